@@ -2,6 +2,11 @@
 
 #![forbid(unsafe_code)]
 
+mod error;
 mod instruction;
+mod liveness;
+mod unit;
 
+pub use error::{CompileError, ErrorKind};
 pub use instruction::*;
+pub use unit::{CodeUnit, Constant, Handler, Position, UnitKind};

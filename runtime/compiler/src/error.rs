@@ -1,0 +1,30 @@
+//! Why a source text did not compile.
+
+use std::fmt;
+
+use crate::unit::Position;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CompileError {
+    pub kind: ErrorKind,
+    pub message: String,
+    pub position: Option<Position>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    Syntax,
+    Indentation,
+    Tab,
+    /// Valid Python that this compiler does not translate.
+    Unsupported,
+}
+
+impl fmt::Display for CompileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)?;
+        self.position.map_or(Ok(()), |position| write!(f, " (line {})", position.line))
+    }
+}
+
+impl std::error::Error for CompileError {}

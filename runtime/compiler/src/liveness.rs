@@ -1,0 +1,4 @@
+//! Which registers hold something that matters.
+
+#[derive(Debug)]
+pub(crate) struct Liveness;

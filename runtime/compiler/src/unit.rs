@@ -1,0 +1,140 @@
+//! What the compiler produces.
+//!
+//! Invariant: a unit never changes once it is built, and refers to no heap, so any number of VMs may share it.
+
+use std::hash::{Hash, Hasher};
+use std::mem::discriminant;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use dashu_int::IBig;
+
+use crate::instruction::{Instruction, NameIndex, Pc, Reg};
+use crate::liveness::Liveness;
+
+/// The bytecode of one module, class body, function, lambda or generator expression.
+#[derive(Debug)]
+pub struct CodeUnit {
+    pub name: String,
+    pub qualified_name: String,
+    pub filename: Arc<str>,
+    pub first_line: u32,
+    /// A function's docstring, as code points. Modules and classes store theirs with an instruction.
+    pub doc: Option<Vec<u32>>,
+    pub kind: UnitKind,
+    /// Includes the positional-only parameters.
+    pub positional_count: u16,
+    pub positional_only_count: u16,
+    pub keyword_only_count: u16,
+    pub has_varargs: bool,
+    pub has_varkeywords: bool,
+    /// `local_names[i]` names register `i + 1`: the positional and keyword-only parameters, `*args`, `**kwargs`, the
+    /// other locals and cells, then the free variables. A comprehension's variable may repeat an earlier name.
+    pub local_names: Vec<String>,
+    pub free_variables: Range<Reg>,
+    pub register_count: u16,
+    pub instructions: Vec<Instruction>,
+    /// One for each instruction.
+    pub positions: Vec<Position>,
+    pub constants: Vec<Constant>,
+    pub names: Vec<String>,
+    /// The attribute that each site names.
+    pub sites: Vec<NameIndex>,
+    pub children: Vec<Arc<CodeUnit>>,
+    /// Sorted and disjoint.
+    pub(crate) handlers: Vec<(Range<Pc>, Handler)>,
+    pub(crate) liveness: OnceLock<Liveness>,
+    pub(crate) joins: OnceLock<Vec<bool>>,
+}
+
+impl CodeUnit {
+    /// The innermost handler that covers `pc`.
+    pub fn handler(&self, pc: Pc) -> Option<Handler> {
+        let (range, handler) = self.handlers.get(self.handlers.partition_point(|(range, _)| range.end <= pc))?;
+        range.contains(&pc).then_some(*handler)
+    }
+
+    pub fn has_handlers(&self) -> bool {
+        !self.handlers.is_empty()
+    }
+
+    /// How many registers, from 1 on, a call fills.
+    pub fn parameter_count(&self) -> u16 {
+        self.positional_count + self.keyword_only_count + u16::from(self.has_varargs) + u16::from(self.has_varkeywords)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnitKind {
+    Module,
+    Class,
+    Function,
+    Generator,
+}
+
+/// Where an exception goes: the interpreter writes it to `exception` and continues at `target`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Handler {
+    pub target: Pc,
+    pub exception: Reg,
+}
+
+/// A span of source. Lines count from 1, and columns are UTF-8 byte offsets from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub line: u32,
+    pub end_line: u32,
+    pub column: u32,
+    pub end_column: u32,
+}
+
+/// Two constants are equal only if either can stand for the other, so `0.0` differs from `-0.0`, and `1` from `True`.
+#[derive(Clone, Debug)]
+pub enum Constant {
+    None,
+    Ellipsis,
+    Bool(bool),
+    Int(i64),
+    /// Never fits an `i64`.
+    BigInt(IBig),
+    Float(f64),
+    Imaginary(f64),
+    /// Code points, which may be lone surrogates.
+    Str(Vec<u32>),
+    Bytes(Vec<u8>),
+    Tuple(Vec<Constant>),
+}
+
+impl PartialEq for Constant {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::None, Self::None) | (Self::Ellipsis, Self::Ellipsis) => true,
+            (Self::Bool(a), Self::Bool(b)) => a == b,
+            (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::BigInt(a), Self::BigInt(b)) => a == b,
+            (Self::Float(a), Self::Float(b)) | (Self::Imaginary(a), Self::Imaginary(b)) => a.to_bits() == b.to_bits(),
+            (Self::Str(a), Self::Str(b)) => a == b,
+            (Self::Bytes(a), Self::Bytes(b)) => a == b,
+            (Self::Tuple(a), Self::Tuple(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
+impl Eq for Constant {}
+
+impl Hash for Constant {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        discriminant(self).hash(state);
+        match self {
+            Self::None | Self::Ellipsis => {}
+            Self::Bool(value) => value.hash(state),
+            Self::Int(value) => value.hash(state),
+            Self::BigInt(value) => value.hash(state),
+            Self::Float(value) | Self::Imaginary(value) => value.to_bits().hash(state),
+            Self::Str(value) => value.hash(state),
+            Self::Bytes(value) => value.hash(state),
+            Self::Tuple(items) => items.hash(state),
+        }
+    }
+}
