@@ -1,0 +1,75 @@
+//! Character classes, as `str`'s methods define them. Invariant: all come from Unicode 16, whatever version Rust's
+//! `char` follows, and a lone surrogate is in none.
+
+use icu_properties::props::{
+    BinaryProperty, GeneralCategory, GeneralCategoryGroup, Lowercase, Uppercase, WhiteSpace, XidContinue, XidStart,
+};
+use icu_properties::{CodePointMapData, CodePointSetData};
+
+fn category(code: u32) -> GeneralCategory {
+    CodePointMapData::<GeneralCategory>::new().get32(code)
+}
+
+fn has<P: BinaryProperty>(code: u32) -> bool {
+    CodePointSetData::new::<P>().contains32(code)
+}
+
+pub fn is_space(code: u32) -> bool {
+    if code < 0x80 { matches!(code, 0x09..=0x0d | 0x1c..=0x20) } else { has::<WhiteSpace>(code) }
+}
+
+pub fn is_alpha(code: u32) -> bool {
+    GeneralCategoryGroup::Letter.contains(category(code))
+}
+
+pub fn is_decimal(code: u32) -> bool {
+    category(code) == GeneralCategory::DecimalNumber
+}
+
+/// Decimal digits, and those such as superscripts that are not used positionally.
+pub fn is_digit(code: u32) -> bool {
+    // Numeric_Type=Digit, which ICU4X 2.0 lacks. Unicode has closed this class to new characters.
+    is_decimal(code)
+        || matches!(code,
+            0xb2..=0xb3 | 0xb9 | 0x1369..=0x1371 | 0x19da | 0x2070 | 0x2074..=0x2079 | 0x2080..=0x2089
+            | 0x2460..=0x2468 | 0x2474..=0x247c | 0x2488..=0x2490 | 0x24ea | 0x24f5..=0x24fd | 0x24ff
+            | 0x2776..=0x277e | 0x2780..=0x2788 | 0x278a..=0x2792 | 0x10a40..=0x10a43 | 0x10e60..=0x10e68
+            | 0x11052..=0x1105a | 0x1f100..=0x1f10a)
+}
+
+pub fn is_alnum(code: u32) -> bool {
+    GeneralCategoryGroup::Letter.union(GeneralCategoryGroup::Number).contains(category(code))
+}
+
+pub fn is_lower(code: u32) -> bool {
+    if code < 0x80 { (code as u8).is_ascii_lowercase() } else { has::<Lowercase>(code) }
+}
+
+pub fn is_upper(code: u32) -> bool {
+    if code < 0x80 { (code as u8).is_ascii_uppercase() } else { has::<Uppercase>(code) }
+}
+
+/// A titlecase letter, such as U+01C5; an uppercase one is not.
+pub fn is_title(code: u32) -> bool {
+    category(code) == GeneralCategory::TitlecaseLetter
+}
+
+pub fn is_cased(code: u32) -> bool {
+    is_lower(code) || is_upper(code) || is_title(code)
+}
+
+pub fn is_printable(code: u32) -> bool {
+    code == 0x20 || !GeneralCategoryGroup::Other.union(GeneralCategoryGroup::Separator).contains(category(code))
+}
+
+pub fn is_identifier(text: &[u32]) -> bool {
+    text.split_first().is_some_and(|(&first, rest)| {
+        (first == u32::from('_') || has::<XidStart>(first)) && rest.iter().all(|&code| has::<XidContinue>(code))
+    })
+}
+
+pub fn decimal_value(code: u32) -> Option<u8> {
+    // Unicode encodes each script's digits as a run from zero to nine; some runs are adjacent.
+    let run = (0..=code).rev().take_while(|&earlier| is_decimal(earlier)).count();
+    run.checked_sub(1).map(|offset| (offset % 10) as u8)
+}

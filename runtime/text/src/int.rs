@@ -1,0 +1,122 @@
+//! Big ints as text and as floats. Invariant: a float result is the exact value rounded once, ties to even.
+
+use std::cmp::Ordering;
+
+use dashu_int::ops::{BitTest, DivRem, UnsignedAbs};
+use dashu_int::{IBig, UBig};
+
+use crate::float::{MIN_EXPONENT, decompose};
+use crate::{Error, Result};
+
+/// The most digits converted to or from a base that is not a power of two, which takes superlinear time.
+pub const MAX_STR_DIGITS: usize = 4300;
+
+pub(crate) fn digit_limit_error(detail: &str) -> Error {
+    Error::Value(format!(
+        "Exceeds the limit ({MAX_STR_DIGITS} digits) for integer string conversion{detail}; \
+         use sys.set_int_max_str_digits() to increase the limit"
+    ))
+}
+
+pub fn repr(value: &IBig) -> Result<String> {
+    let digits = digits(value, 'd')?;
+    Ok(if *value < IBig::ZERO { format!("-{digits}") } else { digits })
+}
+
+/// The digits of the magnitude, for a presentation type; any but `b`, `o`, `x` and `X` is decimal.
+pub(crate) fn digits(value: &IBig, presentation: char) -> Result<String> {
+    let magnitude = value.unsigned_abs();
+    Ok(match presentation {
+        'b' => format!("{magnitude:b}"),
+        'o' => format!("{magnitude:o}"),
+        'x' => format!("{magnitude:x}"),
+        'X' => format!("{magnitude:X}"),
+        // A digit holds under four bits, so what is far too long is refused without being converted.
+        _ => (magnitude.bit_len() <= 4 * MAX_STR_DIGITS)
+            .then(|| magnitude.to_string())
+            .filter(|digits| digits.len() <= MAX_STR_DIGITS)
+            .ok_or_else(|| digit_limit_error(""))?,
+    })
+}
+
+pub(crate) fn base_prefix(presentation: char) -> &'static str {
+    match presentation {
+        'b' => "0b",
+        'o' => "0o",
+        'x' => "0x",
+        'X' => "0X",
+        _ => "",
+    }
+}
+
+pub fn to_float(value: &IBig) -> Result<f64> {
+    let magnitude = nearest_float(value.unsigned_abs(), UBig::ONE)
+        .ok_or_else(|| Error::overflow("int too large to convert to float"))?;
+    Ok(if *value < IBig::ZERO { -magnitude } else { magnitude })
+}
+
+/// `int(value)`, which truncates.
+pub fn from_float(value: f64) -> Result<IBig> {
+    if value.is_nan() {
+        return Err(Error::value("cannot convert float NaN to integer"));
+    }
+    if value.is_infinite() {
+        return Err(Error::overflow("cannot convert float infinity to integer"));
+    }
+    let (mantissa, exponent) = decompose(value);
+    let shift = exponent.unsigned_abs() as usize;
+    let magnitude = if exponent < 0 { IBig::from(mantissa) >> shift } else { IBig::from(mantissa) << shift };
+    Ok(if value < 0.0 { -magnitude } else { magnitude })
+}
+
+pub fn true_divide(dividend: &IBig, divisor: &IBig) -> Result<f64> {
+    if divisor.is_zero() {
+        return Err(Error::ZeroDivision("division by zero".into()));
+    }
+    let magnitude = nearest_float(dividend.unsigned_abs(), divisor.unsigned_abs())
+        .ok_or_else(|| Error::overflow("integer division result too large for a float"))?;
+    Ok(if dividend.sign() == divisor.sign() { magnitude } else { -magnitude })
+}
+
+/// Compares without rounding either side. `None` for a NaN.
+pub fn compare_with_float(int: &IBig, float: f64) -> Option<Ordering> {
+    match from_float(float) {
+        Ok(whole) => Some(int.cmp(&whole).then(0.0.partial_cmp(&float.fract())?)),
+        Err(_) => 0.0.partial_cmp(&float),
+    }
+}
+
+/// The quotient, rounded to the nearest integer with ties to even.
+pub(crate) fn divide_to_nearest(numerator: UBig, denominator: &UBig) -> UBig {
+    let (quotient, remainder) = numerator.div_rem(denominator);
+    let rounds_up = match (remainder << 1).cmp(denominator) {
+        Ordering::Less => false,
+        Ordering::Equal => quotient.bit(0),
+        Ordering::Greater => true,
+    };
+    quotient + u8::from(rounds_up)
+}
+
+/// The float nearest to a fraction, or `None` if that overflows.
+pub(crate) fn nearest_float(numerator: UBig, denominator: UBig) -> Option<f64> {
+    const FRACTION_BITS: i64 = f64::MANTISSA_DIGITS as i64 - 1;
+    if numerator.is_zero() {
+        return Some(0.0);
+    }
+    let divided_by_power_of_two = |exponent: i64| match exponent.unsigned_abs() as usize {
+        shift if exponent < 0 => (&numerator << shift, denominator.clone()),
+        shift => (numerator.clone(), &denominator << shift),
+    };
+    let estimate = numerator.bit_len() as i64 - denominator.bit_len() as i64;
+    let (top, bottom) = divided_by_power_of_two(estimate);
+    let leading_bit = estimate - i64::from(top < bottom);
+    if leading_bit >= f64::MAX_EXP.into() {
+        return None;
+    }
+    let last_bit = (leading_bit - FRACTION_BITS).max(MIN_EXPONENT.into());
+    let (top, bottom) = divided_by_power_of_two(last_bit);
+    let mantissa = u64::try_from(divide_to_nearest(top, &bottom)).expect("the quotient is at most 2^53");
+    // The mantissa's leading bit carries into the exponent field, which also covers subnormals and rounding up.
+    let exponent_field = (last_bit - i64::from(MIN_EXPONENT)) as u64;
+    Some(f64::from_bits((exponent_field << FRACTION_BITS) + mantissa)).filter(|float| float.is_finite())
+}
