@@ -1,0 +1,85 @@
+"""Measures Sidewinder against CPython and PyPy.
+
+Times are user plus system seconds of the whole process, the best of the repeats. "A vs B" is how many times faster A
+is than B. Our own programs must print what CPython prints. Exits with 1 if a program fails, and 2 if set-up does.
+"""
+
+import argparse
+import math
+import sys
+from pathlib import Path
+
+from benchmarking import programs, report
+from benchmarking.measure import Engine, Row, measure
+from peers import CPYTHON, PYPY, ROOT, SetupError, executable, find_peer, run_setup
+
+PEERS = {peer.name: peer for peer in (CPYTHON, PYPY)}
+
+
+def peer_names(text: str) -> list[str]:
+    names = [] if text == "none" else text.split(",")
+    if unknown := [name for name in names if name not in PEERS]:
+        raise argparse.ArgumentTypeError(f"no peer is named {unknown[0]!r}; choose from {', '.join(PEERS)}, or none")
+    return list(dict.fromkeys(names))
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NAME", help="a benchmark, or a set: core, library, own (default: core own)")
+    add("--check", action="store_true", help="compare what the programs compute with CPython's, and time nothing")
+    add("--jit-off", action="store_true", help="also run Sidewinder with --jit off")
+    add("--peers", type=peer_names, default=list(PEERS), metavar="LIST", help="cpython,pypy (default), one, or none")
+    add("--scale", type=float, default=1.0, metavar="X", help="multiply pyperformance's loop counts")
+    add("--repeats", type=int, default=3, metavar="N", help="runs on each engine (default: %(default)s)")
+    add("--cpu-limit", type=int, default=300, metavar="SECONDS", help="kill a longer run (default: %(default)s)")
+    add("--sidewinder", metavar="PATH", help="use this binary instead of building target/release/sidewinder")
+    add("--cpython", metavar="PATH", help="the CPython 3.14 to use")
+    add("--pypy", metavar="PATH", help="the PyPy to use")
+    add("--pyperformance", type=Path, metavar="DIR", help="where pip --target installed pyperformance")
+    options = parser.parse_intermixed_args()
+    for name in ("scale", "repeats", "cpu_limit"):
+        if not 0 < getattr(options, name) < math.inf:
+            parser.error(f"--{name.replace('_', '-')} must be a positive number")
+    return options
+
+
+def sidewinder_engines(options: argparse.Namespace) -> list[Engine]:
+    if options.sidewinder is None:
+        run_setup(["cargo", "build", "--release", "--bin", "sidewinder", "--target-dir", str(ROOT / "target")])
+    binary = str(executable(options.sidewinder or str(ROOT / "target" / "release" / "sidewinder")))
+    interpreter = [Engine("JIT off", (binary, "--jit", "off"))] if options.jit_off else []
+    return [Engine("Sidewinder", (binary,)), *interpreter]
+
+
+def peer_engine(name: str, options: argparse.Namespace) -> Engine:
+    return Engine(PEERS[name].title, (str(find_peer(PEERS[name], getattr(options, name))),))
+
+
+def bench(options: argparse.Namespace) -> int:
+    entries = programs.select(options.names, options.check)
+    selected = [programs.prepare(entry, options.pyperformance, options.scale, options.check) for entry in entries]
+    ours = sidewinder_engines(options)
+    peers = [] if options.check else [peer_engine(name, options) for name in options.peers]
+    cpython = peer_engine(CPYTHON.name, options) if any(program.prints_result for program in selected) else None
+    repeats = 1 if options.check else options.repeats
+    rows: dict[str, Row] = {}
+    for number, program in enumerate(selected, 1):
+        print(f"[{number}/{len(selected)}] {program.name}", file=sys.stderr)
+        rows[program.name] = measure(program, ours + peers, cpython, repeats, options.cpu_limit)
+    ratios = [(engine, peer) for engine in ours for peer in peers]
+    print(report.checks(rows, ours) if options.check else report.speeds(rows, ours + peers, ratios))
+    failures = report.failures(rows)
+    if failures:
+        print("", *failures, sep="\n")
+    return 1 if failures else 0
+
+
+def main() -> int:
+    try:
+        return bench(parse_options())
+    except (SetupError, OSError) as error:
+        print(f"bench: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
