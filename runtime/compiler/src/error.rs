@@ -28,3 +28,13 @@ impl fmt::Display for CompileError {
 }
 
 impl std::error::Error for CompileError {}
+
+impl CompileError {
+    pub(crate) fn unplaced(message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Syntax, message: message.into(), position: None }
+    }
+
+    pub(crate) fn with_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+}

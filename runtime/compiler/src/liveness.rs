@@ -1,4 +1,84 @@
-//! Which registers hold something that matters.
+//! Which registers hold something that matters, and where paths meet. Both are computed on first use.
+//!
+//! Invariant: a frame rebuilt from only its live registers behaves like the original. A named local is therefore live
+//! wherever it may be bound, since `locals()` and tracebacks can see it.
+
+use fixedbitset::FixedBitSet;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use crate::flow::{Graph, track_binding};
+use crate::instruction::{CONTEXT, Pc, Reg};
+use crate::unit::{CodeUnit, UnitKind};
 
 #[derive(Debug)]
-pub(crate) struct Liveness;
+pub(crate) struct Liveness {
+    maybe_bound: SetTable,
+    maybe_read: SetTable,
+}
+
+/// A set of registers for each instruction. Few of them differ, so equal ones are shared.
+#[derive(Debug)]
+struct SetTable {
+    distinct: IndexSet<FixedBitSet, FxBuildHasher>,
+    index_at: Vec<u32>,
+}
+
+impl SetTable {
+    fn new(length: usize) -> Self {
+        Self { distinct: IndexSet::default(), index_at: vec![0; length] }
+    }
+
+    fn record(&mut self, pc: usize, set: &FixedBitSet) {
+        let index = self.distinct.get_index_of(set).unwrap_or_else(|| self.distinct.insert_full(set.clone()).0);
+        self.index_at[pc] = index as u32;
+    }
+
+    fn contains(&self, pc: Pc, register: Reg) -> bool {
+        self.distinct[self.index_at[pc as usize] as usize].contains(register.into())
+    }
+}
+
+impl CodeUnit {
+    /// Whether, on entry to `pc`, `register` is a named local that may be bound, or another register that may be read.
+    pub fn is_live(&self, pc: Pc, register: Reg) -> bool {
+        let liveness = self.liveness.get_or_init(|| self.compute_liveness());
+        match register {
+            CONTEXT if self.kind == UnitKind::Generator => true,
+            1.. if usize::from(register) <= self.local_names.len() => liveness.maybe_bound.contains(pc, register),
+            _ => liveness.maybe_read.contains(pc, register),
+        }
+    }
+
+    /// Whether `pc` has more than one predecessor. The unit's entry counts as one, as does each instruction that a
+    /// handler at `pc` covers.
+    pub fn is_join(&self, pc: Pc) -> bool {
+        self.joins.get_or_init(|| self.compute_joins())[pc as usize]
+    }
+
+    fn compute_liveness(&self) -> Liveness {
+        let length = self.instructions.len();
+        let handlers: Vec<_> = (0..length as Pc).map(|pc| self.handler(pc)).collect();
+        let graph = Graph::new(&self.instructions, &handlers);
+        let (mut maybe_bound, mut maybe_read) = (SetTable::new(length), SetTable::new(length));
+
+        let mut parameters = FixedBitSet::with_capacity(self.local_names.len() + 1);
+        parameters.insert_range(..usize::from(self.parameter_count()) + 1);
+        let step = |instruction, bound: &mut FixedBitSet| track_binding(instruction, bound, true);
+        graph.forward(parameters, step, |pc, bound| maybe_bound.record(pc, bound));
+        graph.future_reads(self.register_count.into(), |pc, read| maybe_read.record(pc, read));
+        Liveness { maybe_bound, maybe_read }
+    }
+
+    fn compute_joins(&self) -> Vec<bool> {
+        let mut predecessors = vec![0_u32; self.instructions.len()];
+        predecessors[0] = 1;
+        for (pc, instruction) in (0..).zip(&self.instructions) {
+            let next = instruction.falls_through().then_some(pc + 1);
+            for successor in [next, instruction.target(), self.handler(pc).map(|handler| handler.target)] {
+                successor.into_iter().for_each(|successor| predecessors[successor as usize] += 1);
+            }
+        }
+        predecessors.into_iter().map(|count| count > 1).collect()
+    }
+}

@@ -1,0 +1,60 @@
+//! What a traceback needs to know about a piece of source to underline it. Invariant: offsets count UTF-8 bytes.
+
+use std::ops::Range;
+
+use ruff_python_ast::{Expr, Mod, Stmt};
+use ruff_text_size::Ranged;
+
+use crate::source::Source;
+use crate::{Mode, syntax};
+
+/// The part of `segment` to mark with `^`, where the rest gets `~`: the operator of a binary operation, or the brackets
+/// of a subscript or call and all between them. `None` for any other source. `segment` may span lines.
+pub fn caret_anchors(segment: &str) -> Option<(usize, usize)> {
+    const OPENING: &str = "(\n";
+    let text = format!("{OPENING}{segment}\n)");
+    let tree = syntax::parse(&Source::new(&text, "").ok()?, Mode::Expression).ok()?;
+    let expression = &*tree.root().as_expression()?.body;
+    let (start, end) = match expression {
+        Expr::BinOp(binary) => {
+            let start = token_after(&text, &binary.left)?;
+            let end = start + binary.op.as_str().len();
+            // CPython takes a parenthesis that touches a one-character operator for its second character.
+            (
+                start,
+                end + usize::from(
+                    end == start + 1 && end < binary.right.start().to_usize() && text[end..].starts_with('('),
+                ),
+            )
+        }
+        Expr::Subscript(subscript) => (token_after(&text, &subscript.value)?, subscript.end().to_usize()),
+        Expr::Call(call) => (token_after(&text, &call.func)?, call.end().to_usize()),
+        _ => return None,
+    };
+    (end <= OPENING.len() + segment.len()).then(|| (start - OPENING.len(), end - OPENING.len()))
+}
+
+/// Where the next token after `operand` and its closing parentheses starts.
+fn token_after(text: &str, operand: &Expr) -> Option<usize> {
+    let (start, mut in_comment) = (operand.end().to_usize(), false);
+    let distance = text[start..].find(|character: char| {
+        in_comment = (in_comment || character == '#') && character != '\n';
+        !in_comment && !character.is_whitespace() && !matches!(character, ')' | '\\')
+    })?;
+    Some(start + distance)
+}
+
+/// Whether the dedented `lines` read `return name(...)` or `name = call(...)`, and `span` is that call. A traceback
+/// draws no carets there.
+pub fn is_whole_statement_call(lines: &str, span: Range<usize>) -> bool {
+    let Ok(tree) = Source::new(lines, "").and_then(|source| syntax::parse(&source, Mode::Module)) else { return false };
+    let Mod::Module(module) = tree.root() else { return false };
+    let call = match module.body.first() {
+        Some(Stmt::Return(it)) => {
+            it.value.as_deref().and_then(Expr::as_call_expr).filter(|call| call.func.is_name_expr())
+        }
+        Some(Stmt::Assign(it)) if matches!(it.targets[..], [Expr::Name(_)]) => it.value.as_call_expr(),
+        _ => None,
+    };
+    call.is_some_and(|call| Range::from(call.range()) == span)
+}

@@ -1,0 +1,207 @@
+//! Builds tuples, lists, sets, dicts and formatted strings.
+//!
+//! Invariant: a display holds at most [`MAX_RUN`] items in registers, so its length does not decide the frame's size.
+
+use ruff_python_ast::{self as ast, ConversionFlag, Expr, FStringPart, InterpolatedStringElement};
+use ruff_text_size::{Ranged, TextRange};
+
+use super::Builder;
+use crate::instruction::{Conversion, Instruction, Reg};
+use crate::literals::{self, append_text};
+use crate::syntax::with_stack;
+use crate::unit::Constant;
+
+pub(super) const MAX_RUN: usize = 32;
+/// From this length on, copying a constant tuple takes fewer instructions than loading its items.
+const MIN_COPIED_ITEMS: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Collection {
+    Tuple,
+    List,
+    Set,
+}
+
+impl Collection {
+    pub(super) fn build(self, dst: Reg, first: Reg, count: u16) -> Instruction {
+        match self {
+            Self::Tuple => Instruction::BuildTuple { dst, first, count },
+            Self::List => Instruction::BuildList { dst, first, count },
+            Self::Set => Instruction::BuildSet { dst, first, count },
+        }
+    }
+
+    /// A tuple grows as a list.
+    pub(super) fn add(self, collection: Reg, src: Reg) -> Instruction {
+        match self {
+            Self::Tuple | Self::List => Instruction::ListAppend { list: collection, src },
+            Self::Set => Instruction::SetAdd { set: collection, src },
+        }
+    }
+
+    fn extend(self, collection: Reg, iterable: Reg) -> Instruction {
+        match self {
+            Self::Tuple | Self::List => Instruction::ListExtend { list: collection, iterable },
+            Self::Set => Instruction::SetUpdate { set: collection, iterable },
+        }
+    }
+}
+
+/// A formatted string under construction. Its pieces so far are the temporaries from `first` on, then `text`.
+struct Pieces {
+    first: Reg,
+    text: Vec<u32>,
+    at: TextRange,
+}
+
+impl<'a> Builder<'a> {
+    pub(super) fn display(&mut self, dst: Reg, kind: Collection, items: &'a [Expr], at: TextRange) {
+        self.reclaim(dst);
+        if kind != Collection::Tuple
+            && items.len() >= MIN_COPIED_ITEMS
+            && let Some(tuple) = literals::fold_all(self.source.text, items)
+        {
+            let collection = self.temporary();
+            self.emit(kind.build(collection, collection, 0), at);
+            let iterable = self.constant_operand(tuple, at);
+            self.emit(kind.extend(collection, iterable), at);
+            return self.copy(dst, collection, at);
+        }
+        self.collect(dst, kind, self.next_temporary, items, at);
+    }
+
+    /// Builds a collection of the temporaries from `first` on, followed by `items`. It frees those temporaries.
+    pub(super) fn collect(&mut self, dst: Reg, kind: Collection, first: Reg, items: &'a [Expr], at: TextRange) {
+        let (run, rest) = items.split_at(items.iter().take(MAX_RUN).take_while(|item| !item.is_starred_expr()).count());
+        for item in run {
+            self.push(item);
+        }
+        let count = self.take_run(first);
+        if rest.is_empty() {
+            return self.emit(kind.build(dst, first, count), at);
+        }
+        let collection = self.temporary();
+        let growable = if kind == Collection::Set { kind } else { Collection::List };
+        self.emit(growable.build(collection, first, count), at);
+        for item in rest {
+            let instruction = self.scoped(|this| match item {
+                Expr::Starred(starred) => kind.extend(collection, this.operand(&starred.value)),
+                _ => kind.add(collection, this.operand(item)),
+            });
+            self.emit(instruction, at);
+        }
+        match kind {
+            Collection::Tuple => self.emit(Instruction::ListToTuple { dst, list: collection }, at),
+            _ => self.copy(dst, collection, at),
+        }
+        self.take_run(first);
+    }
+
+    /// Frees the temporaries from `first` on, for the next instruction to consume, and counts them.
+    pub(super) fn take_run(&mut self, first: Reg) -> u16 {
+        std::mem::replace(&mut self.next_temporary, first) - first
+    }
+
+    pub(super) fn dict(&mut self, dst: Reg, display: &'a ast::ExprDict) {
+        self.reclaim(dst);
+        let first = self.next_temporary;
+        for item in display.items.iter().take(MAX_RUN / 2) {
+            let Some(key) = &item.key else { break };
+            self.push(key);
+            self.push(&item.value);
+        }
+        let count = self.take_run(first);
+        let rest = &display.items[usize::from(count / 2)..];
+        let dict = if rest.is_empty() { dst } else { self.temporary() };
+        self.emit(Instruction::BuildDict { dst: dict, first, count }, display);
+        for item in rest {
+            let instruction = self.scoped(|this| match &item.key {
+                Some(key) => Instruction::DictInsert { dict, key: this.operand(key), src: this.operand(&item.value) },
+                None => Instruction::DictUpdate { dict, mapping: this.operand(&item.value) },
+            });
+            self.emit(instruction, display);
+        }
+        self.copy(dst, dict, display);
+    }
+
+    pub(super) fn formatted_string(&mut self, dst: Reg, string: &'a ast::ExprFString) {
+        self.reclaim(dst);
+        self.join(dst, string.range, |this, pieces| {
+            for part in &string.value {
+                match part {
+                    FStringPart::Literal(it) => {
+                        append_text(
+                            &mut pieces.text,
+                            this.source.text,
+                            &it.value,
+                            it.range,
+                            it.flags.prefix().is_raw(),
+                        );
+                    }
+                    FStringPart::FString(it) => this.add_elements(pieces, &it.elements, it.flags.prefix().is_raw()),
+                }
+            }
+        });
+    }
+
+    fn join(&mut self, dst: Reg, at: TextRange, add_pieces: impl FnOnce(&mut Self, &mut Pieces)) {
+        let first = self.next_temporary;
+        let mut pieces = Pieces { first, text: Vec::new(), at };
+        add_pieces(self, &mut pieces);
+        if self.next_temporary == first {
+            return self.load_constant(dst, Constant::Str(pieces.text), at);
+        }
+        self.flush_text(&mut pieces);
+        match self.take_run(first) {
+            1 => self.copy(dst, first, at),
+            count => self.emit(Instruction::BuildString { dst, first, count }, at),
+        }
+    }
+
+    fn flush_text(&mut self, pieces: &mut Pieces) {
+        if !pieces.text.is_empty() {
+            self.constant_operand(Constant::Str(std::mem::take(&mut pieces.text)), pieces.at);
+        }
+    }
+
+    fn add_elements(&mut self, pieces: &mut Pieces, elements: &'a [InterpolatedStringElement], is_raw: bool) {
+        for element in elements {
+            match element {
+                InterpolatedStringElement::Literal(it) => {
+                    append_text(&mut pieces.text, self.source.text, &it.value, it.range, is_raw)
+                }
+                InterpolatedStringElement::Interpolation(field) => {
+                    pieces.text.extend(field.debug_text.iter().flat_map(|text| text.as_str().chars()).map(u32::from));
+                    self.flush_text(pieces);
+                    if usize::from(self.next_temporary - pieces.first) >= MAX_RUN - 1 {
+                        let (count, dst) = (self.take_run(pieces.first), self.temporary());
+                        self.emit(Instruction::BuildString { dst, first: pieces.first, count }, pieces.at);
+                    }
+                    let dst = self.temporary();
+                    with_stack(|| self.scoped(|this| this.format_field(dst, field, is_raw)));
+                }
+            }
+        }
+    }
+
+    fn format_field(&mut self, dst: Reg, field: &'a ast::InterpolatedElement, is_raw: bool) {
+        let mut src = self.operand_for(dst, &field.expression);
+        let conversion = match field.conversion {
+            ConversionFlag::Str => Some(Conversion::Str),
+            ConversionFlag::Repr => Some(Conversion::Repr),
+            ConversionFlag::Ascii => Some(Conversion::Ascii),
+            ConversionFlag::None => {
+                (field.debug_text.is_some() && field.format_spec.is_none()).then_some(Conversion::Repr)
+            }
+        };
+        if let Some(conversion) = conversion {
+            self.emit(Instruction::Convert { conversion, dst, src }, field);
+            src = dst;
+        }
+        let Some(format) = &field.format_spec else { return self.emit(Instruction::Format { dst, src }, field) };
+        let spec = self.temporary();
+        self.reclaim(spec);
+        self.join(spec, format.range(), |this, pieces| this.add_elements(pieces, &format.elements, is_raw));
+        self.emit(Instruction::FormatWithSpec { dst, src, spec }, field);
+    }
+}

@@ -1,0 +1,298 @@
+//! Translates the tree to instructions, one unit at a time.
+//!
+//! Invariant: temporaries form a stack, and whatever takes some inside [`Builder::scoped`] gives them back. After an
+//! error the builder carries on, but its output is discarded, which spares every method a `Result`.
+
+mod calls;
+mod comprehensions;
+mod conditions;
+mod control;
+mod definitions;
+mod displays;
+mod expressions;
+mod names;
+mod statements;
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use indexmap::IndexSet;
+use ruff_python_ast::{Mod, Parameters};
+use ruff_text_size::{Ranged, TextRange, TextSize};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::assembler::{Assembler, Label};
+use crate::error::CompileError;
+use crate::instruction::{ConstantIndex, Instruction, NameIndex, Reg, SiteIndex};
+use crate::literals;
+use crate::scopes::{MODULE_SCOPE, ScopeId, ScopeKind, Scopes, VariableId};
+use crate::source::Source;
+use crate::unit::{CodeUnit, Constant, UnitKind};
+
+/// The first parameter: a class body's namespace, a generator expression's iterator, or a method's receiver.
+const FIRST_PARAMETER: Reg = 1;
+
+pub(crate) fn generate<'a>(
+    source: &'a Source<'a>,
+    scopes: &'a Scopes<'a>,
+    root: &'a Mod,
+) -> Result<Arc<CodeUnit>, CompileError> {
+    let header = Header { name: "<module>", first_line: 1, ..Header::default() };
+    let mut builder = Builder::new(source, scopes, MODULE_SCOPE, header, "<module>".into());
+    match root {
+        Mod::Module(module) => {
+            if let Some(doc) = literals::docstring(source.text, &module.body) {
+                let at = module.body[0].range();
+                let src = builder.constant_operand(Constant::Str(doc), at);
+                builder.store_name("__doc__", src, at);
+            }
+            builder.body(&module.body);
+            builder.return_none();
+        }
+        Mod::Expression(expression) => builder.return_value(&expression.body),
+    }
+    builder.finish()
+}
+
+/// What a unit's definition says about it.
+#[derive(Default)]
+struct Header<'a> {
+    name: &'a str,
+    first_line: u32,
+    /// What the prologue is attributed to.
+    start: TextRange,
+    doc: Option<Vec<u32>>,
+    parameters: Option<&'a Parameters>,
+}
+
+struct Builder<'a> {
+    source: &'a Source<'a>,
+    scopes: &'a Scopes<'a>,
+    header: Header<'a>,
+    qualified_name: String,
+    unit: ScopeId,
+    /// The unit's scope, or that of a comprehension inside it.
+    scope: ScopeId,
+    /// Where the current statement starts.
+    statement: TextSize,
+
+    registers: FxHashMap<VariableId, Reg>,
+    local_names: Vec<String>,
+    free_variables: Range<Reg>,
+    next_temporary: Reg,
+    register_count: Reg,
+
+    code: Assembler,
+    blocks: Vec<control::Block<'a>>,
+    /// The bytes of source that have been compiled again, for the exits from `finally` clauses.
+    duplicated_source: usize,
+    constants: IndexSet<Constant, FxBuildHasher>,
+    names: IndexSet<String, FxBuildHasher>,
+    sites: Vec<NameIndex>,
+    children: Vec<Arc<CodeUnit>>,
+    child_indices: FxHashMap<ScopeId, u32>,
+    error: Option<CompileError>,
+}
+
+impl<'a> Builder<'a> {
+    fn new(
+        source: &'a Source<'a>,
+        scopes: &'a Scopes<'a>,
+        unit: ScopeId,
+        header: Header<'a>,
+        qualified_name: String,
+    ) -> Self {
+        let mut builder = Self {
+            source,
+            scopes,
+            header,
+            qualified_name,
+            unit,
+            scope: unit,
+            statement: TextSize::default(),
+            registers: FxHashMap::default(),
+            local_names: Vec::new(),
+            free_variables: 0..0,
+            next_temporary: FIRST_PARAMETER,
+            register_count: FIRST_PARAMETER,
+            code: Assembler::default(),
+            blocks: Vec::new(),
+            duplicated_source: 0,
+            constants: IndexSet::default(),
+            names: IndexSet::default(),
+            sites: Vec::new(),
+            children: Vec::new(),
+            child_indices: FxHashMap::default(),
+            error: None,
+        };
+        builder.lay_out_frame();
+        builder.prologue();
+        builder
+    }
+
+    fn lay_out_frame(&mut self) {
+        let scopes = self.scopes;
+        let unit = scopes.scope(self.unit);
+        if unit.kind == ScopeKind::Class {
+            self.temporary();
+            self.local_names.push(".namespace".into());
+        }
+        let inlined = unit.comprehensions.iter().flat_map(|&id| &scopes.scope(id).variables);
+        let named = unit.variables.iter().chain(inlined).filter(|&&id| scopes.variable(id).is_named);
+        for &id in named.chain(&unit.free_variables) {
+            let register = self.temporary();
+            self.registers.insert(id, register);
+            self.local_names.push(scopes.variable(id).name.clone());
+        }
+        if self.error.is_none() {
+            self.free_variables = self.next_temporary - unit.free_variables.len() as Reg..self.next_temporary;
+        }
+    }
+
+    fn prologue(&mut self) {
+        let (unit, at) = (self.scopes.scope(self.unit), self.header.start);
+        if !self.free_variables.is_empty() {
+            let Range { start: first, end } = self.free_variables;
+            self.emit(Instruction::CopyFreeVariables { first, count: end - first }, at);
+        }
+        for id in &unit.variables {
+            if self.scopes.variable(*id).is_cell {
+                self.emit(Instruction::MakeCell { local: self.registers[id] }, at);
+            }
+        }
+        if unit.is_generator {
+            self.emit(Instruction::MakeGenerator, at);
+            let dst = self.scoped(Self::temporary);
+            self.emit(Instruction::Resume { dst }, at);
+        }
+    }
+
+    fn finish(self) -> Result<Arc<CodeUnit>, CompileError> {
+        if let Some(error) = self.error {
+            return Err(error);
+        }
+        let scope = self.scopes.scope(self.unit);
+        let parameters = self.header.parameters;
+        let count = |of: fn(&Parameters) -> usize| parameters.map_or(0, of) as u16;
+        let implicit_count = u16::from(matches!(scope.kind, ScopeKind::Class | ScopeKind::GeneratorExpression));
+        let code =
+            self.code.finish(usize::from(1 + implicit_count + count(Parameters::len))..1 + self.local_names.len());
+        Ok(Arc::new(CodeUnit {
+            name: self.header.name.into(),
+            qualified_name: self.qualified_name,
+            filename: self.source.filename.clone(),
+            first_line: self.header.first_line,
+            doc: self.header.doc,
+            kind: match scope.kind {
+                ScopeKind::Module => UnitKind::Module,
+                ScopeKind::Class => UnitKind::Class,
+                _ if scope.is_generator => UnitKind::Generator,
+                _ => UnitKind::Function,
+            },
+            positional_count: implicit_count + count(|it| it.posonlyargs.len() + it.args.len()),
+            positional_only_count: count(|it| it.posonlyargs.len()),
+            keyword_only_count: count(|it| it.kwonlyargs.len()),
+            has_varargs: parameters.is_some_and(|it| it.vararg.is_some()),
+            has_varkeywords: parameters.is_some_and(|it| it.kwarg.is_some()),
+            local_names: self.local_names,
+            free_variables: self.free_variables,
+            register_count: self.register_count,
+            instructions: code.instructions,
+            positions: code.ranges.into_iter().map(|range| self.source.position(range)).collect(),
+            constants: self.constants.into_iter().collect(),
+            names: self.names.into_iter().collect(),
+            sites: self.sites,
+            children: self.children,
+            handlers: code.handlers,
+            liveness: OnceLock::new(),
+            joins: OnceLock::new(),
+        }))
+    }
+
+    fn fail(&mut self, at: impl Ranged, message: impl Into<String>) {
+        self.error.get_or_insert_with(|| self.source.error(at, message));
+    }
+
+    fn emit(&mut self, instruction: Instruction, at: impl Ranged) {
+        self.code.emit(instruction, at.range());
+    }
+
+    fn jump(&mut self, target: Label) {
+        self.emit(Instruction::Jump { target }, self.code.last_range());
+    }
+
+    fn copy(&mut self, dst: Reg, src: Reg, at: impl Ranged) {
+        if dst != src {
+            self.emit(Instruction::Move { dst, src }, at);
+        }
+    }
+
+    fn scoped<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
+        let top = self.next_temporary;
+        let result = build(self);
+        self.next_temporary = top;
+        result
+    }
+
+    fn temporary(&mut self) -> Reg {
+        self.temporaries(1)
+    }
+
+    /// Takes `count` consecutive registers, and returns the first.
+    fn temporaries(&mut self, count: usize) -> Reg {
+        let Ok(end) = Reg::try_from(usize::from(self.next_temporary) + count) else {
+            self.fail(self.header.start, format!("'{}' needs more than {} registers", self.header.name, Reg::MAX));
+            return 0;
+        };
+        self.register_count = self.register_count.max(end);
+        std::mem::replace(&mut self.next_temporary, end)
+    }
+
+    fn is_temporary(&self, register: Reg) -> bool {
+        register >= self.free_variables.end
+    }
+
+    /// A register for the unfinished value of `dst`, which a named local must never show.
+    fn scratch(&mut self, dst: Reg) -> Reg {
+        if self.is_temporary(dst) { dst } else { self.temporary() }
+    }
+
+    /// Frees `dst` if it is the top temporary, so that a run of operands for the instruction that fills it starts there.
+    /// The caller must be inside [`Self::scoped`].
+    fn reclaim(&mut self, dst: Reg) {
+        if self.is_temporary(dst) && dst + 1 == self.next_temporary {
+            self.next_temporary = dst;
+        }
+    }
+
+    fn constant_index(&mut self, constant: Constant) -> ConstantIndex {
+        self.constants.insert_full(constant).0 as ConstantIndex
+    }
+
+    fn load_constant(&mut self, dst: Reg, constant: Constant, at: TextRange) {
+        let instruction = match constant {
+            Constant::Int(value) if let Ok(value) = i32::try_from(value) => Instruction::LoadInt { dst, value },
+            _ => Instruction::LoadConstant { dst, index: self.constant_index(constant) },
+        };
+        self.emit(instruction, at);
+    }
+
+    /// Loads `constant` into the next temporary.
+    fn constant_operand(&mut self, constant: Constant, at: TextRange) -> Reg {
+        let dst = self.temporary();
+        self.load_constant(dst, constant, at);
+        dst
+    }
+
+    /// The index of `name` once mangled.
+    fn name_index(&mut self, name: &'a str) -> NameIndex {
+        let name = self.scopes.scope(self.scope).mangle(name);
+        self.names.get_index_of(&*name).unwrap_or_else(|| self.names.insert_full(name.into_owned()).0) as NameIndex
+    }
+
+    fn site(&mut self, attribute: &'a str) -> SiteIndex {
+        let name = self.name_index(attribute);
+        self.sites.push(name);
+        self.sites.len() as SiteIndex - 1
+    }
+}

@@ -1,0 +1,205 @@
+//! Statements that need no cleanup. Invariant: a statement leaves no temporary behind.
+
+use ruff_python_ast::{self as ast, Expr, Stmt};
+use ruff_text_size::{Ranged, TextRange};
+
+use super::Builder;
+use super::displays::MAX_RUN;
+use super::expressions::arithmetic;
+use crate::instruction::{Instruction, Reg};
+use crate::syntax::{future_import, with_stack};
+use crate::unit::Constant;
+
+impl<'a> Builder<'a> {
+    pub(super) fn body(&mut self, statements: &'a [Stmt]) {
+        let outer = self.statement;
+        for statement in statements {
+            if self.error.is_none() {
+                self.statement = statement.start();
+                with_stack(|| self.scoped(|this| this.statement(statement)));
+            }
+        }
+        self.statement = outer;
+    }
+
+    fn statement(&mut self, statement: &'a Stmt) {
+        match statement {
+            Stmt::Pass(_) | Stmt::Global(_) | Stmt::Nonlocal(_) => {}
+            Stmt::Expr(it) => self.discard(&it.value),
+            Stmt::Assign(it) => match &it.targets[..] {
+                [target] => self.assign(target, &it.value),
+                targets => {
+                    let value = self.push(&it.value);
+                    targets.iter().for_each(|target| self.store(target, value));
+                }
+            },
+            Stmt::AugAssign(it) => self.augmented_assignment(it),
+            Stmt::AnnAssign(it) => match (&*it.target, &it.value) {
+                (target, Some(value)) => self.assign(target, value),
+                (Expr::Attribute(attribute), None) => self.discard(&attribute.value),
+                (Expr::Subscript(subscript), None) => {
+                    self.discard(&subscript.value);
+                    self.discard(&subscript.slice);
+                }
+                (_, None) => {}
+            },
+            Stmt::Delete(it) => it.targets.iter().for_each(|target| self.delete(target)),
+            Stmt::If(it) => self.if_statement(it),
+            Stmt::While(it) => self.while_loop(it),
+            Stmt::For(it) => self.for_loop(it),
+            Stmt::Break(it) => self.leave_iteration(true, it.range),
+            Stmt::Continue(it) => self.leave_iteration(false, it.range),
+            Stmt::Return(it) => self.return_statement(it),
+            Stmt::Try(it) => self.try_statement(it),
+            Stmt::With(it) => self.with_statement(&it.items, &it.body),
+            Stmt::Raise(it) => self.raise(it),
+            Stmt::Assert(it) => self.assert(it),
+            Stmt::Import(it) => it.names.iter().for_each(|alias| self.scoped(|this| this.import(alias, it.range))),
+            Stmt::ImportFrom(_) if future_import(statement).is_some() => {}
+            Stmt::ImportFrom(it) => self.import_from(it),
+            Stmt::FunctionDef(it) => self.function_definition(it),
+            Stmt::ClassDef(it) => self.class_definition(it),
+            Stmt::Match(_) | Stmt::TypeAlias(_) | Stmt::IpyEscapeCommand(_) => {
+                unreachable!("rejected before this pass")
+            }
+        }
+    }
+
+    fn discard(&mut self, expression: &'a Expr) {
+        if self.fold(expression).is_none() {
+            self.operand(expression);
+        }
+    }
+
+    fn assign(&mut self, target: &'a Expr, value: &'a Expr) {
+        if let Some(local) = self.local(target) {
+            return self.evaluate(local, value);
+        }
+        if let (Expr::Tuple(targets), Expr::Tuple(values)) = (target, value)
+            && targets.len() == values.len()
+            && targets.len() <= MAX_RUN
+            && !targets.iter().chain(values).any(Expr::is_starred_expr)
+        {
+            return self.assign_in_parallel(&targets.elts, &values.elts);
+        }
+        let src = self.operand(value);
+        self.store(target, src);
+    }
+
+    fn assign_in_parallel(&mut self, targets: &'a [Expr], values: &'a [Expr]) {
+        let mut sources = Vec::with_capacity(values.len());
+        for (index, value) in values.iter().enumerate() {
+            let local = self.local(value.as_named_expr().map_or(value, |named| &named.target));
+            let may_overwrite =
+                |target: &'a Expr| target.is_tuple_expr() || target.is_list_expr() || self.local(target) == local;
+            sources.push(if targets[..index].iter().any(may_overwrite) {
+                self.push(value)
+            } else {
+                self.operand(value)
+            });
+        }
+        targets.iter().zip(sources).for_each(|(target, src)| self.store(target, src));
+    }
+
+    fn augmented_assignment(&mut self, assignment: &'a ast::StmtAugAssign) {
+        let target = &*assignment.target;
+        let dst = self.destination(target);
+        let update = |this: &mut Self, left: Reg| {
+            let right = this.operand(&assignment.value);
+            this.emit(arithmetic(assignment.op, true, dst, left, right), assignment);
+        };
+        match target {
+            Expr::Attribute(attribute) => {
+                let at = self.attribute_span(attribute, target);
+                let (object, site) = (self.operand(&attribute.value), self.site(&attribute.attr));
+                self.emit(Instruction::LoadAttribute { dst, object, site }, at);
+                update(self, dst);
+                let site = self.site(&attribute.attr);
+                self.emit(Instruction::StoreAttribute { src: dst, object, site }, at);
+            }
+            Expr::Subscript(subscript) => {
+                let (object, key) = (self.operand(&subscript.value), self.operand(&subscript.slice));
+                self.emit(Instruction::LoadItem { dst, object, key }, target);
+                update(self, dst);
+                self.emit(Instruction::StoreItem { src: dst, object, key }, target);
+            }
+            _ => {
+                let left = self.operand_for(dst, target);
+                update(self, left);
+                self.store(target, dst);
+            }
+        }
+    }
+
+    fn if_statement(&mut self, statement: &'a ast::StmtIf) {
+        let end = self.code.label();
+        let later = statement.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body));
+        for (test, body) in [(Some(&*statement.test), &statement.body)].into_iter().chain(later) {
+            let next = self.code.label();
+            test.into_iter().for_each(|test| self.branch(test, false, next));
+            self.body(body);
+            self.jump(end);
+            self.code.bind(next);
+        }
+        self.code.bind(end);
+    }
+
+    fn raise(&mut self, statement: &'a ast::StmtRaise) {
+        let instruction = match (&statement.exc, &statement.cause) {
+            (None, _) => Instruction::RaiseHandled,
+            (Some(exception), None) => Instruction::Raise { exception: self.operand(exception) },
+            (Some(exception), Some(cause)) => {
+                Instruction::RaiseFrom { exception: self.operand(exception), cause: self.operand(cause) }
+            }
+        };
+        self.emit(instruction, statement);
+    }
+
+    fn assert(&mut self, statement: &'a ast::StmtAssert) {
+        let holds = self.code.label();
+        self.branch(&statement.test, true, holds);
+        let exception = self.temporary();
+        self.emit(Instruction::LoadAssertionError { dst: exception }, statement);
+        if let Some(message) = &statement.msg {
+            self.push(message);
+            self.emit(Instruction::Call { dst: exception, callee: exception, count: 1 }, statement);
+        }
+        self.emit(Instruction::Raise { exception }, &*statement.test);
+        self.code.bind(holds);
+    }
+
+    fn import_module(&mut self, name: &'a str, level: u8, from_list: Constant, at: TextRange) -> Reg {
+        let (dst, name) = (self.constant_operand(from_list, at), self.name_index(name));
+        self.emit(Instruction::Import { level, dst, from_list: dst, name }, at);
+        dst
+    }
+
+    fn import(&mut self, alias: &'a ast::Alias, at: TextRange) {
+        let module = self.import_module(&alias.name, 0, Constant::None, at);
+        let mut path = alias.name.split('.');
+        let package = path.next().expect("a split yields something");
+        let Some(binding) = &alias.asname else { return self.store_name(package, module, at) };
+        for part in path {
+            let name = self.name_index(part);
+            self.emit(Instruction::ImportFrom { dst: module, module, name }, at);
+        }
+        self.store_name(binding, module, at);
+    }
+
+    fn import_from(&mut self, import: &'a ast::StmtImportFrom) {
+        let at = import.range;
+        let Ok(level) = u8::try_from(import.level) else {
+            return self.fail(at, format!("a relative import has more than {} leading dots", u8::MAX));
+        };
+        let from_list = Constant::strings(import.names.iter().map(|alias| alias.name.as_str()));
+        let module = self.import_module(import.module.as_deref().unwrap_or(""), level, from_list, at);
+        for alias in &import.names {
+            if alias.name.as_str() == "*" {
+                return self.emit(Instruction::ImportStar { module }, at);
+            }
+            let (dst, name) = (self.scoped(Self::temporary), self.name_index(&alias.name));
+            self.emit(Instruction::ImportFrom { dst, module, name }, at);
+            self.store_name(alias.asname.as_ref().unwrap_or(&alias.name), dst, at);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Parses source text.
+//!
+//! Invariant: nothing recurses over the tree without [`with_stack`]. The parser builds trees of any depth, so that holds
+//! for dropping one too.
+
+mod messages;
+mod tokens;
+
+use ruff_python_ast::token::TokenKind;
+use ruff_python_ast::visitor::transformer::{self, Transformer};
+use ruff_python_ast::{self as ast, Expr, Mod, PythonVersion, Stmt};
+use ruff_python_parser::{ParseOptions, lexer, parse_unchecked};
+
+use crate::Mode;
+use crate::error::{CompileError, ErrorKind};
+use crate::source::Source;
+
+const MAX_BRACKET_DEPTH: u32 = 200;
+const MAX_INDENTATION_DEPTH: u32 = 99;
+
+pub(crate) struct Tree(Mod);
+
+impl Tree {
+    pub fn root(&self) -> &Mod {
+        &self.0
+    }
+}
+
+impl Drop for Tree {
+    fn drop(&mut self) {
+        match &mut self.0 {
+            Mod::Module(module) => with_stack(|| Pruner.visit_body(&mut module.body)),
+            Mod::Expression(expression) => Pruner.visit_expr(&mut expression.body),
+        }
+    }
+}
+
+/// Drops expressions from the leaves up.
+struct Pruner;
+
+impl Transformer for Pruner {
+    fn visit_expr(&self, expression: &mut Expr) {
+        with_stack(|| transformer::walk_expr(self, expression));
+        *expression = Expr::NoneLiteral(ast::ExprNoneLiteral::default());
+    }
+}
+
+/// Runs `work` with enough stack for one more level of a recursion over the tree.
+pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 1 << 20, work)
+}
+
+pub(crate) fn parse(source: &Source, mode: Mode) -> Result<Tree, CompileError> {
+    let mode = match mode {
+        Mode::Module => ruff_python_parser::Mode::Module,
+        Mode::Expression => ruff_python_parser::Mode::Expression,
+    };
+    check_nesting(source.text, mode)?;
+    let parsed = parse_unchecked(source.text, ParseOptions::from(mode).with_target_version(PythonVersion::PY314));
+    let error = messages::first_error(source, &parsed);
+    let tree = Tree(parsed.into_syntax());
+    error.map_or(Ok(tree), Err)
+}
+
+/// Runs before the parser, which validates nested assignment targets without growing the stack.
+fn check_nesting(text: &str, mode: ruff_python_parser::Mode) -> Result<(), CompileError> {
+    let (mut lexer, mut brackets, mut indentation) = (lexer::lex(text, mode), 0_u32, 0_u32);
+    loop {
+        match lexer.next_token() {
+            TokenKind::EndOfFile => return Ok(()),
+            TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace => brackets += 1,
+            TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace => brackets = brackets.saturating_sub(1),
+            TokenKind::Indent => indentation += 1,
+            TokenKind::Dedent => indentation = indentation.saturating_sub(1),
+            _ => {}
+        }
+        if brackets > MAX_BRACKET_DEPTH {
+            return Err(CompileError::unplaced("too many nested parentheses"));
+        }
+        if indentation > MAX_INDENTATION_DEPTH {
+            return Err(CompileError::unplaced("too many levels of indentation").with_kind(ErrorKind::Indentation));
+        }
+    }
+}
+
+pub(crate) fn future_import(statement: &Stmt) -> Option<&ast::StmtImportFrom> {
+    statement.as_import_from_stmt().filter(|import| import.level == 0 && import.module.as_deref() == Some("__future__"))
+}
