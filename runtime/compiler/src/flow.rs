@@ -1,7 +1,7 @@
 //! Dataflow over sets of registers.
 //!
-//! Invariant: any instruction that a handler covers may raise, and does so before it has written anything. Sets are kept
-//! only where blocks start, since one for each instruction would be quadratic in a function with many locals.
+//! Invariant: any instruction that a handler covers may raise, and does so before it has written anything. Sets are
+//! kept only where blocks start, since one for each instruction would be quadratic in a function with many locals.
 
 use std::collections::BTreeSet;
 use std::ops::Range;

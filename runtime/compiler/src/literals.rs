@@ -1,10 +1,13 @@
 //! The values of literals. Invariant: folding never hides an effect or an error that running the code would show.
 
 use dashu_int::IBig;
-use ruff_python_ast::{self as ast, Expr, Number, Stmt, UnaryOp};
+use ruff_python_ast::{self as ast, Expr, Number, Operator, Stmt, UnaryOp};
 use ruff_text_size::TextRange;
 
 use crate::unit::Constant;
+
+/// Folding is tried at every level of an expression, so looking all the way down would be quadratic.
+const MAX_ARITHMETIC_DEPTH: u32 = 4;
 
 impl Constant {
     pub(crate) fn string(text: &str) -> Self {
@@ -33,7 +36,7 @@ impl Constant {
     }
 }
 
-/// The value of `expression`, if it is a literal, a negated number, or a tuple of such.
+/// The value of `expression`, if it is a literal, a negated number, simple integer arithmetic, or a tuple of such.
 pub(crate) fn fold(source: &str, expression: &Expr) -> Option<Constant> {
     Some(match expression {
         Expr::NoneLiteral(_) => Constant::None,
@@ -56,6 +59,7 @@ pub(crate) fn fold(source: &str, expression: &Expr) -> Option<Constant> {
                 _ => return None,
             }
         }
+        Expr::BinOp(_) => Constant::Int(fold_integer(expression, MAX_ARITHMETIC_DEPTH)?),
         Expr::Tuple(tuple) => fold_all(source, &tuple.elts)?,
         _ => return None,
     })
@@ -66,6 +70,21 @@ pub(crate) fn fold_all(source: &str, items: &[Expr]) -> Option<Constant> {
     crate::syntax::with_stack(|| {
         items.iter().map(|item| fold(source, item)).collect::<Option<_>>().map(Constant::Tuple)
     })
+}
+
+/// The likes of `10**9 + 7` and `(1 << 32) - 1`, if no step overflows.
+fn fold_integer(expression: &Expr, depth: u32) -> Option<i64> {
+    let Expr::BinOp(binary) = expression else { return expression.as_number_literal_expr()?.value.as_int()?.as_i64() };
+    let depth = depth.checked_sub(1)?;
+    let (left, right) = (fold_integer(&binary.left, depth)?, fold_integer(&binary.right, depth)?);
+    match binary.op {
+        Operator::Add => left.checked_add(right),
+        Operator::Sub => left.checked_sub(right),
+        Operator::Mult => left.checked_mul(right),
+        Operator::Pow => left.checked_pow(right.try_into().ok()?),
+        Operator::LShift => left.checked_mul(2_i64.checked_pow(right.try_into().ok()?)?),
+        _ => None,
+    }
 }
 
 fn big_integer(literal: &str) -> Constant {
@@ -118,7 +137,7 @@ pub(crate) fn docstring(source: &str, body: &[Stmt]) -> Option<Vec<u32>> {
     let text = expand_tabs(&string(source, body.first()?.as_expr_stmt()?.value.as_string_literal_expr()?));
     let indentation = |line: &[u32]| line.iter().take_while(|&&code| code == SPACE).count();
     let lines = text.split_inclusive(|&code| code == NEWLINE);
-    let filled_lines = lines.clone().skip(1).filter(|line| line[indentation(line)..] != [NEWLINE]);
+    let filled_lines = lines.clone().skip(1).filter(|line| !matches!(line[indentation(line)..], [] | [NEWLINE]));
     let margin = filled_lines.map(indentation).min().unwrap_or(0);
     let limits = [usize::MAX].into_iter().chain(std::iter::repeat(margin));
     Some(lines.zip(limits).flat_map(|(line, limit)| &line[indentation(line).min(limit)..]).copied().collect())

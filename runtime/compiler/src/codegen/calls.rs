@@ -1,6 +1,6 @@
 //! Calls. Invariant: a callee and its arguments are computed straight into consecutive temporaries at the stack's top.
 
-use ruff_python_ast::{self as ast, Expr, Keyword};
+use ruff_python_ast::{self as ast, Arguments, Expr, Keyword};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::displays::{Collection, MAX_RUN};
@@ -15,21 +15,15 @@ const MAX_REGISTER_ARGUMENTS: usize = 255;
 impl<'a> Builder<'a> {
     pub(super) fn call(&mut self, dst: Reg, call: &'a ast::ExprCall) {
         self.reclaim(dst);
-        let (positional, keywords) = (&*call.arguments.args, &*call.arguments.keywords);
+        let arguments = &call.arguments;
         if let Expr::Attribute(attribute) = &*call.func
-            && fits_registers(positional, keywords)
+            && fits_registers(arguments)
         {
             let callee = self.temporary();
             let (object, site) = (self.operand_for(callee, &attribute.value), self.site(&attribute.attr));
             self.temporary();
             self.emit(Instruction::LoadMethod { dst: callee, object, site }, self.attribute_span(attribute, attribute));
-            return self.call_in_registers(
-                dst,
-                callee,
-                true,
-                (positional, keywords),
-                self.attribute_span(attribute, call),
-            );
+            return self.call_in_registers(dst, callee, true, arguments, self.attribute_span(attribute, call));
         }
         let callee = self.push(&call.func);
         match self.class_cell_for(call) {
@@ -37,7 +31,7 @@ impl<'a> Builder<'a> {
                 let receiver = self.receiver(call.range());
                 self.emit(Instruction::CallSuper { dst, callee, class_cell, receiver }, call);
             }
-            None => self.finish_call(dst, callee, (positional, keywords), call.range()),
+            None => self.finish_call(dst, callee, arguments, call.range()),
         }
     }
 
@@ -65,34 +59,35 @@ impl<'a> Builder<'a> {
     }
 
     /// Calls `callee` with the temporaries above it, followed by the given arguments.
-    pub(super) fn finish_call(&mut self, dst: Reg, callee: Reg, (positional, keywords): Arguments<'a>, at: TextRange) {
+    pub(super) fn finish_call(&mut self, dst: Reg, callee: Reg, arguments: &'a Arguments, at: TextRange) {
         if self.error.is_some() {
             return;
         }
-        if fits_registers(positional, keywords) {
-            return self.call_in_registers(dst, callee, false, (positional, keywords), at);
+        if fits_registers(arguments) {
+            return self.call_in_registers(dst, callee, false, arguments, at);
         }
-        let positional = match positional {
+        let positional = match &*arguments.args {
             [Expr::Starred(only)] if self.next_temporary == callee + 1 => self.operand(&only.value),
             _ => {
-                self.collect(callee + 1, Collection::Tuple, callee + 1, positional, at);
+                self.collect(callee + 1, Collection::Tuple, callee + 1, &arguments.args, at);
                 self.temporary()
             }
         };
-        let keywords = self.keyword_dict(callee, keywords, at);
+        let keywords = self.keyword_dict(callee, &arguments.keywords, at);
         self.emit(Instruction::CallUnpacked { dst, callee, positional, keywords }, at);
     }
 
-    fn call_in_registers(
-        &mut self,
-        dst: Reg,
-        callee: Reg,
-        method: bool,
-        (positional, keywords): Arguments<'a>,
-        at: TextRange,
-    ) {
-        for value in positional.iter().chain(keywords.iter().map(|keyword| &keyword.value)) {
-            self.push(value);
+    fn call_in_registers(&mut self, dst: Reg, callee: Reg, method: bool, arguments: &'a Arguments, at: TextRange) {
+        let keywords = &*arguments.keywords;
+        for value in arguments.args.iter().chain(keywords.iter().map(|keyword| &keyword.value)) {
+            let argument = self.temporary();
+            match value {
+                // Its span takes in the call's parentheses.
+                Expr::Generator(it) if !it.parenthesized => {
+                    self.scoped(|this| this.generator_expression(argument, it, arguments.range))
+                }
+                _ => self.evaluate(argument, value),
+            }
         }
         let count = (self.next_temporary - callee).saturating_sub(1 + u16::from(method));
         let instruction = match (keywords, method) {
@@ -138,9 +133,7 @@ impl<'a> Builder<'a> {
     }
 }
 
-type Arguments<'a> = (&'a [Expr], &'a [Keyword]);
-
-fn fits_registers(positional: &[Expr], keywords: &[Keyword]) -> bool {
+fn fits_registers(Arguments { args: positional, keywords, .. }: &Arguments) -> bool {
     positional.len() + keywords.len() <= MAX_REGISTER_ARGUMENTS
         && !positional.iter().any(Expr::is_starred_expr)
         && keywords.iter().all(|keyword| keyword.arg.is_some())

@@ -93,13 +93,13 @@ impl<'a> Builder<'a> {
         self.code.bind(exhausted);
     }
 
-    pub(super) fn generator_expression(&mut self, dst: Reg, generator: &'a ast::ExprGenerator) {
-        let (at, outermost) = (generator.range, &generator.generators[0].iter);
+    pub(super) fn generator_expression(&mut self, dst: Reg, generator: &'a ast::ExprGenerator, at: TextRange) {
+        let outermost = &generator.generators[0].iter;
         let header =
             Header { name: "<genexpr>", first_line: self.source.line(at.start()), start: at, ..Header::default() };
         self.reclaim(dst);
         let callee = self.temporary();
-        self.make_function(callee, at, header, |child| {
+        self.make_function(callee, generator.range, header, |child| {
             let state = child.temporaries(2);
             child.emit(Instruction::ForStart { state, iterable: FIRST_PARAMETER }, outermost);
             child.loop_over(state, &generator.generators, &|child| {

@@ -180,8 +180,8 @@ impl<'a> Builder<'a> {
         Handler { target: self.code.label(), exception: self.temporary() }
     }
 
-    /// Compiles the code at `handler`. Whether `body` raises, runs off its end, or jumps to the handler that it is given,
-    /// the previous exception is restored, and unwinding goes on with what the exception's register then holds.
+    /// Compiles the code at `handler`. Whether `body` raises, runs off its end, or jumps to the handler that it is
+    /// given, the previous exception is restored, and unwinding goes on with what the exception's register then holds.
     fn handle(&mut self, handler: Handler, at: TextRange, body: impl FnOnce(&mut Self, Handler)) {
         let (exception, saved) = (handler.exception, self.temporary());
         let unwind = Handler { target: self.code.label(), exception };

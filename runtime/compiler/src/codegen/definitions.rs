@@ -41,7 +41,10 @@ impl<'a> Builder<'a> {
             let body = this.temporary();
             this.make_function(body, def.range, header, |child| child.class_body(def));
             this.constant_operand(Constant::string(&def.name), at);
-            this.finish_call(callee, callee, (def.bases(), def.keywords()), at);
+            match &def.arguments {
+                Some(arguments) => this.finish_call(callee, callee, arguments, at),
+                None => this.emit(Instruction::Call { dst: callee, callee, count: 2 }, at),
+            }
         });
     }
 

@@ -23,7 +23,8 @@ impl<'a> Builder<'a> {
         self.in_place(expression).unwrap_or_else(|| self.push(expression))
     }
 
-    /// Like [`Self::operand`], for an instruction that writes `dst`, which is used instead of a new temporary if it can be.
+    /// Like [`Self::operand`], for an instruction that writes `dst`, which is used instead of a new temporary if it can
+    /// be.
     pub(super) fn operand_for(&mut self, dst: Reg, expression: &'a Expr) -> Reg {
         self.in_place(expression).unwrap_or_else(|| {
             let register = self.scratch(dst);
@@ -120,7 +121,7 @@ impl<'a> Builder<'a> {
             Expr::ListComp(it) => self.sequence_comprehension(dst, Collection::List, &it.elt, &it.generators, at),
             Expr::SetComp(it) => self.sequence_comprehension(dst, Collection::Set, &it.elt, &it.generators, at),
             Expr::DictComp(it) => self.dict_comprehension(dst, it),
-            Expr::Generator(generator) => self.generator_expression(dst, generator),
+            Expr::Generator(generator) => self.generator_expression(dst, generator, at),
             Expr::Yield(it) => {
                 let src = self.operand_or_none(it.value.as_deref(), at);
                 self.emit(Instruction::Yield { src }, at);

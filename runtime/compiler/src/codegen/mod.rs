@@ -257,8 +257,8 @@ impl<'a> Builder<'a> {
         if self.is_temporary(dst) { dst } else { self.temporary() }
     }
 
-    /// Frees `dst` if it is the top temporary, so that a run of operands for the instruction that fills it starts there.
-    /// The caller must be inside [`Self::scoped`].
+    /// Frees `dst` if it is the top temporary, so that a run of operands for the instruction that fills it starts
+    /// there. The caller must be inside [`Self::scoped`].
     fn reclaim(&mut self, dst: Reg) {
         if self.is_temporary(dst) && dst + 1 == self.next_temporary {
             self.next_temporary = dst;

@@ -1,7 +1,8 @@
 //! Decides what each name refers to.
 //!
-//! Invariant: a [`Variable`] belongs to one scope, and is a cell exactly when another code unit refers to it. A list, set
-//! or dict comprehension is a scope but not a unit, so its variables are distinct from its host's even if named alike.
+//! Invariant: a [`Variable`] belongs to one scope, and is a cell exactly when another code unit refers to it. A list,
+//! set or dict comprehension is a scope but not a unit, so its variables are distinct from its host's even if named
+//! alike.
 
 mod collect;
 

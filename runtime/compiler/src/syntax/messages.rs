@@ -8,13 +8,14 @@ use ruff_python_ast::{Expr, Mod, UnaryOp};
 use ruff_python_parser::{ParseError, ParseErrorType, Parsed};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
-use super::tokens::{lexical_error, one_character, open_brackets};
+use super::tokens::{ambiguous_indentation, lexical_error, one_character, open_brackets};
 use super::with_stack;
 use crate::error::{CompileError, ErrorKind};
 use crate::source::Source;
 
 /// The parser's messages, and CPython's for the same mistakes.
-const REWORDINGS: [(&str, &str); 8] = [
+const REWORDINGS: [(&str, &str); 9] = [
+    ("Bytes literal cannot be mixed with non-bytes literals", "cannot mix bytes and nonbytes literals"),
     ("Expected `except` or `finally` after `try` block", "expected 'except' or 'finally' block"),
     (
         "Multiple exception types must be parenthesized when using `as`",
@@ -29,7 +30,15 @@ const REWORDINGS: [(&str, &str); 8] = [
 ];
 
 pub(super) fn first_error(source: &Source, parsed: &Parsed<Mod>) -> Option<CompileError> {
-    let Some(error) = parsed.errors().iter().min_by_key(|error| error.start()) else {
+    let earliest = parsed.errors().iter().min_by_key(|error| error.start());
+    if source.text.contains('\t')
+        && let Some(line_start) = ambiguous_indentation(source.text, parsed.tokens())
+        && earliest.is_none_or(|error| line_start <= error.start())
+    {
+        let message = "inconsistent use of tabs and spaces in indentation";
+        return Some(source.error(TextRange::empty(line_start), message).with_kind(ErrorKind::Tab));
+    }
+    let Some(error) = earliest else {
         return parsed.unsupported_syntax_errors().first().map(|error| source.error(error.range, error.to_string()));
     };
     let tokens: Vec<Token> = parsed.tokens().iter().filter(|token| !token.kind().is_trivia()).copied().collect();
@@ -223,6 +232,11 @@ impl<'a> Explainer<'a> {
                     .source
                     .error(left.range().cover(right.range()), "invalid syntax. Perhaps you forgot a comma?");
             }
+        }
+        if next.kind().as_augmented_assign_operator().is_some()
+            && let Some(tuple) = self.outermost(|it| it.end() == previous.end() && it.is_tuple_expr())
+        {
+            return self.source.error(tuple, "'tuple' is an illegal expression for augmented assignment");
         }
         if next.kind() == TokenKind::Equal
             && (is_in_brackets || self.line_starts_with(&[TokenKind::If, TokenKind::Elif, TokenKind::While]))

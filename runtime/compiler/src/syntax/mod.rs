@@ -1,7 +1,7 @@
 //! Parses source text.
 //!
-//! Invariant: nothing recurses over the tree without [`with_stack`]. The parser builds trees of any depth, so that holds
-//! for dropping one too.
+//! Invariant: nothing recurses over the tree without [`with_stack`]. The parser builds trees of any depth, so that
+//! holds for dropping one too.
 
 mod messages;
 mod tokens;

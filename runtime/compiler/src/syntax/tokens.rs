@@ -1,6 +1,7 @@
 //! The errors that CPython's tokenizer reports: of brackets, strings, indentation and stray characters.
 //!
-//! Invariant: this runs only on source that the parser has rejected, so it changes the wording but never the verdict.
+//! Invariant: apart from [`ambiguous_indentation`], this changes the wording of the parser's verdict, never the
+//! verdict.
 
 use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_parser::{InterpolatedStringErrorType, LexicalErrorType};
@@ -56,7 +57,7 @@ pub(super) fn lexical_error(
                 tokens.iter().rfind(|token| token.kind() == TokenKind::FStringStart && token.start() <= at.start());
             unterminated_string(source, opener.map_or(at, |opener| opener.range().cover(at)), "f-string")
         }
-        LexicalErrorType::IndentationError => indentation_error(source, tokens, at),
+        LexicalErrorType::IndentationError => unmatched_dedent(source, at),
         LexicalErrorType::UnrecognizedToken { tok } if tok.is_ascii_graphic() => return None,
         LexicalErrorType::UnrecognizedToken { tok } => {
             let code = u32::from(*tok);
@@ -74,6 +75,15 @@ pub(super) fn lexical_error(
                 "leading zeros in decimal integer literals are not permitted; use an 0o prefix for octal integers";
             source.error(one_character(source.text, at.start()), message)
         }
+        LexicalErrorType::OtherError(_) if text.starts_with(|first: char| first.is_ascii_digit()) => {
+            let base = match text.get(..2) {
+                Some("0x" | "0X") => "hexadecimal",
+                Some("0o" | "0O") => "octal",
+                Some("0b" | "0B") => "binary",
+                _ => "decimal",
+            };
+            source.error(at, format!("invalid {base} literal"))
+        }
         LexicalErrorType::UnicodeError => source.error(at, "(unicode error) malformed or unknown escape sequence"),
         _ => source.error(at, error.to_string().replace('`', "'")),
     })
@@ -90,27 +100,37 @@ fn unterminated_string(source: &Source, at: TextRange, noun: &str) -> CompileErr
     source.error(one_character(source.text, at.start()), message)
 }
 
-/// A line whose indentation matches an open block's if tabs are eight wide, but not otherwise, is a `TabError`.
-fn indentation_error(source: &Source, tokens: &[Token], at: TextRange) -> CompileError {
-    let width = |indentation: &str| {
-        indentation
-            .chars()
-            .fold(0_usize, |width, it| if it == '\t' { (width + 1).next_multiple_of(8) } else { width + 1 })
-    };
-    let mut open = Vec::new();
-    for token in tokens.iter().take_while(|token| token.start() < at.start()) {
-        match token.kind() {
-            TokenKind::Indent => open.push(width(&source.text[token.range()])),
-            TokenKind::Dedent => drop(open.pop()),
-            _ => {}
-        }
-    }
-    let found = width(&source.text[at]);
-    if open.contains(&found) || open.last().is_some_and(|&innermost| found > innermost) {
-        let at = TextRange::empty(at.start());
-        return source.error(at, "inconsistent use of tabs and spaces in indentation").with_kind(ErrorKind::Tab);
-    }
-    let rest = source.text[at.end().to_usize()..].lines().next().unwrap_or_default();
-    let line_end = TextRange::empty(at.end() + TextSize::of(rest));
+fn unmatched_dedent(source: &Source, indentation: TextRange) -> CompileError {
+    let rest = source.text[indentation.end().to_usize()..].lines().next().unwrap_or_default();
+    let line_end = TextRange::empty(indentation.end() + TextSize::of(rest));
     source.error(line_end, "unindent does not match any outer indentation level").with_kind(ErrorKind::Indentation)
+}
+
+/// The start of the first line whose block depends on whether a tab is one column wide or eight. The parser assumes
+/// other widths, so it accepts some such lines.
+pub(super) fn ambiguous_indentation(text: &str, tokens: &[Token]) -> Option<TextSize> {
+    use TokenKind::{Dedent, Indent, Newline, Unknown};
+    let (mut open, mut starts_line) = (vec![(0, 0)], true);
+    for token in tokens.iter().filter(|it| !it.kind().is_trivia() && !matches!(it.kind(), Indent | Dedent | Unknown)) {
+        if !std::mem::replace(&mut starts_line, token.kind() == Newline) {
+            continue;
+        }
+        let before = &text[..token.start().to_usize()];
+        let line_start = before.trim_end_matches([' ', '\t']);
+        if line_start.ends_with("\\\n") {
+            continue;
+        }
+        let indentation = &before[line_start.len()..];
+        let advance = |width: usize, byte| if byte == b'\t' { (width + 1).next_multiple_of(8) } else { width + 1 };
+        let (wide, narrow) = (indentation.bytes().fold(0, advance), indentation.len());
+        let kept = open.partition_point(|&(outer, _)| outer <= wide);
+        let (outer_wide, outer_narrow) = open[kept - 1];
+        let is_unmatched_dedent = kept < open.len() && wide != outer_wide;
+        if !is_unmatched_dedent && wide.cmp(&outer_wide) != narrow.cmp(&outer_narrow) {
+            return Some(TextSize::of(line_start));
+        }
+        open.truncate(kept);
+        open.extend((wide > outer_wide).then_some((wide, narrow)));
+    }
+    None
 }
