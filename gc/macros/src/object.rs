@@ -1,0 +1,312 @@
+//! `#[object]`. Invariant: offsets, the pointer map and barriers all come from one hidden struct that rustc lays out.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use syn::parse::Parser;
+use syn::{Attribute, Error, ItemStruct, LitStr, Result, Type, Visibility};
+
+struct Field {
+    name: Ident,
+    /// For items, that of one.
+    ty: Type,
+    visibility: Visibility,
+    docs: Vec<Attribute>,
+    immutable: bool,
+    /// Another macro wraps the setter, and names it here.
+    setter: Option<Ident>,
+}
+
+impl Field {
+    fn parse(field: &syn::Field) -> Result<Field> {
+        let name = field.ident.clone().ok_or_else(|| Error::new_spanned(field, "an object's fields have names"))?;
+        let (mut docs, mut immutable, mut setter) = (Vec::new(), false, None);
+        for attribute in &field.attrs {
+            match attribute.path().require_ident()?.to_string().as_str() {
+                "doc" => docs.push(attribute.clone()),
+                "immutable" => immutable = true,
+                "private_setter" => setter = Some(attribute.parse_args()?),
+                _ => return Err(Error::new_spanned(attribute, "expected `#[immutable]`")),
+            }
+        }
+        let ty = if let Type::Slice(slice) = &field.ty { (*slice.elem).clone() } else { field.ty.clone() };
+        Ok(Field { name, ty, visibility: field.vis.clone(), docs, immutable, setter })
+    }
+
+    fn descr(&self) -> Ident {
+        format_ident!("FIELD_{}", self.name.to_string().to_uppercase())
+    }
+}
+
+struct Object {
+    name: Ident,
+    layout_name: String,
+    visibility: Visibility,
+    born_old: bool,
+    fields: Vec<Field>,
+    items: Option<Field>,
+}
+
+pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
+    let item: ItemStruct = syn::parse2(item)?;
+    if !item.generics.params.is_empty() {
+        return Err(Error::new_spanned(item.generics, "an object cannot be generic"));
+    }
+    let (mut born_old, mut layout_name) = (false, item.ident.to_string());
+    let option = syn::meta::parser(|option| {
+        match option.path.require_ident()?.to_string().as_str() {
+            "old" => born_old = true,
+            "name" => layout_name = option.value()?.parse::<LitStr>()?.value(),
+            _ => return Err(option.error("expected `old` or `name = \"..\"`")),
+        }
+        Ok(())
+    });
+    option.parse2(options)?;
+
+    let mut fields = item.fields.iter().map(Field::parse).collect::<Result<Vec<_>>>()?;
+    let slices = item.fields.iter().map(|field| matches!(field.ty, Type::Slice(_)));
+    let items = match slices.rev().rposition(|is_slice| is_slice) {
+        Some(0) => fields.pop(),
+        Some(_) => return Err(Error::new_spanned(item.fields, "only the last field can be a slice")),
+        None => None,
+    };
+    let object = Object { name: item.ident, layout_name, visibility: item.vis, born_old, fields, items };
+    let (attributes, Object { name, visibility, .. }) = (&item.attrs, &object);
+    let (layout, common, constructors) = (object.layout(), object.common(), object.constructors());
+    let accessors = object.fields.iter().map(|field| object.accessors(field));
+    let item_accessors = object.items.as_ref().map_or_else(slot_accessors, |items| object.item_accessors(items));
+    Ok(quote! {
+        #(#attributes)*
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        #[repr(transparent)]
+        #visibility struct #name(::sidewinder_gc::raw::Reference);
+
+        #[allow(dead_code, clippy::all)]
+        const _: () = {
+            use ::sidewinder_gc::raw::{self, header};
+            #layout
+            impl #name { #common #constructors #(#accessors)* #item_accessors }
+        };
+    })
+}
+
+/// FNV-1a, folded. Ids below 16 are the collector's own.
+fn layout_id(name: &str) -> u16 {
+    let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    16 + (hash % u32::from(u16::MAX - 16)) as u16
+}
+
+impl Object {
+    fn layout(&self) -> TokenStream {
+        let Object { name, layout_name, born_old, .. } = self;
+        let (names, types): (Vec<_>, Vec<_>) = self.fields.iter().map(|field| (&field.name, &field.ty)).unzip();
+        let (id, item) = (layout_id(layout_name), self.items.as_ref().map(|items| &items.ty));
+        let (prefix, item) = item.map_or((8_usize, quote!(())), |item| (16, quote!(#item)));
+        quote! {
+            struct __Fields { #(#names: #types),* }
+            const FIELDS_START: usize = #prefix;
+            const FIXED_SIZE: usize = (FIELDS_START + size_of::<__Fields>()).next_multiple_of(8);
+            const _: () = assert!(FIXED_SIZE <= 512, "an object's fields cannot exceed 512 bytes");
+            const _: () = assert!(align_of::<(__Fields, #item)>() <= 8, "an object is aligned to 8 bytes");
+
+            unsafe impl ::sidewinder_gc::Handle for #name {
+                const LAYOUT: &'static raw::Layout = &raw::Layout {
+                    name: #layout_name,
+                    id: #id,
+                    fixed_size: FIXED_SIZE,
+                    value_words: 0 #(| (<#types as ::sidewinder_gc::Stored>::IS_VALUE as u64)
+                        << (FIELDS_START + ::std::mem::offset_of!(__Fields, #names)) / 8)*,
+                    item_size: size_of::<#item>(),
+                    items_are_values: <#item as ::sidewinder_gc::Stored>::IS_VALUE,
+                    born_old: #born_old,
+                    destructor: None,
+                };
+                #[inline(always)]
+                fn reference(self) -> raw::Reference { self.0 }
+                #[inline(always)]
+                unsafe fn from_reference(reference: raw::Reference) -> Self { Self(reference) }
+            }
+            unsafe impl ::sidewinder_gc::Stored for #name { const IS_VALUE: bool = true; }
+            ::sidewinder_gc::root_as_value!(#name);
+
+            const LAYOUT: &raw::Layout = <#name as ::sidewinder_gc::Handle>::LAYOUT;
+            #[raw::linkme::distributed_slice(raw::LAYOUTS)]
+            #[linkme(crate = raw::linkme)]
+            static REGISTERED: &raw::Layout = LAYOUT;
+        }
+    }
+
+    fn common(&self) -> TokenStream {
+        quote! {
+            /// `value`, if it has this layout.
+            #[inline(always)]
+            pub fn of(value: ::sidewinder_gc::Value) -> Option<Self> {
+                let object = value.object()?.reference();
+                if object.header().layout == LAYOUT.id { Some(Self(object)) } else { None }
+            }
+            /// `value`, if it has this layout's default record.
+            #[inline(always)]
+            pub fn exactly(value: ::sidewinder_gc::Value) -> Option<Self> {
+                let object = value.object()?.reference();
+                if object.header().record == LAYOUT.id as u32 { Some(Self(object)) } else { None }
+            }
+            #[inline(always)]
+            pub fn value(self) -> ::sidewinder_gc::Value { self.0.value() }
+            #[inline(always)]
+            pub fn object(self) -> ::sidewinder_gc::Object { unsafe { ::sidewinder_gc::Object::from_bits(self.0.bits()) } }
+            #[inline(always)]
+            pub fn record(self) -> ::sidewinder_gc::Record { self.object().record() }
+        }
+    }
+
+    fn constructors(&self) -> TokenStream {
+        let visibility = &self.visibility;
+        let (names, types): (Vec<_>, Vec<_>) = self.fields.iter().map(|field| (&field.name, &field.ty)).unzip();
+        let descrs = self.fields.iter().map(Field::descr);
+        let (items, length, zeroed, fill, bound) = match &self.items {
+            None => (quote!(), quote!(0), false, quote!(), quote!()),
+            Some(Field { ty, immutable: false, .. }) => {
+                (quote!(__items: usize), quote!(__items), true, quote!(), quote!(where #ty: ::sidewinder_gc::Zeroable))
+            }
+            Some(items @ Field { ty, .. }) => {
+                let descr = items.descr();
+                let fill = quote!(__object.0.pointer::<#ty>(Self::#descr.offset).copy_from_nonoverlapping(__items.as_ptr(), __items.len()););
+                (quote!(__items: &[#ty]), quote!(__items.len()), false, fill, quote!())
+            }
+        };
+        let (parameters, pass_items) =
+            (quote!(#(#names: #types,)* #items), self.items.as_ref().map(|_| quote!(__items)));
+        let arguments = quote!(#(#names,)* #pass_items);
+        let from_fn = self.items.as_ref().filter(|items| items.immutable).map(|items @ Field { ty, .. }| {
+            let descr = items.descr();
+            quote! {
+                /// `None` if it is too large.
+                #[inline(always)]
+                #visibility fn from_fn(
+                    __record: ::sidewinder_gc::Record, #(#names: #types,)* __length: usize, mut __item: impl FnMut(usize) -> #ty
+                ) -> Option<Self> {
+                    // An unwinding `item` must leave no wild reference for the collector.
+                    let object = unsafe { Self::allocate_raw(Self::header_of(__record), #(#names,)* __length, LAYOUT.items_are_values) }?;
+                    let first = object.0.pointer::<#ty>(Self::#descr.offset);
+                    (0..__length).for_each(|index| unsafe { first.add(index).write(__item(index)) });
+                    Some(object)
+                }
+            }
+        });
+        quote! {
+            #[inline(always)]
+            unsafe fn allocate_raw(__header: raw::Header, #(#names: #types,)* __length: usize, __zeroed: bool) -> Option<Self> {
+                unsafe {
+                    let __object = raw::allocate(LAYOUT, __header, __length, __zeroed)?;
+                    #(__object.initialize(Self::#descrs.offset, #names);)*
+                    Some(Self(__object))
+                }
+            }
+            #[inline(always)]
+            fn header_of(record: ::sidewinder_gc::Record) -> raw::Header {
+                if record.index() == LAYOUT.id as u32 {
+                    return raw::Header::of_layout(LAYOUT.id);
+                }
+                assert!(record.header().layout == LAYOUT.id, "the record is for another layout");
+                record.header()
+            }
+            /// `None` if it is too large.
+            #[inline(always)]
+            #visibility fn try_new_as(__record: ::sidewinder_gc::Record, #parameters) -> Option<Self> #bound {
+                unsafe {
+                    let __object = Self::allocate_raw(Self::header_of(__record), #(#names,)* #length, #zeroed)?;
+                    #fill
+                    Some(__object)
+                }
+            }
+            /// `None` if it is too large.
+            #[inline(always)]
+            #visibility fn try_new(#parameters) -> Option<Self> {
+                Self::try_new_as(::sidewinder_gc::Record::default_of::<Self>(), #arguments)
+            }
+            #[inline(always)]
+            #visibility fn new_as(__record: ::sidewinder_gc::Record, #parameters) -> Self {
+                Self::try_new_as(__record, #arguments).expect("out of memory")
+            }
+            #[inline(always)]
+            #visibility fn new(#parameters) -> Self {
+                Self::new_as(::sidewinder_gc::Record::default_of::<Self>(), #arguments)
+            }
+            #from_fn
+        }
+    }
+
+    fn accessors(&self, field: &Field) -> TokenStream {
+        let Field { name, ty, visibility, docs, .. } = field;
+        let (descr, full_name) = (field.descr(), format!("{}.{name}", self.layout_name));
+        let (setter, setter_visibility) = match &field.setter {
+            Some(setter) => (setter.clone(), &Visibility::Inherited),
+            None => (format_ident!("set_{name}"), visibility),
+        };
+        let setter = (!field.immutable).then(|| {
+            quote! {
+                #[inline(always)]
+                #setter_visibility fn #setter(self, #name: #ty) { unsafe { self.0.write(self.0.pointer(Self::#descr.offset), #name) } }
+            }
+        });
+        quote! {
+            #[doc(hidden)]
+            #visibility const #descr: raw::Field<#ty> = raw::Field {
+                name: #full_name,
+                offset: header::from_reference(FIELDS_START + ::std::mem::offset_of!(__Fields, #name)),
+                stored: ::std::marker::PhantomData,
+            };
+            #(#docs)*
+            #[inline(always)]
+            #visibility fn #name(self) -> #ty { unsafe { self.0.read(Self::#descr.offset) } }
+            #setter
+        }
+    }
+
+    fn item_accessors(&self, items: &Field) -> TokenStream {
+        let Field { name, ty, visibility, docs, .. } = items;
+        let (descr, full_name) = (items.descr(), format!("{}.{name}", self.layout_name));
+        let view = if items.immutable {
+            quote! {
+                #visibility fn #name(&self) -> &[#ty] {
+                    unsafe { ::std::slice::from_raw_parts(self.0.pointer(Self::#descr.offset), self.len()) }
+                }
+                #[inline(always)]
+                #visibility fn get(self, index: usize) -> #ty { self.#name()[index] }
+            }
+        } else {
+            quote! {
+                #visibility fn #name(&self) -> ::sidewinder_gc::Items<'_, #ty> {
+                    unsafe { ::sidewinder_gc::Items::new(&self.0, Self::#descr.offset, self.len()) }
+                }
+                #[inline(always)]
+                #visibility fn get(self, index: usize) -> #ty { self.#name().get(index) }
+                #[inline(always)]
+                #visibility fn set(self, index: usize, item: #ty) { self.#name().set(index, item) }
+            }
+        };
+        quote! {
+            #[doc(hidden)]
+            #visibility const #descr: raw::ItemField<#ty> = raw::Field {
+                name: #full_name,
+                offset: header::from_reference(FIXED_SIZE),
+                stored: ::std::marker::PhantomData,
+            };
+            #[inline(always)]
+            #visibility fn len(self) -> usize { unsafe { self.0.read(header::LENGTH_OFFSET) } }
+            #(#docs)*
+            #[inline(always)]
+            #view
+        }
+    }
+}
+
+/// Without items, the slots are at a fixed offset.
+fn slot_accessors() -> TokenStream {
+    quote! {
+        /// One of the values that the object's record adds.
+        #[inline(always)]
+        pub fn slot(self, index: usize) -> ::sidewinder_gc::Value { unsafe { self.0.slot(LAYOUT, index) } }
+        #[inline(always)]
+        pub fn set_slot(self, index: usize, value: ::sidewinder_gc::Value) { unsafe { self.0.set_slot(LAYOUT, index, value) } }
+    }
+}

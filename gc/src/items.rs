@@ -1,0 +1,110 @@
+//! The mutable items of an object. Invariant: no `&T` or `&mut T` to one is ever lent, because the same object can be
+//! reached through any number of handles: `list.extend(list)` must be safe.
+
+use crate::handle::{Reference, Stored};
+use crate::{Plain, Value, object};
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+/// A run of values with no other fields.
+#[object]
+pub struct Array {
+    pub items: [Value],
+}
+
+/// A view that borrows its handle, so that it cannot be kept across a collection.
+#[derive(Clone, Copy)]
+pub struct Items<'a, T> {
+    owner: Reference,
+    first: *mut T,
+    length: usize,
+    handle: PhantomData<&'a ()>,
+}
+
+impl<'a, T: Stored> Items<'a, T> {
+    /// # Safety
+    /// `owner` has `length` mutable items at `offset`.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub unsafe fn new(owner: &'a Reference, offset: i32, length: usize) -> Self {
+        Items { owner: *owner, first: owner.pointer(offset), length, handle: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.length
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.length == 0
+    }
+
+    #[inline(always)]
+    fn place(self, index: usize) -> *mut T {
+        assert!(index < self.length, "item index out of range");
+        self.first.wrapping_add(index)
+    }
+
+    #[inline(always)]
+    pub fn get(self, index: usize) -> T {
+        // SAFETY: `place` checks the index.
+        unsafe { self.place(index).read() }
+    }
+
+    #[inline(always)]
+    pub fn set(self, index: usize, item: T) {
+        // SAFETY: `place` checks the index.
+        unsafe { self.owner.write(self.place(index), item) }
+    }
+
+    #[inline(always)]
+    pub fn slice(self, range: Range<usize>) -> Self {
+        assert!(range.start <= range.end && range.end <= self.length, "item range out of range");
+        Items { first: self.first.wrapping_add(range.start), length: range.len(), ..self }
+    }
+
+    #[inline(always)]
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = T> + ExactSizeIterator + 'a {
+        (0..self.length).map(move |index| self.get(index))
+    }
+
+    /// The two may overlap, and must be equally long.
+    #[inline(always)]
+    pub fn copy_from(self, source: Items<T>) {
+        // SAFETY: a view is valid for its length.
+        unsafe { self.copy_from_raw(source.first, source.length) }
+    }
+
+    #[inline(always)]
+    pub fn copy_from_slice(self, source: &[T]) {
+        // SAFETY: a slice is valid for its length.
+        unsafe { self.copy_from_raw(source.as_ptr(), source.len()) }
+    }
+
+    #[inline(always)]
+    unsafe fn copy_from_raw(self, source: *const T, length: usize) {
+        assert!(length == self.length, "copying between runs of different lengths");
+        // SAFETY: the caller's promise, and the check above.
+        unsafe { self.first.copy_from(source, length) };
+        if T::IS_VALUE {
+            self.owner.barrier();
+        }
+    }
+
+    #[inline]
+    pub fn fill(self, item: T) {
+        (0..self.length).for_each(|index| self.set(index, item));
+    }
+
+    /// Only for plain data, since a store through a cell has no barrier.
+    #[inline(always)]
+    pub fn cells(self) -> &'a [Cell<T>]
+    where
+        T: Plain,
+    {
+        // SAFETY: the view is valid for `'a`, and every other access is through cells or raw pointers.
+        unsafe { std::slice::from_raw_parts(self.first.cast(), self.length) }
+    }
+}
