@@ -1,0 +1,19 @@
+//! The trace IR, and two CPUs that run it: an interpreter that defines what is right, and an x86-64 assembler.
+
+mod cpu;
+mod descr;
+mod op;
+mod reference;
+mod text;
+mod trace;
+mod verify;
+mod x64;
+
+pub use cpu::*;
+pub use descr::*;
+pub use op::{Form, Op, Type};
+pub use reference::ReferenceCpu;
+pub use text::{Listing, ParseError};
+pub use trace::{Constant, Inst, Ref, Trace};
+pub use verify::Invalid;
+pub use x64::X64Cpu;

@@ -1,0 +1,195 @@
+//! A trace: straight-line code in SSA form, with side exits and at most one loop.
+//!
+//! Invariant: an instruction is named by its position, and refers only to constants and to earlier instructions. The
+//! one exception to single assignment is the label, whose operands each `jump` assigns anew.
+
+use crate::{CallId, Descrs, Effects, FieldId, Op, Type};
+use std::ops::Range;
+
+/// An instruction's result, or a constant.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub struct Ref(u32);
+
+impl Ref {
+    const CONSTANT: u32 = 1 << 31;
+    /// Fills the operands that an instruction does not have.
+    pub const NONE: Ref = Ref(u32::MAX);
+
+    #[inline]
+    pub const fn instruction(index: usize) -> Ref {
+        Ref(index as u32)
+    }
+
+    #[inline]
+    pub const fn constant(index: usize) -> Ref {
+        Ref(index as u32 | Ref::CONSTANT)
+    }
+
+    #[inline]
+    pub const fn is_constant(self) -> bool {
+        self.0 & Ref::CONSTANT != 0
+    }
+
+    /// Into the trace's instructions, or its constants.
+    #[inline]
+    pub const fn index(self) -> usize {
+        (self.0 & !Ref::CONSTANT) as usize
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Constant {
+    pub ty: Type,
+    /// Machine code holds a reference as it is, so its object must be old, and kept alive by the code's owner.
+    pub bits: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Inst {
+    pub op: Op,
+    pub ty: Type,
+    descr: u16,
+    /// A guard or a variadic operation has at most one declared operand; the last two then locate its list.
+    words: [Ref; 3],
+}
+
+const _: () = assert!(size_of::<Inst>() <= 16);
+
+impl Inst {
+    /// # Panics
+    /// If there are more than three operands.
+    #[inline]
+    pub fn new(op: Op, operands: &[Ref]) -> Inst {
+        let mut words = [Ref::NONE; 3];
+        words.iter_mut().zip(operands).for_each(|(word, &operand)| *word = operand);
+        Inst { op, ty: op.result().ty().unwrap_or(Type::Void), descr: 0, words }
+    }
+
+    /// For a result whose type the table leaves open.
+    #[inline]
+    pub fn typed(self, ty: Type) -> Inst {
+        Inst { ty, ..self }
+    }
+
+    #[inline]
+    pub fn with_field(self, field: FieldId) -> Inst {
+        Inst { descr: field.0, ..self }
+    }
+
+    #[inline]
+    pub fn with_call(self, call: CallId) -> Inst {
+        Inst { descr: call.0, ..self }
+    }
+
+    #[inline]
+    pub fn field(self) -> FieldId {
+        FieldId(self.descr)
+    }
+
+    #[inline]
+    pub fn call(self) -> CallId {
+        CallId(self.descr)
+    }
+
+    /// Those that the table declares.
+    #[inline]
+    pub fn operands(&self) -> &[Ref] {
+        &self.words[..self.op.operands().len()]
+    }
+
+    #[inline]
+    pub fn operands_mut(&mut self) -> &mut [Ref] {
+        &mut self.words[..self.op.operands().len()]
+    }
+
+    #[inline]
+    pub fn operand(self, index: usize) -> Ref {
+        self.words[index]
+    }
+
+    #[inline]
+    pub fn has_list(self) -> bool {
+        self.op.is_guard() || self.op.is_variadic()
+    }
+
+    #[inline]
+    fn list_range(self) -> Range<usize> {
+        if self.has_list() && self.words[1] != Ref::NONE { self.words[1].index()..self.words[2].index() } else { 0..0 }
+    }
+
+    pub fn may_collect(self, descrs: &Descrs) -> bool {
+        match self.op {
+            Op::Call => descrs[self.call()].effects == Effects::Anything,
+            op => matches!(op, Op::New | Op::CallTrace),
+        }
+    }
+}
+
+#[derive(Clone, Default, PartialEq, Debug)]
+pub struct Trace {
+    pub insts: Vec<Inst>,
+    pub constants: Vec<Constant>,
+    lists: Vec<Ref>,
+}
+
+impl Trace {
+    #[inline]
+    pub fn push(&mut self, inst: Inst) -> Ref {
+        self.insts.push(inst);
+        Ref::instruction(self.insts.len() - 1)
+    }
+
+    /// For a variadic operation with its list, or a guard with the values that its exit hands over.
+    pub fn push_with_list(&mut self, mut inst: Inst, list: impl IntoIterator<Item = Ref>) -> Ref {
+        inst.words[1] = Ref::instruction(self.lists.len());
+        self.lists.extend(list);
+        inst.words[2] = Ref::instruction(self.lists.len());
+        self.push(inst)
+    }
+
+    pub fn push_constant(&mut self, constant: Constant) -> Ref {
+        self.constants.push(constant);
+        Ref::constant(self.constants.len() - 1)
+    }
+
+    #[inline]
+    pub fn list(&self, inst: Inst) -> &[Ref] {
+        &self.lists[inst.list_range()]
+    }
+
+    /// The declared operands, then the list.
+    #[inline]
+    pub fn uses<'a>(&'a self, inst: &'a Inst) -> impl Iterator<Item = Ref> + 'a {
+        inst.operands().iter().chain(self.list(*inst)).copied()
+    }
+
+    #[inline]
+    pub fn ty(&self, value: Ref) -> Type {
+        if value.is_constant() { self.constants[value.index()].ty } else { self.insts[value.index()].ty }
+    }
+
+    #[inline]
+    pub fn constant(&self, value: Ref) -> Option<u64> {
+        value.is_constant().then(|| self.constants[value.index()].bits)
+    }
+
+    /// The operand at `index`, which the table declares `Immediate`.
+    #[inline]
+    pub fn immediate(&self, inst: Inst, index: usize) -> i64 {
+        self.constants[inst.operand(index).index()].bits as i64
+    }
+
+    /// The instruction whose result `value` is.
+    #[inline]
+    pub fn definition(&self, value: Ref) -> Option<Inst> {
+        (!value.is_constant()).then(|| self.insts[value.index()])
+    }
+
+    pub fn input_count(&self) -> usize {
+        self.insts.iter().take_while(|inst| inst.op == Op::Input).count()
+    }
+
+    pub fn label(&self) -> Option<usize> {
+        self.insts.iter().position(|inst| inst.op == Op::Label)
+    }
+}

@@ -1,0 +1,419 @@
+//! The register allocator: one pass forward, evicting the value whose next use is furthest away.
+//!
+//! Invariant: every live value is in a register, or a slot, or both, and the two agree. Being in a guard's list or the
+//! jump's keeps a value alive but is not a use, so what only exits need drifts to the frame and stays there.
+
+use super::location::*;
+use super::lower::{Kind, Node};
+use super::moves::sequence;
+use crate::{Descrs, Op, Ref, Trace, Type};
+use smallvec::SmallVec;
+
+/// At the label, each class keeps this many registers free for the body's own values.
+const SPARE_AT_LABEL: u32 = 3;
+const NEVER: u32 = u32::MAX;
+
+/// Where a collection finds the references.
+#[derive(Default)]
+pub(super) struct Safepoint {
+    pub registers: RegisterSet,
+    pub slots: Vec<u32>,
+}
+
+pub(super) struct Placed {
+    pub node: usize,
+    pub operands: SmallVec<[Location; 3]>,
+    pub list: Vec<Location>,
+    pub result: Option<Register>,
+    pub safepoint: Option<Safepoint>,
+}
+
+pub(super) enum Action {
+    Move { to: Location, from: Location },
+    Run(Placed),
+}
+
+pub(super) struct Allocation {
+    pub actions: Vec<Action>,
+    pub slot_count: usize,
+}
+
+#[derive(Clone, Default)]
+struct Home {
+    register: Option<Register>,
+    slot: Option<u32>,
+    /// Where the jump or a call wants it.
+    hint: Option<Location>,
+    last_node: u32,
+    /// The nodes that read it as an operand, latest first.
+    uses: SmallVec<[u32; 4]>,
+}
+
+pub(super) fn allocate(trace: &Trace, descrs: &Descrs, nodes: &[Node], inputs: &[Location]) -> Allocation {
+    let homes = vec![Home::default(); trace.insts.len()];
+    let mut allocator = Allocator {
+        trace,
+        descrs,
+        nodes,
+        homes,
+        registers: [None; 32],
+        slots: Vec::new(),
+        actions: Vec::new(),
+        at: 0,
+        label: Vec::new(),
+        promised: 0,
+        call_results: false,
+    };
+    allocator.find_uses();
+    allocator.take_inputs(inputs);
+    for index in inputs.len()..nodes.len() {
+        allocator.at = index as u32;
+        allocator.visit(index);
+    }
+    Allocation { actions: allocator.actions, slot_count: allocator.slots.len() }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Slot {
+    Free,
+    /// Free, but the label has it, so it is kept for the value that the jump will put there.
+    Promised,
+    Holds(Ref),
+}
+
+struct Allocator<'a> {
+    trace: &'a Trace,
+    descrs: &'a Descrs,
+    nodes: &'a [Node],
+    homes: Vec<Home>,
+    registers: [Option<Ref>; 32],
+    slots: Vec<Slot>,
+    actions: Vec<Action>,
+    at: u32,
+    /// Each place that the jump must fill, with the position of its value in the jump's list.
+    label: Vec<(usize, Location)>,
+    /// The registers among those.
+    promised: RegisterSet,
+    /// Whether the last call left its results in registers.
+    call_results: bool,
+}
+
+fn variables(values: &[Ref]) -> impl Iterator<Item = Ref> {
+    values.iter().copied().filter(|value| !value.is_constant())
+}
+
+impl Allocator<'_> {
+    fn home(&mut self, value: Ref) -> &mut Home {
+        &mut self.homes[value.index()]
+    }
+
+    fn find_uses(&mut self) {
+        for (at, node) in self.nodes.iter().enumerate().rev() {
+            let (at, list) = (at as u32, self.trace.list(node.inst));
+            for value in variables(&node.operands).chain(variables(list)).chain(node.result) {
+                self.home(value).last_node = self.home(value).last_node.max(at);
+            }
+            variables(&node.operands).for_each(|value| self.home(value).uses.push(at));
+            let wanted: &[Register] = match node.inst.op {
+                Op::CallTrace | Op::JumpToTrace => &ARGUMENTS,
+                _ => &[],
+            };
+            for (&value, &register) in list.iter().zip(wanted).filter(|(value, _)| !value.is_constant()) {
+                self.home(value).hint = Some(Location::Register(register));
+            }
+        }
+    }
+
+    fn take_inputs(&mut self, inputs: &[Location]) {
+        let mut copies = Vec::new();
+        for (index, &location) in inputs.iter().enumerate() {
+            let value = Ref::instruction(index);
+            if let Location::Slot(slot) = location {
+                self.slots.resize(self.slots.len().max(slot as usize + 1), Slot::Free);
+            }
+            match location {
+                _ if self.homes[index].last_node as usize == index => {}
+                Location::Register(register) if self.registers[usize::from(register)].is_none() => {
+                    self.occupy(register, value)
+                }
+                Location::Slot(slot) if self.slots[slot as usize] == Slot::Free => self.occupy_slot(slot, value),
+                // A constant, or a value that the guard hands over twice.
+                _ => copies.push((value, location)),
+            }
+        }
+        for (value, from) in copies {
+            let slot = self.free_slot(value);
+            self.occupy_slot(slot, value);
+            self.actions.push(Action::Move { to: Location::Slot(slot), from });
+        }
+    }
+
+    fn class(&self, value: Ref) -> RegisterSet {
+        if self.trace.ty(value) == Type::Float { SSE } else { GENERAL }
+    }
+
+    fn location(&self, value: Ref) -> Location {
+        if let Some(bits) = self.trace.constant(value) {
+            return Location::Constant(bits);
+        }
+        let home = &self.homes[value.index()];
+        home.register.map(Location::Register).or(home.slot.map(Location::Slot)).expect("a live value is somewhere")
+    }
+
+    /// After the current node.
+    fn next_use(&mut self, value: Ref) -> u32 {
+        let (at, uses) = (self.at, &mut self.home(value).uses);
+        while uses.last().is_some_and(|&last| last <= at) {
+            uses.pop();
+        }
+        uses.last().copied().unwrap_or(NEVER)
+    }
+
+    fn outlives_node(&self, value: Ref) -> bool {
+        self.homes[value.index()].last_node > self.at
+    }
+
+    fn occupy(&mut self, register: Register, value: Ref) {
+        self.registers[usize::from(register)] = Some(value);
+        self.home(value).register = Some(register);
+    }
+
+    fn occupy_slot(&mut self, slot: u32, value: Ref) {
+        self.slots[slot as usize] = Slot::Holds(value);
+        self.home(value).slot = Some(slot);
+    }
+
+    fn vacate(&mut self, value: Ref) {
+        if let Some(register) = self.home(value).register.take() {
+            self.registers[usize::from(register)] = None;
+        }
+    }
+
+    fn vacate_slot(&mut self, value: Ref) {
+        if let Some(slot) = self.home(value).slot.take() {
+            let is_promised = self.label.iter().any(|place| place.1 == Location::Slot(slot));
+            self.slots[slot as usize] = if is_promised { Slot::Promised } else { Slot::Free };
+        }
+    }
+
+    fn release_dead(&mut self, values: &[Ref]) {
+        for value in variables(values) {
+            if !self.outlives_node(value) {
+                self.vacate(value);
+                self.vacate_slot(value);
+            }
+        }
+    }
+
+    fn free_slot(&mut self, value: Ref) -> u32 {
+        match self.homes[value.index()].hint {
+            Some(Location::Slot(slot)) if self.slots[slot as usize] == Slot::Promised => slot,
+            _ => self.slots.iter().position(|&slot| slot == Slot::Free).unwrap_or_else(|| {
+                self.slots.push(Slot::Free);
+                self.slots.len() - 1
+            }) as u32,
+        }
+    }
+
+    fn back_up(&mut self, value: Ref) {
+        if self.home(value).slot.is_none() {
+            let (slot, from) = (self.free_slot(value), self.location(value));
+            self.occupy_slot(slot, value);
+            self.actions.push(Action::Move { to: Location::Slot(slot), from });
+        }
+    }
+
+    fn spill(&mut self, value: Ref) {
+        self.back_up(value);
+        self.vacate(value);
+    }
+
+    fn free_registers(&self, among: RegisterSet) -> RegisterSet {
+        members(among)
+            .filter(|&register| self.registers[usize::from(register)].is_none())
+            .fold(0, |set, register| set | 1 << register)
+    }
+
+    /// A free register of `among` for `value`, after evicting something if need be.
+    fn choose(&mut self, value: Ref, among: RegisterSet, preferred: Option<Register>) -> Register {
+        let free = self.free_registers(among);
+        let hinted = if let Some(Location::Register(register)) = self.home(value).hint { Some(register) } else { None };
+        let wished = hinted.into_iter().chain(preferred).find(|register| free & 1 << register != 0);
+        wished.or(members(free & !self.promised).next()).or(members(free).next()).unwrap_or_else(|| {
+            let occupants: SmallVec<[_; 16]> = members(among)
+                .filter_map(|register| Some((register, self.registers[usize::from(register)]?)))
+                .collect();
+            let cost = |&(_, occupant): &(Register, Ref)| (self.next_use(occupant), self.home(occupant).slot.is_some());
+            let (register, victim) =
+                occupants.into_iter().max_by_key(cost).expect("a node has fewer operands than there are registers");
+            self.spill(victim);
+            register
+        })
+    }
+
+    fn move_to(&mut self, register: Register, value: Ref) {
+        self.actions.push(Action::Move { to: Location::Register(register), from: self.location(value) });
+        self.vacate(value);
+        self.occupy(register, value);
+    }
+
+    fn registers_of(&self, values: &[Ref]) -> RegisterSet {
+        variables(values)
+            .filter_map(|value| self.homes[value.index()].register)
+            .fold(0, |set, register| set | 1 << register)
+    }
+
+    /// Gets whatever outlives the node out of the registers that it destroys. Their contents stay for it to read.
+    fn clear(&mut self, destroyed: impl Fn(Type) -> RegisterSet) {
+        for register in members(GENERAL | SSE) {
+            let Some(value) = self.registers[usize::from(register)].filter(|&value| self.outlives_node(value)) else {
+                continue;
+            };
+            let destroyed = destroyed(self.trace.ty(value));
+            if destroyed & 1 << register != 0 {
+                match members(self.free_registers(self.class(value) & !destroyed))
+                    .next()
+                    .filter(|_| self.next_use(value) != NEVER)
+                {
+                    Some(safe) => self.move_to(safe, value),
+                    None => self.spill(value),
+                }
+            }
+        }
+    }
+
+    fn safepoint(&self) -> Safepoint {
+        let is_reference = |value: Ref| self.trace.ty(value) == Type::Value;
+        let registers =
+            members(GENERAL).filter(|&register| self.registers[usize::from(register)].is_some_and(is_reference));
+        let slots =
+            (0..).zip(&self.slots).filter(|(_, slot)| matches!(slot, Slot::Holds(value) if is_reference(*value)));
+        Safepoint {
+            registers: registers.fold(0, |set, register| set | 1 << register),
+            slots: slots.map(|(slot, _)| slot).collect(),
+        }
+    }
+
+    fn locations<C: FromIterator<Location>>(&self, values: &[Ref]) -> C {
+        values.iter().map(|&value| self.location(value)).collect()
+    }
+
+    fn shuffle(&mut self, moves: impl IntoIterator<Item = (Location, Location)>) {
+        sequence(moves.into_iter().collect(), |to, from| self.actions.push(Action::Move { to, from }));
+    }
+
+    fn visit(&mut self, index: usize) {
+        let (node, trace) = (&self.nodes[index], self.trace);
+        let mut placed =
+            Placed { node: index, operands: SmallVec::new(), list: Vec::new(), result: None, safepoint: None };
+        let list = trace.list(node.inst);
+        match node.inst.op {
+            Op::Label => self.label(list),
+            Op::Jump => self.jump(list),
+            Op::Finish => self.pass(&node.operands, &RESULTS),
+            Op::JumpToTrace => self.pass(list, &ARGUMENTS),
+            Op::Call | Op::CallTrace => self.call(node, &mut placed),
+            Op::Result if self.call_results => {
+                self.occupy(RESULTS[trace.immediate(node.inst, 1) as usize], node.result.expect("it has one"));
+                return self.release_dead(node.result.as_slice());
+            }
+            _ => self.ordinary(node, &mut placed),
+        }
+        self.actions.push(Action::Run(placed));
+    }
+
+    fn jump(&mut self, next: &[Ref]) {
+        let is_in = |value: Ref, place| {
+            !value.is_constant() && self.homes[value.index()].slot.map(Location::Slot) == Some(place)
+        };
+        let missing = self.label.iter().filter(|&&(position, to)| !is_in(next[position], to));
+        self.shuffle(missing.map(|&(position, to)| (to, self.location(next[position]))).collect::<Vec<_>>());
+    }
+
+    fn pass(&mut self, values: &[Ref], registers: &[Register]) {
+        self.shuffle(
+            registers.iter().map(|&register| Location::Register(register)).zip(self.locations::<Vec<_>>(values)),
+        );
+    }
+
+    fn ordinary(&mut self, node: &Node, placed: &mut Placed) {
+        // One that is not needed again is read where it is, through a scratch register.
+        for value in variables(&node.operands) {
+            if self.home(value).register.is_none() && self.next_use(value) != NEVER {
+                let register = self.choose(value, self.class(value) & !self.registers_of(&node.operands), None);
+                self.move_to(register, value);
+            }
+        }
+        if matches!(node.inst.op, Op::IntMulHigh | Op::IntDiv | Op::IntRem | Op::UintDiv | Op::UintRem) {
+            self.clear(|_| 1 << RAX | 1 << RDX);
+        }
+        let (list, is_guard) = (self.trace.list(node.inst), node.inst.op.is_guard());
+        placed.operands = self.locations(&node.operands);
+        let first =
+            if let Some(&Location::Register(register)) = placed.operands.first() { Some(register) } else { None };
+        if let Some(result) = node.result {
+            // A guard writes its result before it can fail, so that must overwrite nothing. Others may reuse a dying
+            // operand's register, but not yet its slot, where an eviction would land before the operand is read.
+            variables(&node.operands)
+                .filter(|&value| !is_guard && !self.outlives_node(value))
+                .collect::<SmallVec<[Ref; 3]>>()
+                .into_iter()
+                .for_each(|value| self.vacate(value));
+            placed.result = Some(self.choose(result, self.class(result) & !self.registers_of(&node.operands), first));
+        }
+        placed.list = self.locations(list);
+        placed.safepoint = matches!(node.kind, Kind::Allocate { .. }).then(|| self.safepoint());
+        self.release_dead(&node.operands);
+        self.release_dead(list);
+        if let Some((register, result)) = placed.result.zip(node.result) {
+            self.occupy(register, result);
+            self.release_dead(&[result]);
+        }
+    }
+
+    fn call(&mut self, node: &Node, placed: &mut Placed) {
+        let (list, collects) = (self.trace.list(node.inst), node.inst.may_collect(self.descrs));
+        self.call_results = node.inst.op == Op::CallTrace;
+        let (arguments, destroys_all) = (self.locations::<Vec<_>>(list), self.call_results);
+        // The collector cannot find a reference in a register that Rust code has saved.
+        self.clear(|ty| if destroys_all || collects && ty == Type::Value { !0 } else { !CALLEE_SAVED });
+        if self.call_results {
+            self.shuffle(ARGUMENTS.map(Location::Register).into_iter().zip(arguments));
+        } else {
+            placed.list = self.locations(list);
+        }
+        self.release_dead(list);
+        placed.safepoint = collects.then(|| self.safepoint());
+    }
+
+    /// Settles where the loop keeps what it carries: in registers the values that it reads soonest, those that vary first.
+    fn label(&mut self, carried: &[Ref]) {
+        let end = self.trace.insts.last().filter(|end| end.op == Op::Jump);
+        let next = end.map_or(carried, |&jump| self.trace.list(jump));
+        self.release_dead(carried);
+        let mut order: Vec<_> = (0..carried.len()).filter(|&position| self.outlives_node(carried[position])).collect();
+        order.sort_by_cached_key(|&position| (next[position] == carried[position], self.next_use(carried[position])));
+
+        let mut room = [GENERAL, SSE].map(|class| class.count_ones() - SPARE_AT_LABEL);
+        let (kept, spilled): (Vec<usize>, Vec<usize>) = order.iter().partition(|&&position| {
+            let room = &mut room[usize::from(self.class(carried[position]) == SSE)];
+            self.next_use(carried[position]) != NEVER && std::mem::replace(room, room.saturating_sub(1)) > 0
+        });
+        spilled.into_iter().for_each(|position| self.spill(carried[position]));
+        for position in kept {
+            let value = carried[position];
+            if self.home(value).register.is_none() {
+                let register = self.choose(value, self.class(value), None);
+                self.move_to(register, value);
+            }
+            // With a copy in the frame, one that never varies can be evicted for nothing.
+            if next[position] == value { self.back_up(value) } else { self.vacate_slot(value) }
+        }
+        for position in order {
+            let location = self.location(carried[position]);
+            self.label.push((position, location));
+            self.promised |= self.registers_of(&carried[position..=position]);
+            variables(&next[position..=position]).for_each(|value| self.home(value).hint = Some(location));
+        }
+    }
+}

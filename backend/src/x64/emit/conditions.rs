@@ -1,0 +1,157 @@
+//! Tests. Each sets the flags and says which condition then means true, so a guard branches on it directly.
+
+use super::Emitter;
+use super::operands::{immediate, with_float_source, with_source};
+use crate::x64::asm;
+use crate::x64::location::{Location, R10, R11, Register};
+use crate::{FieldId, Op, Storage};
+use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
+use sidewinder_gc::raw::{header, tags, thread};
+
+/// The processor's own condition codes, in which flipping the low bit negates.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Condition(u8);
+
+impl Condition {
+    const OVERFLOW: Condition = Condition(0);
+    const BELOW: Condition = Condition(2);
+    pub const EQUAL: Condition = Condition(4);
+    const ABOVE: Condition = Condition(7);
+    const LESS: Condition = Condition(12);
+    const GREATER: Condition = Condition(15);
+
+    pub fn negated(self) -> Condition {
+        Condition(self.0 ^ 1)
+    }
+}
+
+impl Emitter<'_> {
+    /// Ends in a 32-bit displacement, which can be patched.
+    pub(super) fn jump_if(&mut self, condition: Condition, target: DynamicLabel) {
+        match condition.0 {
+            0 => asm!(self.code; jo =>target),
+            1 => asm!(self.code; jno =>target),
+            2 => asm!(self.code; jb =>target),
+            3 => asm!(self.code; jae =>target),
+            4 => asm!(self.code; je =>target),
+            5 => asm!(self.code; jne =>target),
+            6 => asm!(self.code; jbe =>target),
+            7 => asm!(self.code; ja =>target),
+            12 => asm!(self.code; jl =>target),
+            13 => asm!(self.code; jge =>target),
+            14 => asm!(self.code; jle =>target),
+            _ => asm!(self.code; jg =>target),
+        }
+    }
+
+    pub(super) fn materialize_flag(&mut self, op: Op, result: Register, operands: &[Location]) {
+        let condition = self.test(op, operands, None);
+        // `setcc r11b`
+        self.code.extend([0x41, 0x0f, 0x90 | condition.0, 0xc3]);
+        asm!(self.code; movzx Rd(result), r11b);
+    }
+
+    /// A test for overflow leaves its arithmetic's result in `result`, which is no operand's register.
+    pub(super) fn test(&mut self, op: Op, operands: &[Location], result: Option<Register>) -> Condition {
+        let [a, b] = [0, 1].map(|index| operands.get(index).copied().unwrap_or(Location::Constant(0)));
+        match op {
+            Op::IntEq | Op::ValueEq | Op::Not => self.compare(a, b, Condition::EQUAL, Condition::EQUAL),
+            Op::IntLt => self.compare(a, b, Condition::LESS, Condition::GREATER),
+            Op::UintLt => self.compare(a, b, Condition::BELOW, Condition::ABOVE),
+            Op::AddOverflows | Op::SubOverflows | Op::MulOverflows => {
+                let result = result.unwrap_or(R10);
+                self.put(result, a);
+                match op {
+                    Op::AddOverflows => with_source!(self; add result, b),
+                    Op::SubOverflows => with_source!(self; sub result, b),
+                    _ => self.multiply(result, b),
+                }
+                Condition::OVERFLOW
+            }
+            Op::FitsTag => {
+                self.put(R11, a);
+                asm!(self.code; add r11, r11);
+                Condition::OVERFLOW.negated()
+            }
+            // With the operands swapped, "above" is false of NaN, as it must be.
+            Op::FloatLt | Op::FloatLe => {
+                let b = self.sse(b);
+                with_float_source!(self; ucomisd b, a);
+                if op == Op::FloatLt { Condition::ABOVE } else { Condition::BELOW.negated() }
+            }
+            // Unordered sets parity as well as zero.
+            Op::FloatEq => {
+                let a = self.sse(a);
+                with_float_source!(self; ucomisd a, b);
+                asm!(self.code; setnp r10b; sete r11b; test r10b, r11b);
+                Condition::EQUAL.negated()
+            }
+            Op::IsInt => {
+                let a = self.general(a, R10);
+                asm!(self.code; test Rb(a), 1);
+                Condition::EQUAL.negated()
+            }
+            Op::IsObject => {
+                self.test_tag(a, tags::REFERENCE, tags::REFERENCE_MASK);
+                Condition::EQUAL
+            }
+            Op::IsFloat => {
+                let (a, done) = (Location::Register(self.general(a, R10)), self.code.new_dynamic_label());
+                self.test_tag(a, tags::FLOAT, tags::FLOAT_MASK);
+                asm!(self.code; jz BYTE =>done);
+                self.test_float_box(a);
+                asm!(self.code; =>done);
+                Condition::EQUAL
+            }
+            Op::PollWanted => {
+                asm!(self.code; test BYTE [r15 + thread::POLL], thread::COLLECTION_WANTED as i8);
+                Condition::EQUAL.negated()
+            }
+            _ => unreachable!("`{}` is no test", op.name()),
+        }
+    }
+
+    fn compare(&mut self, a: Location, b: Location, condition: Condition, swapped: Condition) -> Condition {
+        if immediate(a).is_some() && immediate(b).is_none() {
+            return self.compare(b, a, swapped, condition);
+        }
+        let a = self.general(a, R10);
+        if immediate(b) == Some(0) {
+            asm!(self.code; test Rq(a), Rq(a))
+        } else {
+            with_source!(self; cmp a, b)
+        }
+        condition
+    }
+
+    /// Equal if `value` has the tag. Leaves it without the tag in `r11`.
+    pub(super) fn test_tag(&mut self, value: Location, tag: u64, mask: u64) {
+        self.add_constant(R11, value, -(tag as i32));
+        asm!(self.code; test r11b, mask as i8);
+    }
+
+    /// Equal if `value` is a boxed float.
+    pub(super) fn test_float_box(&mut self, value: Location) {
+        let done = self.code.new_dynamic_label();
+        self.test_tag(value, tags::REFERENCE, tags::REFERENCE_MASK);
+        let offset = header::LAYOUT_OFFSET + tags::REFERENCE as i32;
+        asm!(self.code; jnz BYTE =>done; movzx r11d, WORD [r11 + offset]; cmp r11d, i32::from(tags::FLOAT_BOX_LAYOUT); =>done);
+    }
+
+    /// `expected` is a constant that fits the field, and is not negative.
+    pub(super) fn test_field(&mut self, field: FieldId, object: Location, expected: Location) -> Condition {
+        let (descr, object) = (&self.context.descrs[field], self.general(object, R10));
+        let (offset, n) = (descr.offset, immediate(expected).expect("lowering checked it"));
+        match descr.storage {
+            Storage::U8 => asm!(self.code; cmp BYTE [Rq(object) + offset], n as i8),
+            // A 16-bit immediate stalls the decoder.
+            Storage::U16 => asm!(self.code; movzx r11d, WORD [Rq(object) + offset]; cmp r11d, n),
+            Storage::U32 if let Ok(near) = i8::try_from(offset) => {
+                asm!(self.code; cmp DWORD [BYTE Rq(object) + near], n)
+            }
+            Storage::U32 => asm!(self.code; cmp DWORD [Rq(object) + offset], n),
+            _ => asm!(self.code; cmp QWORD [Rq(object) + offset], n),
+        }
+        Condition::EQUAL
+    }
+}
