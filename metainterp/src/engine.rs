@@ -1,0 +1,70 @@
+//! A heap with its JIT. Invariant: nothing is process-wide, so any number of engines can run at once, one to a thread.
+
+use crate::jit::Jit;
+use sidewinder_gc::raw::Cx;
+use sidewinder_gc::{Config, Heap};
+use std::cell::Cell;
+use std::io;
+
+/// Guest code runs on a stack of this size, of which only the part in use costs memory.
+const NATIVE_STACK_SIZE: usize = 4 << 30;
+/// Compiled code does not check the stack, so native code leaves it half.
+const NATIVE_STACK_RESERVE: usize = NATIVE_STACK_SIZE / 2;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[non_exhaustive]
+pub enum Mode {
+    Off,
+    #[default]
+    On,
+    /// Traces loops, functions and guards on their second run.
+    Stress,
+    /// Runs traces on the reference CPU, which tells a fault of the optimizer from one of the assembler.
+    Reference,
+}
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    pub mode: Mode,
+    pub heap: Config,
+}
+
+impl Options {
+    /// Calls nest no deeper, whatever the call limit.
+    pub const MAX_CALL_DEPTH: i64 = 1 << 21;
+}
+
+pub struct Engine {
+    heap: Heap,
+    jit: Box<Jit>,
+}
+
+thread_local!(static STACK_LIMIT: Cell<usize> = const { Cell::new(0) });
+
+#[inline(always)]
+pub(crate) fn native_stack_has_room() -> bool {
+    psm::stack_pointer() as usize > STACK_LIMIT.get()
+}
+
+impl Engine {
+    /// Fails if the system refuses the address space.
+    pub fn new(options: Options) -> io::Result<Engine> {
+        Ok(Engine { heap: Heap::new(options.heap)?, jit: Box::new(Jit::new(options.mode)) })
+    }
+
+    /// Runs a function that takes `cx`, on a large stack. See [`Heap::enter`]. Fails if the system refuses the stack.
+    pub fn enter<A: Send, R: Send>(&mut self, function: impl FnOnce(Cx, A) -> R + Send, argument: A) -> io::Result<R> {
+        let Engine { heap, jit } = self;
+        let mut stack = memmap2::MmapOptions::new().len(NATIVE_STACK_SIZE).no_reserve_swap().stack().map_anon()?;
+        let (base, jit) = (stack.as_mut_ptr(), &mut **jit);
+        let outer_limit = STACK_LIMIT.replace(base as usize + NATIVE_STACK_RESERVE);
+        let run = std::panic::AssertUnwindSafe(|| {
+            heap.enter(|cx, argument| jit.activate(|| function(cx, argument)), argument)
+        });
+        // SAFETY: the mapping is aligned and outlives the call, and no panic leaves it.
+        let outcome = unsafe { psm::on_stack(base, NATIVE_STACK_SIZE, || std::panic::catch_unwind(run)) };
+        STACK_LIMIT.set(outer_limit);
+        Ok(outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    }
+}

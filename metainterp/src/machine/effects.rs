@@ -1,0 +1,149 @@
+//! What single steps do. Invariant: each acts for real first, and then tells the recorder, if there is one.
+
+use super::{Held, Machine};
+use crate::Frame;
+use crate::data::Kind;
+use crate::jit::jit;
+use crate::jitcode::Switch;
+use crate::report::Abort;
+use sidewinder_backend::{FieldId, Op, Type};
+use sidewinder_gc::Record;
+use sidewinder_gc::raw::{self, header, thread};
+
+impl Machine {
+    pub fn input(&mut self, bits: u64, ty: Type) -> Held {
+        let held = Held::constant(bits, Kind::of(ty));
+        self.recorder.as_mut().map_or(held, |recorder| Held { name: recorder.optimizer.input(ty), ..held })
+    }
+
+    #[inline(always)]
+    pub fn operation(&mut self, op: Op, [a, b]: [Held; 2]) -> Held {
+        // SAFETY: jitcode is well typed, and live registers are rooted.
+        let result =
+            Held::constant(unsafe { op.evaluate([a.bits, b.bits]) }, op.result().ty().map_or(Kind::Int, Kind::of));
+        match &mut self.recorder {
+            Some(recorder) if !(a.is_constant() && b.is_constant()) => recorder.operation(op, [a, b], result),
+            _ => result,
+        }
+    }
+
+    /// Makes the trace check that `flag` is what it is now, or else resume at the step `otherwise`.
+    #[inline(always)]
+    pub(super) fn guard(&mut self, flag: Held, otherwise: usize) {
+        if !flag.is_constant()
+            && let Some(recorder) = &mut self.recorder
+        {
+            recorder.guard(flag, &mut self.stack, otherwise);
+            if recorder.is_far_too_long() {
+                self.abort(&Abort::InstructionTooLong);
+            }
+        }
+    }
+
+    /// A trace that meets another value runs the step `at` again.
+    #[inline(always)]
+    pub(super) fn promote(&mut self, held: Held, at: usize) -> Held {
+        if !held.is_constant() && self.recorder.is_some() {
+            self.guard_value(held, at);
+        }
+        Held::constant(held.bits, held.kind)
+    }
+
+    fn guard_value(&mut self, held: Held, at: usize) {
+        let (op, compared) = match held.kind {
+            Kind::Value => (Op::ValueEq, held),
+            Kind::Float => (Op::IntEq, self.operation(Op::FloatToBits, [held; 2])),
+            Kind::Int | Kind::Frame => (Op::IntEq, held),
+        };
+        let same = self.operation(op, [compared, Held::constant(compared.bits, compared.kind)]);
+        if same.bits == 0 { self.abort(&Abort::PromotedNewObject) } else { self.guard(same, at) }
+    }
+
+    #[inline(always)]
+    pub(super) fn switch(&mut self, on: Held, switch: &Switch, at: usize) -> usize {
+        let dense = switch.cases.get(on.bits as usize).filter(|case| case.0 == on.bits);
+        let found = dense.or_else(|| {
+            switch.cases.binary_search_by_key(&on.bits, |case| case.0).ok().map(|index| &switch.cases[index])
+        });
+        if let Some(&(_, target)) = found {
+            self.promote(on, at);
+            return target as usize;
+        }
+        let op = if on.kind == Kind::Value { Op::ValueEq } else { Op::IntEq };
+        for &(case, target) in switch.cases.iter().filter(|_| !on.is_constant()) {
+            let matches = self.operation(op, [on, Held::constant(case, on.kind)]);
+            self.guard(matches, target as usize);
+        }
+        switch.otherwise.expect("a `match` is exhaustive") as usize
+    }
+
+    #[inline]
+    pub(super) fn load(&mut self, object: Held, index: Option<Held>, field: FieldId) -> Held {
+        let descrs = jit().descrs.borrow();
+        let descr = &descrs[field];
+        // SAFETY: the twin checked the layout, and the index.
+        let loaded = Held::constant(
+            unsafe { descr.load(object.bits, index.map_or(0, |index| index.bits)) },
+            Kind::of(descr.storage.ty()),
+        );
+        let folds = !descr.mutable && object.is_constant() && index.is_none_or(Held::is_constant);
+        match &mut self.recorder {
+            Some(recorder) if !folds => recorder.load(object, index, field, loaded),
+            _ => loaded,
+        }
+    }
+
+    pub(super) fn load_quasi(&mut self, object: Held, field: FieldId, at: usize) -> Held {
+        let Some(recorder) = self.recorder.as_mut().filter(|recorder| recorder.knows(object)) else {
+            return self.load(object, None, field);
+        };
+        recorder.guard_not_invalidated(&mut self.stack, at);
+        let descr = jit().descrs.borrow()[field].clone();
+        jit().watch(object.bits, descr.offset, &recorder.watcher);
+        // SAFETY: the twin checked the layout, and the flag is the JIT's own.
+        unsafe {
+            raw::Reference::from_bits(object.bits).set_flag(header::WATCHED, true);
+            Held::constant(descr.load(object.bits, 0), Kind::of(descr.storage.ty()))
+        }
+    }
+
+    #[inline]
+    pub fn store(&mut self, object: Held, index: Option<Held>, field: FieldId, value: Held) {
+        // SAFETY: the twin checked the layout, and the index.
+        unsafe { jit().descrs.borrow()[field].store(object.bits, index.map_or(0, |index| index.bits), value.bits) };
+        self.recorder.iter_mut().for_each(|recorder| recorder.store(object, index, field, value));
+    }
+
+    pub fn allocate(&mut self, record: Record, length: Held) -> Held {
+        let mut words = [record.index().into(), length.bits];
+        // SAFETY: these are its arguments.
+        unsafe { crate::record::allocate_zeroed(words.as_mut_ptr()) };
+        let object = Held::constant(words[0], Kind::Value);
+        self.recorder.as_mut().map_or(object, |recorder| recorder.allocate(record, length, object))
+    }
+
+    #[inline(always)]
+    pub(super) fn slot(&mut self, frame: Frame, index: usize) -> Held {
+        let value = Held::constant(frame.get(index).bits(), Kind::Value);
+        self.recorder.as_mut().map_or(value, |recorder| recorder.slot(frame, index, value))
+    }
+
+    #[inline(always)]
+    pub fn set_slot(&mut self, frame: Frame, index: usize, value: Held) {
+        frame.set(index, value.value());
+        self.recorder.iter_mut().for_each(|recorder| recorder.set_slot(frame, index, value));
+    }
+
+    pub(super) fn pop_frame(&mut self, frame: Frame) {
+        frame.pop();
+        self.recorder.iter_mut().for_each(|recorder| recorder.pop_frame(frame));
+    }
+
+    /// Compiled code goes by the count alone, so the tracer does too.
+    pub(super) fn can_call(&mut self) -> Held {
+        match &mut self.recorder {
+            Some(recorder) => recorder.can_call(self.portal_depth, Held::int((thread().calls_left.get() > 0).into())),
+            None => Held::int(crate::can_call().into()),
+        }
+    }
+}

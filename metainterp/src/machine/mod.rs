@@ -1,0 +1,300 @@
+//! The jitcode interpreter. With a recorder it is the tracer. Without one it is the blackhole, which runs to the next
+//! merge point and hands over to native code.
+//!
+//! Invariant: it always acts on the real heap and the real frames, so aborting a trace just drops the recorder.
+
+mod calls;
+mod effects;
+mod merge;
+
+use crate::Frame;
+use crate::anchor::Anchor;
+use crate::data::Kind;
+use crate::jit::jit;
+use crate::jitcode::{JitCode, Operand, PORTAL_STATE, Register, Step};
+use crate::portal::{Flow, Position};
+use crate::record::{Origin, Recorder};
+use crate::report::{self, Abort};
+use crate::resume::LevelId;
+use sidewinder_backend::{Finished, Ref};
+use sidewinder_gc::raw::{Cx, with_roots};
+use sidewinder_gc::{Scan, Value, Visitor};
+use std::rc::Rc;
+
+/// The content of a register. Registers are reused at other types, so each carries its kind.
+#[derive(Clone, Copy)]
+pub(crate) struct Held {
+    pub bits: u64,
+    pub kind: Kind,
+    /// The same content in the trace, or `Ref::NONE` if it would be the same on every run.
+    pub name: Ref,
+}
+
+impl Held {
+    #[inline(always)]
+    pub fn constant(bits: u64, kind: Kind) -> Held {
+        Held { bits, kind, name: Ref::NONE }
+    }
+
+    #[inline(always)]
+    pub fn int(bits: u64) -> Held {
+        Held::constant(bits, Kind::Int)
+    }
+
+    #[inline(always)]
+    pub fn is_constant(self) -> bool {
+        self.name == Ref::NONE
+    }
+
+    #[inline(always)]
+    fn value(self) -> Value {
+        // SAFETY: jitcode is well typed, and the machine roots its live registers.
+        unsafe { Value::from_bits(self.bits) }
+    }
+
+    #[inline(always)]
+    pub fn frame(self) -> Frame {
+        // SAFETY: jitcode is well typed.
+        unsafe { Frame::from_word(self.bits) }
+    }
+}
+
+pub(crate) struct Activation {
+    pub code: &'static JitCode,
+    /// The step in progress, so a caller rests on its call.
+    pub step: usize,
+    /// Where its registers start.
+    pub base: usize,
+    /// Its part of the resume data, which stays good for as long as it waits for its callee.
+    pub level: Option<LevelId>,
+}
+
+#[derive(Default)]
+pub(crate) struct Stack {
+    pub activations: Vec<Activation>,
+    /// It never shrinks, and holds stale data beyond what is live.
+    pub registers: Vec<Held>,
+}
+
+#[derive(Default)]
+pub(crate) struct Machine {
+    stack: Stack,
+    /// Of the innermost activation.
+    base: usize,
+    portal_depth: usize,
+    /// Set from a back edge until the merge point that it leads to.
+    looped: bool,
+    pub recorder: Option<Box<Recorder>>,
+    pub exit_values: Vec<u64>,
+}
+
+// SAFETY: a register that is not live is never read before it is written.
+unsafe impl Scan for Machine {
+    fn scan(&mut self, visitor: &mut Visitor) {
+        let Stack { activations, registers } = &mut self.stack;
+        for &Activation { code, step, base, .. } in &*activations {
+            let visit = |register: Register| {
+                let held = &mut registers[base + usize::from(register)];
+                if held.kind == Kind::Value {
+                    let mut value = held.value();
+                    visitor.visit(&mut value);
+                    held.bits = value.bits();
+                }
+            };
+            if matches!(code.steps[step], Step::Call(_)) {
+                code.live_across(step, visit)
+            } else {
+                code.live.for_each(step, visit)
+            }
+        }
+        self.recorder.iter_mut().for_each(|recorder| recorder.optimizer.scan(visitor));
+    }
+}
+
+impl Machine {
+    /// `stack` starts with the root frame.
+    pub fn reset(&mut self, stack: Frame, mut recorder: Option<Box<Recorder>>) {
+        self.stack.activations.clear();
+        (self.portal_depth, self.looped) = (0, false);
+        recorder.iter_mut().for_each(|recorder| recorder.root = stack.address());
+        self.recorder = recorder;
+    }
+
+    /// Gets ready to trace from `anchor`.
+    pub fn start(&mut self, anchor: &Rc<Anchor>, frame: Frame) {
+        let mut recorder = Recorder::new(Origin::Anchor(anchor.clone()));
+        recorder.set_height(frame.len());
+        self.reset(frame, Some(recorder));
+        let arguments = anchor.arguments.iter().flatten();
+        let inputs: Vec<_> =
+            arguments.map(|&slot| (slot, self.input(frame.get(slot).bits(), Kind::Value.ty()))).collect();
+        if anchor.arguments.is_some() {
+            (0..frame.len()).for_each(|slot| frame.set(slot, Value::NULL));
+        }
+        inputs.into_iter().for_each(|(slot, input)| self.set_slot(frame, slot, input));
+        self.push_portal(anchor.position, frame);
+    }
+
+    fn push_portal(&mut self, position: Position, frame: Frame) {
+        self.push_activation(jit().portal_jitcode(position.portal), 0);
+        let state = [(frame.to_word(), Kind::Frame), (position.code, Kind::Value), (position.pc as u64, Kind::Int)];
+        PORTAL_STATE
+            .into_iter()
+            .zip(state)
+            .for_each(|(register, (bits, kind))| self.write(register, Held::constant(bits, kind)));
+    }
+
+    #[inline]
+    pub fn push_activation(&mut self, code: &'static JitCode, step: usize) {
+        self.base = self.stack.activations.last().map_or(0, |caller| caller.base + caller.code.register_count);
+        if self.stack.registers.len() < self.base + code.register_count {
+            self.stack.registers.resize(self.base + code.register_count, Held::int(0));
+        }
+        self.stack.activations.push(Activation { code, step, base: self.base, level: None });
+        if code.portal.is_some() {
+            self.portal_depth += 1;
+            self.recorder.iter_mut().for_each(|recorder| recorder.enter_portal());
+        }
+    }
+
+    pub fn portal_depth(&self) -> usize {
+        self.portal_depth
+    }
+
+    #[inline(always)]
+    fn top(&mut self) -> &mut Activation {
+        self.stack.activations.last_mut().expect("the root portal is active")
+    }
+
+    #[inline(always)]
+    fn read(&self, code: &JitCode, operand: Operand) -> Held {
+        match operand.locate() {
+            Ok(register) => self.stack.registers[self.base + register],
+            Err(index) => Held::constant(code.constants[index].0, code.constants[index].1),
+        }
+    }
+
+    #[inline(always)]
+    pub fn write(&mut self, register: Register, held: Held) {
+        self.stack.registers[self.base + usize::from(register)] = held;
+    }
+
+    /// Runs something that may collect.
+    fn rooted<R>(&mut self, action: impl FnOnce() -> R) -> R {
+        // SAFETY: `action` cannot reach this machine.
+        unsafe { with_roots(self, action) }
+    }
+
+    fn abort(&mut self, reason: &Abort) {
+        if let Some(recorder) = self.recorder.take() {
+            report::aborted(jit(), reason, recorder.position);
+            recorder.origin.patience().back_off();
+        }
+    }
+
+    /// Runs until the root portal reaches a merge point with no recorder, or returns.
+    pub fn run(&mut self, cx: Cx) -> Flow<Finished> {
+        loop {
+            let &mut Activation { code, step, .. } = self.top();
+            let step = self.run_steps(code, step);
+            self.top().step = step;
+            let flow = match &code.steps[step] {
+                Step::Call(call) => self.call(cx, code, call),
+                Step::Return(results) => self.leave(cx, code, results),
+                _ => self.merge_point(cx, code),
+            };
+            if let Some(flow) = flow {
+                return flow;
+            }
+        }
+    }
+
+    /// Runs the steps that stay in one activation, and returns the first that may not.
+    fn run_steps(&mut self, code: &'static JitCode, mut at: usize) -> usize {
+        loop {
+            let mut next = at + 1;
+            match code.steps[at] {
+                Step::Move { to, from } => self.write(to, self.read(code, from)),
+                Step::Op { op, to, operands: [a, b] } => {
+                    let result = self.operation(op, [self.read(code, a), self.read(code, b)]);
+                    self.write(to, result);
+                }
+                Step::Jump(target) => next = target as usize,
+                Step::Require { flag, expected, otherwise } => {
+                    let (flag, mut other_way) = (self.read(code, flag), otherwise as usize);
+                    if (flag.bits != 0) != expected {
+                        std::mem::swap(&mut next, &mut other_way);
+                    }
+                    self.guard(flag, other_way);
+                }
+                Step::Switch(ref switch) => next = self.switch(self.read(code, switch.on), switch, at),
+                Step::Promote { to, from } => {
+                    let promoted = self.promote(self.read(code, from), at);
+                    self.write(to, promoted);
+                }
+                Step::IsConstant { to, of } => {
+                    let of = self.read(code, of);
+                    let known = self.recorder.as_ref().is_some_and(|recorder| recorder.knows(of));
+                    self.write(to, Held::int(known.into()));
+                }
+                Step::Load { to, object, index, field, quasi } => {
+                    let (object, index) = (self.read(code, object), index.map(|index| self.read(code, index)));
+                    let loaded =
+                        if quasi { self.load_quasi(object, field, at) } else { self.load(object, index, field) };
+                    self.write(to, loaded);
+                }
+                Step::Store { object, index, value, field } => {
+                    self.store(
+                        self.read(code, object),
+                        index.map(|index| self.read(code, index)),
+                        field,
+                        self.read(code, value),
+                    );
+                }
+                Step::Allocate { to, record, length } => {
+                    // SAFETY: jitcode is well typed.
+                    let record = unsafe { sidewinder_gc::Record::from_raw(self.read(code, record).bits as u32) };
+                    let object = self.allocate(record, self.read(code, length));
+                    self.write(to, object);
+                }
+                Step::FramePush { to, length } => {
+                    let frame = Frame::push(self.index(code, length, at));
+                    self.recorder.iter_mut().for_each(|recorder| recorder.push_frame(frame));
+                    self.write(to, Held::constant(frame.to_word(), Kind::Frame));
+                }
+                Step::FramePop { frame } => self.pop_frame(self.read(code, frame).frame()),
+                Step::FrameLength { to, frame } => {
+                    self.write(to, Held::int(self.read(code, frame).frame().len() as u64))
+                }
+                Step::FrameGet { to, frame, index } => {
+                    let index = self.index(code, index, at);
+                    let value = self.slot(self.read(code, frame).frame(), index);
+                    self.write(to, value);
+                }
+                Step::FrameSet { frame, index, value } => {
+                    let index = self.index(code, index, at);
+                    self.set_slot(self.read(code, frame).frame(), index, self.read(code, value));
+                }
+                Step::FrameSlice { to, frame, first, count } => {
+                    let (first, count) = (self.index(code, first, at), self.index(code, count, at));
+                    let mut word = [0];
+                    crate::Data::store(self.read(code, frame).frame().args(first, count), &mut word);
+                    self.write(to, Held::constant(word[0], Kind::Frame));
+                }
+                Step::CanCall { to } => {
+                    let allowed = self.can_call();
+                    self.write(to, allowed);
+                }
+                Step::BackEdge => self.looped = true,
+                Step::Panic(ref message) => panic!("{message}"),
+                Step::Call(_) | Step::Return(_) | Step::MergePoint => return at,
+            }
+            at = next;
+        }
+    }
+
+    #[inline(always)]
+    fn index(&mut self, code: &JitCode, operand: Operand, at: usize) -> usize {
+        self.promote(self.read(code, operand), at).bits as usize
+    }
+}

@@ -1,0 +1,215 @@
+//! The native side of a portal: counting calls and back edges, and handing over to the driver when one is hot.
+//!
+//! Invariant: while a portal runs, its frame is the topmost at each merge point, it counts as one call, and its code is
+//! kept alive here. The code never moves, so the dispatch loop has nothing to root.
+
+use crate::hints::add_calls_left;
+use crate::jit::{jit, threshold};
+use crate::stage::Scalar;
+use crate::{Data, Frame, object};
+use sidewinder_backend::Finished;
+use sidewinder_gc::raw::{Cx, Reference, with_roots};
+use sidewinder_gc::{Handle, Value};
+
+/// The code that a portal runs, which must be an `#[object(old)]`. With the pc, it says where a trace starts.
+pub trait Program: Handle + Scalar {
+    /// The same object each time.
+    fn counters(self) -> Counters;
+
+    /// Whether the guest may still read `slot` when it is about to run the instruction at `pc`. Traces drop the others.
+    fn is_live(self, _pc: usize, _slot: usize) -> bool {
+        true
+    }
+
+    /// Whether paths meet at `pc`. Traces that have many bridges are joined there.
+    fn is_join(self, _pc: usize) -> bool {
+        false
+    }
+
+    /// The source position of `pc`, for the log.
+    fn describe(self, pc: usize) -> String {
+        format!("pc {pc}")
+    }
+}
+
+/// How hot each instruction of one [`Program`] is.
+#[object(old)]
+pub struct Counters {
+    /// For each pc, the jumps to it and then the calls of it: a count, or `COMPILED` plus the index of an anchor.
+    pub(crate) counts: [u32],
+}
+
+pub(crate) const COMPILED: u32 = 1 << 31;
+
+impl Counters {
+    pub fn for_instructions(count: usize) -> Counters {
+        Counters::new(count * 2)
+    }
+
+    #[inline(always)]
+    pub(crate) fn index(pc: usize, is_call: bool) -> usize {
+        pc * 2 + usize::from(is_call)
+    }
+
+    /// Whether it is compiled, or due to be.
+    #[inline(always)]
+    pub(crate) fn tick(self, index: usize) -> bool {
+        let count = self.get(index);
+        if count < threshold() {
+            self.set(index, count + 1);
+        }
+        count >= threshold()
+    }
+}
+
+#[diagnostic::on_unimplemented(message = "a portal returns `Result<Value, E>`, where `E` is `Value` or a handle")]
+pub trait PortalResult: Data {
+    fn finished(self) -> Finished;
+    /// # Safety
+    /// It is a live result of this type.
+    unsafe fn from_finished(finished: Finished) -> Self;
+}
+
+impl<E: Scalar + Into<Value>> PortalResult for Result<Value, E> {
+    #[inline(always)]
+    fn finished(self) -> Finished {
+        Finished { succeeded: self.is_ok().into(), value: self.unwrap_or_else(E::into).bits() }
+    }
+
+    #[inline(always)]
+    unsafe fn from_finished(Finished { value, succeeded }: Finished) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::load(&[succeeded, value, value]) }
+    }
+}
+
+pub trait Portal: 'static {
+    type Code: Program;
+    type Result: PortalResult;
+
+    /// # Safety
+    /// The module's invariant holds.
+    unsafe fn interpret(cx: Cx, frame: Frame, code: Self::Code, pc: usize) -> Self::Result;
+    fn stage();
+}
+
+/// Where a portal is about to run.
+#[derive(Clone, Copy)]
+pub(crate) struct Position {
+    pub portal: &'static PortalInfo,
+    /// A reference, which never moves.
+    pub code: u64,
+    pub pc: usize,
+}
+
+/// A [`Portal`] without its types. Each function takes a live reference to that portal's kind of code.
+pub(crate) struct PortalInfo {
+    pub stage: fn(),
+    call: unsafe fn(Frame, u64, usize) -> Finished,
+    interpret: unsafe fn(Frame, u64, usize) -> Finished,
+    counters: unsafe fn(u64) -> Counters,
+    is_live: unsafe fn(u64, usize, usize) -> bool,
+    is_join: unsafe fn(u64, usize) -> bool,
+    describe: unsafe fn(u64, usize) -> String,
+}
+
+pub(crate) fn info<P: Portal>() -> &'static PortalInfo {
+    const { assert!(P::Code::LAYOUT.born_old, "a portal's code must be an `#[object(old)]`") };
+    // SAFETY: see `PortalInfo`. Only the driver and the machine call these, where they may collect.
+    unsafe {
+        &const {
+            PortalInfo {
+                stage: P::stage,
+                call: |frame, code, pc| call::<P>(Cx::assume(), frame, handle(code), pc).finished(),
+                interpret: |frame, code, pc| P::interpret(Cx::assume(), frame, handle(code), pc).finished(),
+                counters: |code| handle::<P::Code>(code).counters(),
+                is_live: |code, pc, slot| handle::<P::Code>(code).is_live(pc, slot),
+                is_join: |code, pc| handle::<P::Code>(code).is_join(pc),
+                describe: |code, pc| handle::<P::Code>(code).describe(pc),
+            }
+        }
+    }
+}
+
+unsafe fn handle<H: Handle>(bits: u64) -> H {
+    // SAFETY: the caller's promise.
+    unsafe { H::from_reference(Reference::from_bits(bits)) }
+}
+
+// A position is made only from a portal's own state, whose code the portal's caller, the machine or an anchor keeps.
+impl Position {
+    /// Runs a whole call, and pops its frame. May collect.
+    pub fn call(self, _: Cx, frame: Frame) -> Finished {
+        // SAFETY: see above.
+        unsafe { (self.portal.call)(frame, self.code, self.pc) }
+    }
+
+    /// Runs the rest of a call. May collect.
+    pub fn finish(self, _: Cx, frame: Frame, flow: Flow<Finished>) -> Finished {
+        match flow {
+            // SAFETY: see above.
+            Flow::Resume(pc) => unsafe { (self.portal.interpret)(frame, self.code, pc) },
+            Flow::Return(finished) => finished,
+        }
+    }
+
+    pub fn counters(self) -> Counters {
+        // SAFETY: see above.
+        unsafe { (self.portal.counters)(self.code) }
+    }
+
+    pub fn is_live(self, slot: usize) -> bool {
+        // SAFETY: see above.
+        unsafe { (self.portal.is_live)(self.code, self.pc, slot) }
+    }
+
+    pub fn is_join(self) -> bool {
+        // SAFETY: see above.
+        unsafe { (self.portal.is_join)(self.code, self.pc) }
+    }
+
+    pub fn describe(self) -> String {
+        // SAFETY: see above.
+        unsafe { (self.portal.describe)(self.code, self.pc) }
+    }
+}
+
+/// How a call goes on after a stretch of compiled code or of jitcode.
+pub enum Flow<R> {
+    Resume(usize),
+    Return(R),
+}
+
+#[inline(always)]
+pub fn call<P: Portal>(cx: Cx, frame: Frame, code: P::Code, pc: usize) -> P::Result {
+    let mut kept = Value::from(code);
+    add_calls_left(-1);
+    // SAFETY: `kept` is a local, and this establishes the module's invariant.
+    let result = unsafe {
+        with_roots(&raw mut kept, || match enter_if_hot::<P>(cx, frame, code, pc, true) {
+            Flow::Resume(pc) => P::interpret(cx, frame, code, pc),
+            Flow::Return(result) => result,
+        })
+    };
+    frame.pop();
+    add_calls_left(1);
+    result
+}
+
+#[inline(always)]
+pub fn back_edge<P: Portal>(cx: Cx, frame: Frame, code: P::Code, pc: usize) -> Flow<P::Result> {
+    cx.poll();
+    enter_if_hot::<P>(cx, frame, code, pc, false)
+}
+
+#[inline(always)]
+fn enter_if_hot<P: Portal>(cx: Cx, frame: Frame, code: P::Code, pc: usize, is_call: bool) -> Flow<P::Result> {
+    if !code.counters().tick(Counters::index(pc, is_call)) {
+        return Flow::Resume(pc);
+    }
+    match jit().enter(cx, Position { portal: info::<P>(), code: code.reference().bits(), pc }, frame, is_call) {
+        Flow::Resume(pc) => Flow::Resume(pc),
+        // SAFETY: this portal's code returned it.
+        Flow::Return(finished) => Flow::Return(unsafe { P::Result::from_finished(finished) }),
+    }
+}

@@ -1,0 +1,134 @@
+//! Recording calls out of the trace. Invariant: while one runs, the call limit counts every inlined call, and the only
+//! virtual slots that exist are those lent to it, which are put on the real stack just before and cleared just after.
+
+use super::Recorder;
+use crate::Frame;
+use crate::anchor::Anchor;
+use crate::data::Kind;
+use crate::frame::LENGTH_SHIFT;
+use crate::jit::jit;
+use crate::machine::Held;
+use sidewinder_backend::{CallDescr, CallId, Effects, Op, Ref, Type};
+use sidewinder_gc::Record;
+use sidewinder_gc::raw::{self, header};
+use smallvec::SmallVec;
+
+/// Bigger objects are neither removed nor allocated inline.
+const MAX_INLINE_SIZE: usize = 512;
+
+/// Takes a record's index and a length, and gives an object that is zero after its header and length.
+///
+/// # Safety
+/// As for any [`sidewinder_backend::Function`].
+pub(crate) unsafe extern "C" fn allocate_zeroed(words: *mut u64) {
+    // SAFETY: zeroed fields are null to the collector, and the stores that follow an allocation fill them in.
+    unsafe {
+        let (record, length) = (Record::from_raw(words.read() as u32), words.add(1).read() as usize);
+        let layout = record.layout();
+        let object = raw::allocate(layout, record.header(), length, true).expect("out of memory");
+        let prefix = if layout.item_size == 0 { 8 } else { 16 };
+        object.pointer::<u8>(header::from_reference(prefix)).write_bytes(0, layout.fixed_size - prefix);
+        words.write(object.bits());
+    }
+}
+
+impl Recorder {
+    pub fn allocate(&mut self, record: Record, length: Held, object: Held) -> Held {
+        let (layout, count) = (record.layout(), length.bits as usize);
+        let small = layout.size(count, record.slot_count()).is_some_and(|size| size <= MAX_INLINE_SIZE);
+        if small && !layout.born_old && self.knows(length) {
+            return Held { name: self.optimizer.new_virtual(record, count), ..object };
+        }
+        let id = jit().descrs.borrow_mut().call(CallDescr {
+            name: "allocate_zeroed",
+            address: allocate_zeroed as sidewinder_backend::Function as usize,
+            arguments: vec![Type::Int; 2],
+            results: vec![Type::Value],
+            effects: Effects::Writes(Vec::new()),
+        });
+        let arguments = [self.optimizer.int(record.index().into()), self.name(length)];
+        Held { name: self.optimizer.call(id, &arguments)[0], ..object }
+    }
+
+    /// How many of `portals` active calls the limit does not count while the trace runs.
+    fn uncounted(&self, portals: usize) -> i64 {
+        portals as i64 - i64::from(self.origin.anchor().arguments.is_none())
+    }
+
+    pub fn can_call(&mut self, portals: usize, allowed: Held) -> Held {
+        let operands = [self.optimizer.int(self.uncounted(portals)), self.optimizer.calls_left()];
+        let name = self.optimizer.pure(Op::IntLt, operands);
+        self.named(allowed, name)
+    }
+
+    /// Returns the names of the results, or `None` if they are constants.
+    pub fn call(
+        &mut self,
+        id: CallId,
+        descr: &CallDescr,
+        arguments: &[Held],
+        portals: usize,
+    ) -> Option<SmallVec<[Ref; 4]>> {
+        if descr.effects == Effects::Pure && arguments.iter().all(|&argument| self.knows(argument)) {
+            return None;
+        }
+        let frames = arguments.iter().filter(|argument| argument.kind == Kind::Frame);
+        let lent: Vec<_> = frames.flat_map(|frame| self.slot_names(frame.frame())).collect();
+        let uncounted = if descr.effects == Effects::Anything { self.uncounted(portals) } else { 0 };
+        Some(self.lending(&lent, uncounted, |recorder| {
+            let mut offset = -(lent.len() as i64);
+            let name = |&argument: &Held| {
+                if argument.kind != Kind::Frame {
+                    return recorder.name(argument);
+                }
+                let (optimizer, length) = (&mut recorder.optimizer, argument.frame().len() as i64);
+                let start = optimizer.int(offset);
+                offset += length;
+                let operands = [optimizer.effect(Op::StackAddress, &[start]), optimizer.int(length << LENGTH_SHIFT)];
+                optimizer.pure(Op::IntOr, operands)
+            };
+            let arguments: SmallVec<[Ref; 8]> = arguments.iter().map(name).collect();
+            recorder.optimizer.call(id, &arguments)
+        }))
+    }
+
+    /// Runs `frame`, which is the topmost, from `target` to its return, and pops it. `callers` portals are below it.
+    pub fn call_trace(&mut self, target: &Anchor, frame: Frame, callers: usize) -> [Ref; 2] {
+        assert!(
+            frame.is_topmost() && self.offset(frame) >= self.real_slots,
+            "a portal is called with the newest frame"
+        );
+        let slots = self.slot_names(frame);
+        self.pop_frame(frame);
+        let uncounted = self.uncounted(callers);
+        match &target.arguments {
+            Some(live) => {
+                let arguments: Vec<_> = live.iter().map(|&slot| slots[slot]).collect();
+                self.lending(&[], uncounted, |recorder| recorder.optimizer.call_trace(target.entry, &arguments))
+            }
+            None => self.lending(&slots, uncounted + 1, |recorder| recorder.optimizer.call_trace(target.entry, &[])),
+        }
+    }
+
+    fn slot_names(&mut self, frame: Frame) -> Vec<Ref> {
+        let first = self.offset(frame);
+        (first..first + frame.len()).map(|slot| self.slot_name(slot)).collect()
+    }
+
+    fn lending<R>(&mut self, slots: &[Ref], uncounted: i64, call: impl FnOnce(&mut Recorder) -> R) -> R {
+        let (count, null) = (slots.len() as i64, self.optimizer.null());
+        // All are allocated before any is stored, since a collection would not see above the top.
+        let slots: Vec<_> = slots.iter().map(|&name| self.optimizer.materialize(name)).collect();
+        (0..)
+            .zip(slots)
+            .filter(|&(_, name)| name != null)
+            .for_each(|(offset, name)| self.optimizer.stack_store(offset, name));
+        self.optimizer.adjust(Op::StackGrow, count);
+        self.optimizer.adjust(Op::AddCallsLeft, -uncounted);
+        let results = call(self);
+        self.optimizer.adjust(Op::AddCallsLeft, uncounted);
+        self.optimizer.adjust(Op::StackGrow, -count);
+        (0..count).for_each(|offset| self.optimizer.stack_store(offset, null));
+        results
+    }
+}

@@ -1,0 +1,115 @@
+//! Staging calls, and the two ends of a function.
+
+use super::{Kind, Var, Words, builder};
+use crate::jit::jit;
+use crate::jitcode::{Call, Callee, Operand, PORTAL_STATE, Step};
+use crate::portal::{Portal, info};
+use crate::{Data, Frame};
+use sidewinder_backend::{self as backend, CallDescr, MAX_CALL_WORDS};
+use std::cell::OnceCell;
+
+pub fn parameter<T: Data>() -> Var<T> {
+    Var::fresh()
+}
+
+#[inline(never)]
+pub fn finish<T: Data>(result: Var<T>) {
+    let mut results = builder::with(|builder| builder.flatten(&[result.words()]));
+    results.extend(builder::with(|builder| builder.is_portal).then(|| Operand::register(PORTAL_STATE[0])));
+    builder::emit(Step::Return(Box::new(results)));
+}
+
+#[inline(never)]
+fn append(callee: Callee, arguments: &[Words], result_words: usize) -> Words {
+    let results = builder::fresh(result_words);
+    builder::with(|builder| {
+        let (arguments, end) = (builder.flatten(arguments), builder.next_register);
+        builder.steps.push(Step::Call(Box::new(Call { callee, arguments, results: end - result_words as u16..end })));
+    });
+    results
+}
+
+pub fn call<R: Data>(build: fn(), arguments: &[Words]) -> Var<R> {
+    Var::new(append(Callee::Direct { build, code: OnceCell::new() }, arguments, R::WORDS))
+}
+
+pub(crate) fn call_indirect<R: Data>(pointer: Var<u64>, build: fn(u64), arguments: Words) -> Var<R> {
+    let pointer = builder::operand(promote(pointer).words());
+    Var::new(append(Callee::Indirect { pointer, build }, &[arguments], R::WORDS))
+}
+
+pub fn call_portal<P: Portal>(frame: Var<Frame>, code: Var<P::Code>, pc: Var<usize>) -> Var<P::Result> {
+    let arguments = [frame.words(), promote(code).words(), promote(pc).words()];
+    Var::new(append(Callee::Portal(info::<P>()), &arguments, P::Result::WORDS))
+}
+
+#[inline(never)]
+pub fn promote<T: Data>(value: Var<T>) -> Var<T> {
+    Var::new(builder::with(|builder| {
+        let promoted: Vec<_> =
+            builder.flatten(&[value.words()]).into_iter().map(|word| builder.promote(word)).collect();
+        builder.group(promoted)
+    }))
+}
+
+pub enum Effects<'a> {
+    Pure,
+    /// The names of the fields.
+    Writes(&'a [&'static str]),
+    WritesEverything,
+    Anything,
+}
+
+/// `function` captures nothing, so its type alone says what to call.
+pub fn residual<P: Data, R: Data, F: Fn(P) -> R + Copy>(
+    name: &'static str,
+    _function: F,
+    effects: Effects,
+    arguments: &[Words],
+) -> Var<R> {
+    const {
+        assert!(P::WORDS <= MAX_CALL_WORDS && R::WORDS <= MAX_CALL_WORDS, "a residual function's signature is too long")
+    };
+    const { assert!(size_of::<F>() == 0) };
+    let callee = describe(name, shim::<P, R, F>, [P::kinds, R::kinds], effects);
+    Var::new(append(callee, arguments, R::WORDS))
+}
+
+unsafe extern "C" fn shim<P: Data, R: Data, F: Fn(P) -> R + Copy>(words: *mut u64) {
+    // SAFETY: `F` is a `Copy` type of no size, of which `residual` saw an instance. The descr sized the words.
+    unsafe {
+        let function = std::ptr::NonNull::<F>::dangling().read();
+        let result = function(P::load(std::slice::from_raw_parts(words, P::WORDS)));
+        result.store(std::slice::from_raw_parts_mut(words, R::WORDS));
+    }
+}
+
+#[inline(never)]
+fn describe(
+    name: &'static str,
+    function: backend::Function,
+    kinds: [fn(&mut Vec<Kind>); 2],
+    effects: Effects,
+) -> Callee {
+    let [arguments, results] = kinds.map(|list| {
+        let mut kinds = Vec::new();
+        list(&mut kinds);
+        kinds
+    });
+    assert!(!results.contains(&Kind::Frame), "the residual function `{name}` cannot return a frame or `Args`");
+    let effects = match effects {
+        Effects::Pure => {
+            assert!(
+                !arguments.contains(&Kind::Frame),
+                "the residual function `{name}` takes `Args`, so it is not pure"
+            );
+            backend::Effects::Pure
+        }
+        Effects::Writes(fields) => backend::Effects::Writes(fields.to_vec()),
+        Effects::WritesEverything => backend::Effects::WritesEverything,
+        Effects::Anything => backend::Effects::Anything,
+    };
+    let [arguments, results] = [arguments, results].map(|kinds| kinds.into_iter().map(Kind::ty).collect());
+    let descr = CallDescr { name, address: function as usize, arguments, results, effects };
+    Callee::Residual(jit().descrs.borrow_mut().call(descr.clone()), descr)
+}
