@@ -3,13 +3,36 @@
 use crate::names::{capitalized, field_twin, hidden, is_associated, member_name, stage, unsupported, with_suffix};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{Member, Pat, Path, Result};
+use syn::visit::Visit;
+use syn::{Error, Member, Pat, Path, Result};
 
 fn is_constant(pattern: &Pat) -> bool {
     match pattern {
         Pat::Ident(name) => capitalized(&name.ident) && name.ident != "None",
         other => matches!(other, Pat::Lit(_) | Pat::Path(_)),
     }
+}
+
+/// Whether a constant pattern is a variant without fields, which its number alone decides. Case tells it from a `const`.
+fn is_variant(pattern: &Pat) -> bool {
+    let name = match pattern {
+        Pat::Ident(name) => Some(&name.ident),
+        Pat::Path(name) => name.path.segments.last().map(|last| &last.ident),
+        _ => None,
+    };
+    name.map(ToString::to_string).is_some_and(|name| name.len() == 1 || name.contains(char::is_lowercase))
+}
+
+fn binds(pattern: &Pat) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_pat_ident(&mut self, name: &syn::PatIdent) {
+            self.0 |= !capitalized(&name.ident);
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_pat(pattern);
+    finder.0
 }
 
 fn always_matches(pattern: &Pat) -> bool {
@@ -24,6 +47,9 @@ pub fn cases(pattern: &Pat, subject: &TokenStream) -> Option<Vec<TokenStream>> {
     let tag = |path: &Path| is_associated(path).then(|| with_suffix(path, "TAG")).map(|tag| vec![quote!(#tag)]);
     match pattern {
         Pat::Wild(_) => Some(Vec::new()),
+        Pat::Lit(syn::ExprLit { lit: syn::Lit::Float(_), .. }) => None,
+        Pat::Or(_) if binds(pattern) => None,
+        _ if is_constant(pattern) && is_variant(pattern) => Some(vec![quote!(#subject.variant_case(#pattern))]),
         _ if is_constant(pattern) => Some(vec![quote!(#subject.case(#pattern))]),
         Pat::Or(or) => Some(or.cases.iter().map(|case| cases(case, subject)).collect::<Option<Vec<_>>>()?.concat()),
         Pat::Struct(variant) if variant.fields.iter().all(|field| always_matches(&field.pat)) => tag(&variant.path),
@@ -43,7 +69,8 @@ pub fn bind_case(pattern: &Pat, subject: &TokenStream) -> Result<TokenStream> {
 pub fn test(pattern: &Pat, value: &TokenStream) -> Result<TokenStream> {
     let (fail, stage) = (hidden("fail"), stage());
     Ok(match pattern {
-        _ if is_constant(pattern) => quote!(#stage::is_pattern(#value, #pattern).require(#fail);),
+        _ if is_constant(pattern) && is_variant(pattern) => quote!(#value.require_variant(#pattern, #fail);),
+        _ if is_constant(pattern) => quote!(#stage::equal(#value, #stage::constant(#pattern)).require(#fail);),
         Pat::Ident(name) if name.ident == "None" => quote!(#value.require_none(#fail);),
         Pat::Ident(syn::PatIdent { ident, mutability, by_ref: None, subpat: None, .. }) => match mutability {
             Some(_) => quote!(let mut #ident = #value.copy();),
@@ -63,10 +90,15 @@ pub fn test(pattern: &Pat, value: &TokenStream) -> Result<TokenStream> {
         }
         Pat::Tuple(tuple) if tuple.elems.is_empty() => quote!(let _: #stage::Var<()> = #value;),
         Pat::Tuple(_) | Pat::Struct(_) | Pat::TupleStruct(_) => destructure(pattern, value, true)?,
+        Pat::Or(_) if binds(pattern) => {
+            return Err(Error::new_spanned(
+                pattern,
+                "a traced or-pattern cannot bind names; write an arm for each case",
+            ));
+        }
         Pat::Or(or) => {
             let (subject, matched) = (hidden("alternative"), hidden("matched"));
             let tests = or.cases.iter().map(|case| test(case, &quote!(#subject))).collect::<Result<Vec<_>>>()?;
-            // A name bound inside is out of scope after it, so rustc refuses what would be staged wrongly.
             quote! {
                 let (#subject, #matched) = (#value, #stage::label());
                 #({ let #fail = #stage::label(); #tests #matched.jump(); #fail.place(); })*

@@ -1,9 +1,10 @@
 //! Staging branches, loops and matches.
 
-use super::{Integer, Number, UNIT, Var, add, bits, builder, constant, equal, err, less, never, none, some};
+use super::{
+    Integer, Number, Scalar, Storage, UNIT, Var, add, bits, builder, constant, equal, err, less, never, none, some,
+};
 use crate::Data;
 use crate::jitcode::{self, Register, Step, Target};
-use sidewinder_backend::Op;
 
 #[derive(Clone, Copy)]
 pub struct Label(Target);
@@ -110,20 +111,6 @@ pub fn back_edge() {
     builder::emit(Step::BackEdge);
 }
 
-/// Whether `subject` matches a constant pattern.
-#[inline(never)]
-pub fn is_pattern<T: Data>(subject: Var<T>, pattern: T) -> Var<bool> {
-    let mut kinds = Vec::new();
-    T::kinds(&mut kinds);
-    // Only an enum has more words than one, and a constant pattern is then a variant without fields.
-    let op = match kinds[0] {
-        super::Kind::Value => Op::ValueEq,
-        super::Kind::Float => Op::FloatEq,
-        _ => Op::IntEq,
-    };
-    Var::new(builder::operation(op, subject.words(), constant(pattern).words()))
-}
-
 #[derive(Clone, Copy)]
 pub struct Switch(usize);
 
@@ -168,8 +155,20 @@ impl<T: Data> Var<T> {
     }
 
     #[inline(never)]
-    pub fn case(self, pattern: T) -> u64 {
-        bits(pattern)[0]
+    pub fn variant_case(self, variant: T) -> u64 {
+        bits(variant)[0]
+    }
+
+    pub fn case(self, constant: T) -> u64
+    where
+        T: Scalar,
+    {
+        const { assert!(!matches!(T::STORAGE, Storage::F64), "a traced `match` on floats needs literals; use `==`") };
+        self.variant_case(constant)
+    }
+
+    pub fn require_variant(self, variant: T, otherwise: Label) {
+        self.require_tag(self.variant_case(variant), otherwise);
     }
 }
 
