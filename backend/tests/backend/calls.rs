@@ -1,0 +1,99 @@
+//! The functions that test traces call. Each logs its arguments, and destroys every register that it may.
+
+use crate::machine::{self, log};
+use crate::world::{Kind, Node, node_holding, random_float, random_int, random_value};
+use fastrand::Rng;
+use sidewinder_backend::Type::{Float as F, Int as I, Value as V};
+use sidewinder_backend::{CallDescr, CodeId, Effects, EntryId, Type};
+use sidewinder_gc::Value;
+use sidewinder_gc::raw::{self, Cx, thread, with_roots};
+
+/// The entry that `reenter` runs. It takes two values.
+pub const LEAF: EntryId = EntryId(2);
+
+/// Names, arguments and results.
+const SIGNATURES: [(&str, &[Type], &[Type]); 10] = [
+    ("pure", &[I, F], &[F, I]),
+    ("observe", &[I, F, V, I, F, V, I, F, V, I, F, V, I, F, V, I], &[]),
+    ("produce", &[], &[I, F, V, I, F, V, I, F, V, I, F, V, I, F, V, F]),
+    ("link", &[V, V], &[V]),
+    ("read_slot", &[I], &[V]),
+    ("want_poll", &[], &[]),
+    ("promote", &[V, F, V], &[V, I, V]),
+    ("collect", &[V], &[V]),
+    ("reenter", &[V, V], &[V]),
+    ("invalidate", &[I], &[]),
+];
+
+pub fn all() -> Vec<CallDescr> {
+    macro_rules! functions {
+        ($($index:literal)*) => { [$(function::<$index> as *const () as usize),*] };
+    }
+    let describe = |(&(name, arguments, results), address): (&(_, &[Type], &[Type]), _)| {
+        let effects = match name {
+            "pure" => Effects::Pure,
+            "link" => Effects::Writes(vec!["Node.left"]),
+            "observe" | "produce" | "read_slot" | "want_poll" => Effects::WritesEverything,
+            _ => Effects::Anything,
+        };
+        CallDescr { name, address, arguments: arguments.to_vec(), results: results.to_vec(), effects }
+    };
+    SIGNATURES.iter().zip(functions!(0 1 2 3 4 5 6 7 8 9)).map(describe).collect()
+}
+
+unsafe extern "C" fn function<const INDEX: usize>(words: *mut u64) {
+    let (name, arguments, results) = SIGNATURES[INDEX];
+    // SAFETY: the descr made from this signature promises the words and their types.
+    unsafe { perform(name, arguments, results, words) };
+    destroy_registers();
+}
+
+/// # Safety
+/// `words` holds `arguments` and has room for `results`. The caller has rooted everything if `name` may collect.
+unsafe fn perform(name: &'static str, arguments: &[Type], results: &[Type], words: *mut u64) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let mut given: Vec<_> = arguments.iter().enumerate().map(|(at, &ty)| (ty, words.add(at).read())).collect();
+        if name == "read_slot" {
+            given[0] = (V, (given[0].1 as *const u64).read());
+        }
+        let mut rng = Rng::with_seed(log(name, 0, given.iter().copied()));
+        let mut values: Vec<_> = given.iter().filter(|word| word.0 == V).map(|word| Value::from_bits(word.1)).collect();
+        match name {
+            "link" => Node::of(values[0]).into_iter().for_each(|node| node.set_left(node_holding(values[1]).value())),
+            "want_poll" => thread().poll.set(thread().poll.get() | raw::thread::COLLECTION_WANTED),
+            "promote" => with_roots(&raw mut values, || raw::promote_all(Cx::assume())),
+            "collect" => with_roots(&raw mut values, || Cx::assume().collect()),
+            "reenter" => _ = with_roots(&raw mut values, || machine::run(LEAF, &[given[0].1, given[1].1])),
+            "invalidate" => machine::cpu().invalidate(CodeId(given[0].1 as u32)),
+            _ => {}
+        }
+        for (at, ty) in results.iter().enumerate() {
+            words.add(at).write(match ty {
+                I => random_int(&mut rng) as u64,
+                F => random_float(&mut rng).to_bits(),
+                _ => values.pop().unwrap_or_else(|| random_value(&mut rng, Kind::Any)).bits(),
+            });
+        }
+    }
+}
+
+/// Also checks that the stack was aligned: `movaps` faults if it was not.
+#[inline(always)]
+pub fn destroy_registers() {
+    // SAFETY: it writes only what a C callee may, and stack space that it has taken.
+    unsafe {
+        std::arch::asm!(
+            ".irp r, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11",
+            "mov \\r, -4",
+            ".endr",
+            ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15",
+            "movq xmm\\n, rsp",
+            ".endr",
+            "sub rsp, 16",
+            "movaps [rsp], xmm0",
+            "add rsp, 16",
+            clobber_abi("C"),
+        );
+    }
+}

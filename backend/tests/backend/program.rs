@@ -1,0 +1,155 @@
+//! Entries and bridges that run together. Invariant: a program names no address, so it runs alike on any heap.
+//!
+//! A random guard fails half the time, which would leave most code unreached. So a program is grown as a JIT would grow
+//! it: run it, and reverse or bridge a guard that failed.
+
+use crate::calls::LEAF;
+use crate::generate::Generator;
+use crate::machine::{self, Backend};
+use crate::world::{Kind, Shape, Token, World, random_value};
+use fastrand::Rng;
+use sidewinder_backend::{EntryId, ExitId, Gap, MAX_ARGUMENTS, Op, Trace, Type};
+use sidewinder_gc::raw::{self, tags, thread};
+use sidewinder_gc::{Array, Heap, Value, collects, globals, set_globals};
+
+pub const STACK_SLOTS: usize = 20;
+/// The least that a heap accepts.
+pub const NURSERY_SIZE: usize = 64 << 10;
+
+const OLD_OBJECTS: [Kind; 5] = [
+    Kind::Object(Shape::Node),
+    Kind::Object(Shape::Ints),
+    Kind::Object(Shape::Floats),
+    Kind::Object(Shape::Array),
+    Kind::FloatValue,
+];
+
+/// A constant that stands for an old object until the program is installed.
+pub fn old_object(kind: Kind) -> u64 {
+    (OLD_OBJECTS.iter().position(|&old| old == kind).unwrap() as u64) << 3 | tags::REFERENCE
+}
+
+#[derive(Clone)]
+pub struct Guard {
+    pub code: usize,
+    pub at: usize,
+    pub level: usize,
+    pub kinds: Vec<Kind>,
+    pub reversible: bool,
+}
+
+pub struct Program<'a> {
+    pub world: &'a World,
+    pub seed: u64,
+    /// Those after `LEAF` stay missing.
+    entries: Vec<Vec<Kind>>,
+    /// In the order compiled, so positions here and in `guards` are the CPU's numbers.
+    pub traces: Vec<(Gap, Trace)>,
+    pub guards: Vec<Guard>,
+}
+
+impl<'a> Program<'a> {
+    pub fn grow(world: &'a World, seed: u64, heap: &mut Heap) -> Program<'a> {
+        let rng = &mut Rng::with_seed(seed);
+        let mut signature = || (0..rng.usize(..=MAX_ARGUMENTS)).map(|_| Kind::random_value_kind(rng)).collect();
+        let entries = vec![signature(), signature(), vec![Kind::Any; 2], signature()];
+        let mut program = Program { world, seed, entries, traces: Vec::new(), guards: Vec::new() };
+        for entry in 0..=LEAF.0 {
+            let inputs = program.entries[entry as usize].clone();
+            program.add(rng, Gap::Entry(EntryId(entry)), entry as usize, &inputs);
+        }
+        for _ in 0..rng.usize(..10) {
+            let exit = |token| if let Token::Event("exit", exit) = token { Some(exit) } else { None };
+            let failed = program.execute(heap, Backend::Reference, 1).into_iter().filter_map(exit);
+            let Some(exit) = rng.choice(failed.collect::<Vec<_>>()) else { break };
+            let guard = program.guards[exit as usize].clone();
+            if guard.reversible && rng.u8(..4) != 0 {
+                let op = &mut program.traces[guard.code].1.insts[guard.at].op;
+                *op = if *op == Op::GuardTrue { Op::GuardFalse } else { Op::GuardTrue };
+                program.guards[exit as usize].reversible = false;
+            } else {
+                program.add(rng, Gap::Exit(ExitId(exit)), guard.level, &guard.kinds);
+            }
+        }
+        program
+    }
+
+    fn add(&mut self, rng: &mut Rng, gap: Gap, level: usize, inputs: &[Kind]) {
+        let (Program { world, entries, guards, traces, .. }, (trace, pool)) = (self, Default::default());
+        let generator = Generator { world, rng, entries, level, code: traces.len(), guards, trace, pool };
+        traces.push((gap, generator.generate(inputs)));
+    }
+
+    /// Runs the first entry `runs` times, and returns the log.
+    pub fn execute(&self, heap: &mut Heap, backend: Backend, runs: usize) -> Vec<Token> {
+        machine::start(backend, self.entries.iter().map(Vec::len).collect());
+        heap.enter(
+            |cx, ()| {
+                let rng = &mut Rng::with_seed(self.seed);
+                make_old_objects(rng);
+                raw::promote_all(cx);
+                self.install();
+                (0..runs).for_each(|_| self.run(rng));
+                // What the barrier has missed does not survive this.
+                finish(cx);
+            },
+            (),
+        );
+        machine::take_log()
+    }
+
+    fn install(&self) {
+        for (gap, trace) in &self.traces {
+            let mut trace = trace.clone();
+            for constant in trace.constants.iter_mut().filter(|constant| constant.ty == Type::Value) {
+                if constant.bits & tags::REFERENCE_MASK == tags::REFERENCE {
+                    constant.bits = Array::of(globals()).unwrap().get(constant.bits as usize >> 3).bits();
+                }
+            }
+            machine::compile(&trace, &self.world.descrs, *gap);
+        }
+    }
+
+    fn run(&self, rng: &mut Rng) {
+        let arguments: Vec<_> = self.entries[0].iter().map(|&kind| random_value(rng, kind).bits()).collect();
+        // Garbage, so that a small nursery runs out part of the way through.
+        Array::new((NURSERY_SIZE - 16 - rng.usize(..6000)) / 8);
+        thread().calls_left.set(1000);
+        // SAFETY: a heap has been entered, the generator's invariant holds, and no reference is used afterwards.
+        unsafe {
+            machine::run(EntryId(0), &arguments);
+            machine::log("calls_left", 0, [(Type::Int, thread().calls_left.get() as u64)]);
+        }
+    }
+
+    pub fn text(&self) -> String {
+        let listing = |(gap, trace): &(Gap, Trace)| format!("# {gap:?}\n{}\n", trace.display(&self.world.descrs));
+        self.traces.iter().map(listing).collect()
+    }
+}
+
+fn make_old_objects(rng: &mut Rng) {
+    let old = Array::new(OLD_OBJECTS.len());
+    for (index, kind) in OLD_OBJECTS.into_iter().enumerate() {
+        old.set(index, if kind == Kind::FloatValue { Value::from_f64(1e100) } else { random_value(rng, kind) });
+    }
+    set_globals(old.value());
+    thread().stack_top.set(thread().stack_top.get().wrapping_add(STACK_SLOTS));
+}
+
+#[collects]
+fn finish(cx: Cx) {
+    raw::promote_all(cx);
+    // The nursery is reused from its start, so this wipes out what a stale reference would find.
+    Array::new(NURSERY_SIZE / 8 - 2);
+    log_roots();
+}
+
+fn log_roots() {
+    let (base, top) = (thread().stack_base.get(), thread().stack_top.get());
+    // SAFETY: the value stack holds live values below its top, and null above.
+    unsafe {
+        let stack = std::slice::from_raw_parts(base, top.offset_from_unsigned(base) + 4);
+        machine::log("roots", 0, stack.iter().chain([&globals()]).map(|value| (Type::Value, value.bits())));
+    }
+}
