@@ -99,11 +99,12 @@ pub fn test(pattern: &Pat, value: &TokenStream) -> Result<TokenStream> {
         Pat::Or(or) => {
             let (subject, matched) = (hidden("alternative"), hidden("matched"));
             let tests = or.cases.iter().map(|case| test(case, &quote!(#subject))).collect::<Result<Vec<_>>>()?;
-            quote! {
+            // In a block, or a nested or-pattern would shadow `matched`.
+            quote!({
                 let (#subject, #matched) = (#value, #stage::label());
                 #({ let #fail = #stage::label(); #tests #matched.jump(); #fail.place(); })*
                 #fail.jump(); #matched.place();
-            }
+            })
         }
         _ => return unsupported(pattern),
     })
