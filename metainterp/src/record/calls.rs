@@ -117,13 +117,12 @@ impl Recorder {
 
     fn lending<R>(&mut self, slots: &[Ref], uncounted: i64, call: impl FnOnce(&mut Recorder) -> R) -> R {
         let (count, null) = (slots.len() as i64, self.optimizer.null());
-        // All are allocated before any is stored, since a collection would not see above the top.
-        let slots: Vec<_> = slots.iter().map(|&name| self.optimizer.materialize(name)).collect();
-        (0..)
-            .zip(slots)
-            .filter(|&(_, name)| name != null)
-            .for_each(|(offset, name)| self.optimizer.stack_store(offset, name));
+        // The stack grows first: storing a virtual object allocates it, and a collection would not see above the top.
         self.optimizer.adjust(Op::StackGrow, count);
+        for (offset, &name) in (-count..).zip(slots).filter(|&(_, &name)| name != null) {
+            let offset = self.optimizer.int(offset);
+            self.optimizer.effect(Op::StackStore, &[offset, name]);
+        }
         self.optimizer.adjust(Op::AddCallsLeft, -uncounted);
         let results = call(self);
         self.optimizer.adjust(Op::AddCallsLeft, uncounted);
