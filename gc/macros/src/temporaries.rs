@@ -6,8 +6,9 @@
 use crate::syntax::{collects, hidden, short_circuits};
 use proc_macro2::Ident;
 use std::mem::replace;
+use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, ExprBlock, Item, Stmt, UnOp, parse_quote};
+use syn::{BinOp, Block, Expr, ExprBlock, Item, Stmt, UnOp, parse_quote};
 
 pub fn name_all(body: &mut Block) {
     Temporaries { count: 0 }.visit_block_mut(body);
@@ -36,15 +37,17 @@ impl Temporaries {
                 self.name(&mut inner.expr, statements);
                 self.name(&mut inner.index, statements);
             }
-            _ => {
-                let name = self.fresh();
-                let mut statement: Stmt = parse_quote!(let #name = (););
-                if let Stmt::Local(syn::Local { init: Some(init), .. }) = &mut statement {
-                    *init.expr = replace(operand, parse_quote!(#name));
-                }
-                statements.push(statement);
-            }
+            _ => self.name_value(operand, statements),
         }
+    }
+
+    fn name_value(&mut self, operand: &mut Expr, statements: &mut Vec<Stmt>) {
+        let name = self.fresh();
+        let mut statement: Stmt = parse_quote!(let #name = (););
+        if let Stmt::Local(syn::Local { init: Some(init), .. }) = &mut statement {
+            *init.expr = replace(operand, parse_quote!(#name));
+        }
+        statements.push(statement);
     }
 
     /// The iterator of a `for` is a temporary too.
@@ -77,6 +80,58 @@ fn operands(expr: &mut Expr) -> Vec<&mut Expr> {
     }
 }
 
+/// How many of the first operands may be borrowed though they are written with no `&`. The rest are read.
+fn borrowed_operands(expr: &Expr) -> usize {
+    use BinOp::*;
+    match expr {
+        Expr::Binary(binary) => match binary.op {
+            Add(_) | Sub(_) | Mul(_) | Div(_) | Rem(_) | BitXor(_) | BitAnd(_) | BitOr(_) | Shl(_) | Shr(_) => 0,
+            _ => 2,
+        },
+        Expr::Call(_) | Expr::MethodCall(_) | Expr::Index(_) => 1,
+        _ => 0,
+    }
+}
+
+/// Whether `operand` is a place that evaluating `later` may change, as in `f(cx, self.position, self.advance())`.
+fn is_changed_by(operand: &Expr, later: &Expr) -> bool {
+    match operand {
+        Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
+            is_changed_by(expr, later)
+        }
+        Expr::Field(_) | Expr::Index(_) | Expr::Unary(_) => !matches!(later, Expr::Path(_) | Expr::Lit(_)),
+        // Only if it must be, since naming a local that is a `&mut` would move it.
+        Expr::Path(path) => path.path.get_ident().is_some_and(|local| writes(later, local)),
+        _ => false,
+    }
+}
+
+/// Whether `expr` assigns to `local`, or borrows it as `&mut`.
+fn writes(expr: &Expr, local: &Ident) -> bool {
+    struct Finder<'a>(&'a Ident, bool);
+    impl Visit<'_> for Finder<'_> {
+        fn visit_expr(&mut self, expr: &Expr) {
+            let target = match expr {
+                Expr::Assign(assign) => Some(&*assign.left),
+                Expr::Binary(binary) if assigns(binary.op) => Some(&*binary.left),
+                Expr::Reference(borrow) if borrow.mutability.is_some() => Some(&*borrow.expr),
+                _ => None,
+            };
+            self.1 |= matches!(target, Some(Expr::Path(path)) if path.path.is_ident(self.0));
+            visit::visit_expr(self, expr);
+        }
+    }
+    let mut finder = Finder(local, false);
+    finder.visit_expr(expr);
+    finder.1
+}
+
+fn assigns(operator: BinOp) -> bool {
+    use BinOp::*;
+    matches!(operator, AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_))
+        || matches!(operator, BitXorAssign(_) | BitAndAssign(_) | BitOrAssign(_) | ShlAssign(_) | ShrAssign(_))
+}
+
 impl VisitMut for Temporaries {
     fn visit_item_mut(&mut self, _: &mut Item) {}
 
@@ -85,9 +140,14 @@ impl VisitMut for Temporaries {
             return;
         }
         self.name_iterator(expr);
-        let mut statements = Vec::new();
-        for operand in operands(expr) {
-            self.name(operand, &mut statements);
+        let (borrowed, mut statements) = (borrowed_operands(expr), Vec::new());
+        let mut operands = operands(expr);
+        for index in 0..operands.len() {
+            if index >= borrowed && operands[index + 1..].iter().any(|later| is_changed_by(operands[index], later)) {
+                self.name_value(operands[index], &mut statements);
+            } else {
+                self.name(operands[index], &mut statements);
+            }
         }
         statements.iter_mut().for_each(|statement| self.visit_stmt_mut(statement));
         if statements.is_empty() {

@@ -226,6 +226,21 @@ cases! {
         digits([first, second]) * 100 + stack.into_number(cx)
     }
 
+    2211 <= fn a_field_is_read_before_a_later_operand_changes_it(cx) {
+        let mut stack = Stack { top: young(2), rest: Rest::One(young(1)), pops: 0 };
+        let joined = join(cx, stack.top, stack.pop(cx), stack.top);
+        joined * 10 + (stack.pops * stack.pop(cx).get())
+    }
+
+    123 <= fn a_local_is_read_before_a_later_operand_changes_it(cx) {
+        let mut first = young(1);
+        let joined = join(cx, first, std::mem::replace(&mut first, young(2)), first);
+        assert_eq!(joined, 112);
+        let (mut n, mut m) = (1, 2);
+        let all = [n, m, { n += 2; std::mem::swap(&mut n, &mut m); later(cx, m).get() }];
+        digits(all.map(young))
+    }
+
     12 <= fn generics_and_traits(cx) {
         #[collects]
         fn keep<T: Root>(cx: Cx, kept: T) -> T {
