@@ -139,7 +139,7 @@ impl Generator<'_> {
     fn steps(&mut self) {
         let most = self.choose(&[4, 20, 50]);
         for _ in 0..self.rng.usize(..most) {
-            match self.rng.u8(..40) {
+            match self.rng.u8(..41) {
                 0..18 => self.pure(),
                 18..22 => self.load(),
                 22..27 => self.store(None),
@@ -151,7 +151,8 @@ impl Generator<'_> {
                 34 => self.checked_arithmetic(),
                 35 => self.compare_field(),
                 36 => self.checked_unboxing(),
-                37 if self.one_in(2) => self.guard(Op::GuardNotInvalidated, &[], false),
+                37 => self.store_young(),
+                38 if self.one_in(2) => self.guard(Op::GuardNotInvalidated, &[], false),
                 _ => {
                     let flag = self.pick(Kind::Flag);
                     self.branch_on(flag);
@@ -292,19 +293,46 @@ impl Generator<'_> {
         self.trace.push(Inst::new(op, &operands).with_field(field));
     }
 
+    fn new_object(&mut self, shape: Shape) -> Ref {
+        let (header, size) = shape.header_and_size();
+        let operands = [self.int(header.bits() as i64), self.int(size as i64)];
+        let object = self.define(Inst::new(Op::New, &operands), Kind::Object(shape));
+        if shape != Shape::Node {
+            let length = self.int(LENGTH as i64);
+            self.trace.push(Inst::new(Op::Store, &[object, length]).with_field(self.world.length));
+        }
+        object
+    }
+
+    /// Into an object that may or may not have left the nursery since it was made. It is looked at after a collection.
+    fn store_young(&mut self) {
+        let is_link = |place: &&(Shape, FieldId)| self.world.descrs[place.1].name == "Node.left";
+        let (field, holder) = (self.world.places.iter().find(is_link).unwrap().1, self.new_object(Shape::Node));
+        let before = match self.rng.u8(..3) {
+            0 => self.define(Inst::new(Op::Load, &[holder]).with_field(field), Kind::Any),
+            1 => {
+                self.call_named("promote");
+                holder
+            }
+            _ => holder,
+        };
+        let young = if self.rng.bool() {
+            self.new_object(Shape::Node)
+        } else {
+            let huge = self.trace.push_constant(Constant { ty: Type::Float, bits: 1e200_f64.to_bits() });
+            self.define(Inst::new(Op::BoxFloat, &[huge]), Kind::FloatValue)
+        };
+        self.trace.push(Inst::new(Op::Store, &[holder, young]).with_field(field));
+        self.call_named("promote");
+        self.call_with(self.function("link"), vec![holder, before]);
+    }
+
     fn allocate(&mut self) {
         // The longest runs do not fit in one group.
         let (count, mut made) = (if self.one_in(30) { 24 } else { self.rng.usize(1..4) }, Vec::new());
         for _ in 0..count {
             let shape = if self.one_in(3) { Shape::Node } else { self.choose(&Shape::ALL) };
-            let (header, size) = shape.header_and_size();
-            let operands = [self.int(header.bits() as i64), self.int(size as i64)];
-            let object = self.define(Inst::new(Op::New, &operands), Kind::Object(shape));
-            if shape != Shape::Node {
-                let length = self.int(LENGTH as i64);
-                self.trace.push(Inst::new(Op::Store, &[object, length]).with_field(self.world.length));
-            }
-            made.push((object, shape));
+            made.push((self.new_object(shape), shape));
             for _ in 0..self.rng.usize(..4) {
                 let within = self.choose(&made);
                 if count < 4 && self.one_in(5) { self.pure() } else { self.store(Some(within)) }

@@ -6,6 +6,7 @@ mod machine;
 mod patching;
 mod program;
 mod random;
+mod report;
 mod text;
 mod verify;
 mod world;

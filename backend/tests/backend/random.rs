@@ -4,6 +4,7 @@
 
 use crate::machine::Backend;
 use crate::program::{NURSERY_SIZE, Program};
+use crate::report::Reporter;
 use crate::world::{Token, World};
 use sidewinder_backend::{Gap, Op};
 use sidewinder_gc::{Config, Heap};
@@ -17,17 +18,6 @@ pub fn heap(nursery_size: usize, stress: bool) -> Heap {
 
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
-}
-
-/// Prints the program if anything panics.
-struct Reporter<'a>(&'a Program<'a>);
-
-impl Drop for Reporter<'_> {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            eprintln!("{}# seed {}", self.0.text(), self.0.seed);
-        }
-    }
 }
 
 fn assert_same(actual: &[Token], expected: &[Token], mode: &str) {
@@ -45,7 +35,7 @@ fn the_assembler_agrees_with_the_reference() {
     let mut modes = [("a tiny nursery", heap(NURSERY_SIZE, false)), ("stress", heap(NURSERY_SIZE, true))];
     for seed in first..first + setting("SIDEWINDER_SEEDS", 400) {
         let program = Program::grow(&world, seed, &mut roomy);
-        let _reporter = Reporter(&program);
+        let _reporter = Reporter::new(&program);
         let expected = program.execute(&mut roomy, Backend::Reference, 2);
         for (mode, heap) in &mut modes {
             assert_same(&program.execute(heap, Backend::X64, 2), &expected, mode);
@@ -58,7 +48,7 @@ fn the_reference_does_not_depend_on_when_it_collects() {
     let (world, mut roomy, mut stressed) = (World::new(), heap(1 << 20, false), heap(NURSERY_SIZE, true));
     for seed in 0..100 {
         let program = Program::grow(&world, seed, &mut roomy);
-        let _reporter = Reporter(&program);
+        let _reporter = Reporter::new(&program);
         assert!(
             program.execute(&mut stressed, Backend::Reference, 2) == program.execute(&mut roomy, Backend::Reference, 2)
         );
