@@ -144,8 +144,15 @@ integers!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
 data_as_word!([] bool, Int, Storage::U8, 0, |word| word != 0, |flag| flag.into());
 impl Integer for bool {}
 data_as_word!([] f64, Float, Storage::F64, 0, |word| f64::from_bits(word), |x| x.to_bits());
-// SAFETY: the promise made to `load`.
-data_as_word!([] Record, Int, Storage::U32, 0, |word| unsafe { Record::from_raw(word as u32) }, |record| record.index().into());
+data_as_word!(
+    [] Record,
+    Int,
+    Storage::U32,
+    0,
+    // SAFETY: the promise made to `load`.
+    |word| unsafe { Record::from_raw(word as u32) },
+    |record| record.index().into()
+);
 data_as_value!(Value);
 data_as_value!(Object);
 data_as_value!(Native<T>, T: Plain);

@@ -25,6 +25,9 @@ pub(crate) struct Thresholds {
     pub guard: u32,
 }
 
+/// Who has assumed the value of each quasi-immutable field, by its object's address and its offset.
+type Watchers = FxHashMap<(u64, i32), Vec<Rc<Watcher>>>;
+
 pub(crate) struct Jit {
     mode: Mode,
     pub thresholds: Thresholds,
@@ -40,8 +43,7 @@ pub(crate) struct Jit {
     pub anchor_index: RefCell<FxHashMap<(u64, usize), Rc<Anchor>>>,
     /// Indexed like the CPU's exits.
     pub exits: RefCell<Vec<Rc<Exit>>>,
-    /// Who has assumed the value of each quasi-immutable field, by its object's address and its offset.
-    pub watchers: RefCell<FxHashMap<(u64, i32), Vec<Rc<Watcher>>>>,
+    pub watchers: RefCell<Watchers>,
     /// The old objects that anchors and compiled code refer to.
     pub kept: RefCell<Vec<Value>>,
     /// Idle ones, so that an exit allocates nothing.

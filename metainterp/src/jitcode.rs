@@ -157,6 +157,7 @@ pub(crate) enum Step {
     Return(Box<SmallVec<[Operand; 8]>>),
     MergePoint,
     BackEdge,
+    #[expect(clippy::redundant_allocation, reason = "a thin pointer keeps every step small")]
     Panic(Box<&'static str>),
 }
 

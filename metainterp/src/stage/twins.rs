@@ -16,6 +16,7 @@ macro_rules! twins {
             $(fn $name:ident($($parameter:tt)*) -> $result:ty $body:block)*
         }
     )*) => {$(
+        #[allow(clippy::wrong_self_convention, reason = "the receiver is a dummy")]
         pub trait $Trait $(<$($generic),*>)?: Sized {
             $(fn $name($($parameter)*) -> Var<$result>;)*
         }
@@ -104,6 +105,7 @@ twins! {
         }
         fn from_f64_twin(x: Var<f64>) -> Value { unary(Op::BoxFloat, x) }
         fn is_null_twin(self, value: Var<Value>) -> bool { equal(value, constant(Value::NULL)) }
+        fn is_float_twin(self, value: Var<Value>) -> bool { unary(Op::IsFloat, value) }
         fn int_twin(self, value: Var<Value>) -> Option<i64> { value_if(Op::IsInt, value, || unary(Op::UntagInt, value)) }
         fn float_twin(self, value: Var<Value>) -> Option<f64> { value_if(Op::IsFloat, value, || unary(Op::UnboxFloat, value)) }
         fn object_twin(self, value: Var<Value>) -> Option<Object> { value_if(Op::IsObject, value, || value.part(0)) }
