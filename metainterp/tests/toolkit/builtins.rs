@@ -2,7 +2,7 @@
 
 use crate::interpreter::{OUT_OF_RANGE, Outcome, WRONG_TYPE, call};
 use sidewinder_gc::{Record, Value};
-use sidewinder_metainterp::{Args, Function, call_depth, function, object, residual, set_call_limit, traced};
+use sidewinder_metainterp::{Args, Frame, Function, call_depth, function, object, residual, set_call_limit, traced};
 
 const MAX_ARRAY_LENGTH: usize = 1000;
 
@@ -59,6 +59,7 @@ pub fn all() -> Vec<(&'static str, Function<(Args,), Outcome>)> {
         ("same", function!(same(arguments) without cx)),
         ("hash", function!(hash(arguments) without cx)),
         ("apply", function!(apply(arguments))),
+        ("relay", function!(relay(arguments))),
         ("collect", function!(collect(arguments))),
         ("depth", function!(depth(arguments))),
         ("limit-calls", function!(limit_calls(arguments))),
@@ -194,6 +195,19 @@ fn hash(arguments: Args) -> Outcome {
 #[residual]
 fn apply(cx: Cx, arguments: Args) -> Outcome {
     call(cx, arguments.get(0), arguments.slice(1, arguments.len() - 1))
+}
+
+/// Like `apply`, but traced, and through a frame of its own.
+#[traced]
+fn relay(cx: Cx, arguments: Args) -> Outcome {
+    let copies = Frame::push(arguments.len() - 1);
+    #[unroll]
+    for index in 0..copies.len() {
+        copies.set(index, arguments.get(index + 1));
+    }
+    let outcome = call(cx, arguments.get(0), copies.args(0, copies.len()));
+    copies.pop();
+    outcome
 }
 
 #[residual]

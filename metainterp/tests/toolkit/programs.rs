@@ -212,6 +212,20 @@ fn a_collection_moves_references_that_are_in_registers() {
 }
 
 #[test]
+fn a_peeled_loop_lends_several_new_objects_to_a_call() {
+    let source = "(def add (a b) (+ (first a) (first b)))
+        (def main () (set sum 0) (for i 1000 (set sum (+ sum (apply add (pair i 0) (pair 1 0))))) sum)";
+    check(source, "500500", |jit| jit.loops > 0);
+}
+
+#[test]
+fn a_guard_fails_above_a_frame_of_arguments() {
+    let source = "(def pick (i p) (if (% i 5) (first p) (raise 2)))
+        (def main () (set sum 0) (for i 1000 (set sum (+ sum (try (relay pick i (pair 3 0)) error error)))) sum)";
+    check(source, "2800", |jit| jit.bridges > 0);
+}
+
+#[test]
 fn compiled_code_fills_the_nursery() {
     let source = "(def main () (set head (pair 0 0)) (set tail head)
         (for i 8000 (set next (pair (tuple i (* i 1e200)) 0)) (set-rest tail next) (set tail next))

@@ -84,7 +84,8 @@ impl Generator {
             15 => format!("(at (tuple {} b {}) {})", self.number(inner), self.number(inner), self.index()),
             16 => format!("(if {} {} {})", self.condition(inner), self.number(inner), self.number(inner)),
             17..20 if self.functions > 0 && self.spend() => {
-                let (how, callee) = (self.pick(&["", "", "", "apply "]), self.rng.usize(..self.functions));
+                let (how, callee) =
+                    (self.pick(&["", "", "", "apply ", "relay ", "relay apply "]), self.rng.usize(..self.functions));
                 format!("({how}f{callee} {} i {} {})", self.rng.u32(..4), self.number(inner), self.pair(inner))
             }
             _ => format!("(hash {})", self.number(inner)),
@@ -132,8 +133,13 @@ impl Generator {
         let (number, body) = (self.functions, self.block(1));
         let recursion = self.rng.bool().then(|| format!("(if n (set b (f{number} (- n 1) i b q)) 0)"));
         let result = self.pick(&["sum", "(+ sum b)", "a", "(rest q)"]);
+        // Variables that are live on entry leave too few registers for the arguments, so its traces get a real frame.
+        let ballast: String = (0..self.rng.u32(..2) * 12).map(|k| format!("(set u{k} (hash u{k}))")).collect();
         self.functions += 1;
-        format!("(def f{number} (n i a p) {PROLOGUE}\n  {body}\n  {} {result})\n", recursion.unwrap_or_default())
+        format!(
+            "(def f{number} (n i a p) {ballast} {PROLOGUE}\n  {body}\n  {} {result})\n",
+            recursion.unwrap_or_default()
+        )
     }
 
     fn program(&mut self) -> String {

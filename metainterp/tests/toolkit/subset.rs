@@ -120,7 +120,7 @@ fn tuples_and_structs(a: i64, b: i64) -> i64 {
     height ^= const { 1 << 4 };
     let Weighted(tagged, weight) = Weighted(Value::from_i32(a as i32), b as f64);
     let (single,): (i64,) = (tagged.int().unwrap_or(0),);
-    let (first, _, ..) = (weight as i64, a, b, x);
+    let (_, first, ..) = (a, weight as i64, b, x);
     mix(mix(mix(x, height), mix(point.y, pair.1.0)), mix(single, first))
 }
 
