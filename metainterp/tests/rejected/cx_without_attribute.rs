@@ -1,0 +1,5 @@
+fn without_attribute(cx: Cx) {
+    cx.collect();
+}
+
+fn main() {}

@@ -1,0 +1,5 @@
+use sidewinder_gc::{Array, Native};
+
+fn main() {
+    Native::new(vec![Array::new(1)]);
+}
