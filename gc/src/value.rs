@@ -101,6 +101,11 @@ impl Value {
     }
 
     #[inline(always)]
+    pub fn is_float(self) -> bool {
+        self.float().is_some()
+    }
+
+    #[inline(always)]
     pub fn float(self) -> Option<f64> {
         let rotated = self.0.wrapping_sub(tags::FLOAT);
         if rotated & tags::FLOAT_MASK == 0 {

@@ -94,7 +94,7 @@ macro_rules! data_as_word {
             }
             fn dummy() -> Self {
                 // SAFETY: a dummy is never looked at, and this word breaks no niche.
-                unsafe { Self::load(&[$dummy]) }
+                unsafe { <Self as $crate::Data>::load(&[$dummy]) }
             }
             #[inline(always)]
             unsafe fn load(words: &[u64]) -> Self {

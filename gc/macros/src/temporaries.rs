@@ -28,6 +28,9 @@ impl Temporaries {
         match operand {
             // A place must stay one, or `x += f(cx)` and `x.push(f(cx))` would change a copy.
             Expr::Path(_) | Expr::Lit(_) => {}
+            // Naming these would cost a closure its expected type, and `&[]` its static lifetime.
+            Expr::Closure(_) => {}
+            Expr::Array(array) if array.elems.is_empty() => {}
             Expr::Field(field) => self.name(&mut field.base, statements),
             Expr::Paren(inner) => self.name(&mut inner.expr, statements),
             Expr::Group(inner) => self.name(&mut inner.expr, statements),

@@ -6,6 +6,8 @@
 //! A frame is laid out as [`CONTEXT`], the parameters, the other named locals and cells, the free variables' cells, and
 //! the temporaries. A register that was never written is empty, which is how an unbound local looks.
 
+use sidewinder_metainterp::Data;
+
 /// An index into the frame.
 pub type Reg = u16;
 /// An index into a code unit's instructions.
@@ -21,7 +23,7 @@ pub type SiteIndex = u32;
 pub const CONTEXT: Reg = 0;
 
 /// One step of a code unit. `first` and `count` name a run of consecutive registers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Data)]
 #[repr(u8)]
 #[rustfmt::skip]
 pub enum Instruction {
@@ -135,7 +137,7 @@ pub enum Instruction {
     MakeGenerator,
     /// Suspends the generator in [`CONTEXT`]. A `Resume` follows.
     Yield { src: Reg },
-    /// Suspends the generator in [`CONTEXT`] until `iterable` is exhausted. A `Resume` follows.
+    /// Makes `iterable` the delegate of the generator in [`CONTEXT`]. A `Resume` follows, and runs it.
     YieldFrom { iterable: Reg },
     /// Takes what was sent to the generator in [`CONTEXT`], or what its delegate returned; or raises what was thrown.
     /// One also follows `MakeGenerator`.
@@ -164,8 +166,9 @@ pub enum Instruction {
 }
 
 const _: () = assert!(size_of::<Instruction>() <= 12);
+sidewinder_gc::plain!(Instruction);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Data)]
 pub enum BinaryOperator {
     Add,
     Subtract,
@@ -182,14 +185,14 @@ pub enum BinaryOperator {
     Xor,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Data)]
 pub enum UnaryOperator {
     Negative,
     Positive,
     Invert,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Data)]
 pub enum Comparison {
     Less,
     LessOrEqual,
@@ -199,14 +202,14 @@ pub enum Comparison {
     GreaterOrEqual,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Data)]
 pub enum Conversion {
     Str,
     Repr,
     Ascii,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Data)]
 pub enum FunctionPart {
     /// A tuple.
     Defaults,

@@ -16,6 +16,7 @@ pub mod parse;
 pub mod percent;
 pub mod repr;
 mod spec;
+pub mod suggest;
 pub mod template;
 
 /// The Python exception to raise, with its message.

@@ -1,0 +1,249 @@
+//! What `#[builtin]` expands to: a description of the function, and the conversions of its arguments and result.
+
+use crate::prelude::*;
+
+/// Lists builtins for [`Class::define`] or [`Module::define`].
+#[macro_export]
+macro_rules! definitions {
+    ($($($function:ident)::+),* $(,)?) => { const { &[$($($function)::+::DEFINITION),*] } };
+}
+
+pub struct Definition {
+    pub signature: Static<Signature>,
+    pub role: Role,
+    /// The last of the arguments are named by the tuple. It returns [`EXHAUSTED`] in place of raising a bare `StopIteration`.
+    pub entry: Entry,
+}
+
+pub type Entry = sidewinder_metainterp::Function<(Args, Option<Tuple>), Result<Value>>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Data)]
+pub enum Role {
+    /// A function of a module, or a method of a class.
+    Ordinary,
+    StaticMethod,
+    ClassMethod,
+    Getter,
+    /// Follows its getter. Its second argument is optional, and left out for `del`.
+    Setter,
+}
+
+pub struct Signature {
+    pub name: &'static str,
+    /// Of each parameter, or empty if it is positional only. The keyword-only ones come last.
+    pub names: &'static [&'static str],
+    pub required: usize,
+    pub positional: usize,
+    pub has_receiver: bool,
+    pub has_rest: bool,
+    pub any_keywords: bool,
+}
+
+/// A call's keyword arguments.
+#[derive(Clone, Copy, Data, Root)]
+pub struct Keywords {
+    /// All of the call's arguments, of which these are the last.
+    pub args: Args,
+    pub names: Option<Tuple>,
+}
+
+impl Keywords {
+    pub fn to_vec(self) -> Vec<(Str, Value)> {
+        let names = self.names.iter().flat_map(|names| names.items()).filter_map(|&name| Str::of(name));
+        names.zip(self.args.iter().skip(self.args.len() - keyword_count(self.names))).collect()
+    }
+}
+
+#[traced]
+#[inline(always)]
+pub fn keyword_count(names: Option<Tuple>) -> usize {
+    if let Some(names) = names { promote(names.len()) } else { 0 }
+}
+
+/// Returns the number of positional arguments.
+#[traced]
+#[inline(never)]
+pub fn check_arguments(signature: Static<Signature>, count: usize, names: Option<Tuple>) -> Result<usize> {
+    let given = count - keyword_count(names);
+    if let Some(message) = complaint(signature, given, names) {
+        return Err(Type::TypeError.error_with(message.value()));
+    }
+    Ok(given)
+}
+
+#[residual(pure)]
+fn complaint(signature: Static<Signature>, given: usize, names: Option<Tuple>) -> Option<Str> {
+    let Signature { name, required, positional, .. } = *signature;
+    let names: Vec<_> = names.iter().flat_map(|names| names.items()).filter_map(|&name| Str::of(name)).collect();
+    let mut filled = given.min(positional);
+    for keyword in &names {
+        match signature.names.iter().position(|name| !name.is_empty() && keyword.is(name)) {
+            Some(index) if index < given.min(positional) => {
+                return Some(
+                    format!("argument for {name}() given by name ('{keyword}') and position ({})", index + 1).into(),
+                );
+            }
+            Some(index) => filled += usize::from(index < required),
+            None if signature.any_keywords => {}
+            None if signature.names.iter().all(|name| name.is_empty()) => {
+                return Some(format!("{name}() takes no keyword arguments").into());
+            }
+            None => return Some(format!("{name}() got an unexpected keyword argument '{keyword}'").into()),
+        }
+    }
+    if filled >= required && (signature.has_rest || given <= positional) {
+        return None;
+    } else if signature.has_receiver && given == 0 {
+        return Some(format!("unbound method {name}() needs an argument").into());
+    }
+    let [given, required, positional] =
+        [given, required, positional].map(|count| count - usize::from(signature.has_receiver));
+    let (bound, limit) = match given < required {
+        _ if required == positional && !signature.has_rest => ("", required),
+        true => ("at least ", required),
+        false => ("at most ", positional),
+    };
+    Some(Str::from(match (bound, limit) {
+        ("", 0) => format!("{name}() takes no arguments ({given} given)"),
+        ("", 1) => format!("{name}() takes exactly one argument ({given} given)"),
+        _ => format!("{name} expected {bound}{limit} argument{}, got {given}", if limit == 1 { "" } else { "s" }),
+    }))
+}
+
+#[traced]
+pub fn keyword_argument(
+    signature: Static<Signature>,
+    parameter: usize,
+    args: Args,
+    names: Option<Tuple>,
+) -> Option<Value> {
+    let position = keyword_position(signature, parameter, names?)?;
+    Some(args.get(args.len() - keyword_count(names) + position))
+}
+
+#[residual(pure)]
+fn keyword_position(signature: Static<Signature>, parameter: usize, names: Tuple) -> Option<usize> {
+    names.items().iter().position(|&name| Str::of(name).is_some_and(|name| name.is(signature.names[parameter])))
+}
+
+/// The type of a builtin's parameter.
+#[traced]
+pub trait FromValue: Data + Root {
+    /// The Python type that errors ask for.
+    const EXPECTED: &'static str;
+
+    /// `None` gets the standard message.
+    fn from_value(cx: Cx, value: Value) -> Result<Option<Self>>;
+}
+
+#[traced]
+#[inline(always)]
+pub fn convert<T: FromValue>(cx: Cx, signature: Static<Signature>, parameter: usize, value: Value) -> Result<T> {
+    match T::from_value(cx, value)? {
+        Some(converted) => Ok(converted),
+        None => Err(wrong_type(signature, parameter, T::EXPECTED, value)),
+    }
+}
+
+#[residual(writes())]
+#[cold]
+fn wrong_type(signature: Static<Signature>, parameter: usize, expected: &'static str, value: Value) -> Exception {
+    let (name, actual, receivers) = (signature.name, type_name(value), usize::from(signature.has_receiver));
+    Type::TypeError.error(match signature.names[parameter] {
+        _ if parameter < receivers => {
+            format!("descriptor '{name}' for '{expected}' objects doesn't apply to a '{actual}' object")
+        }
+        _ if signature.names.len() == receivers + 1 => format!("{name}() argument must be {expected}, not {actual}"),
+        "" => format!("{name}() argument {} must be {expected}, not {actual}", parameter + 1 - receivers),
+        keyword => format!("{name}() argument '{keyword}' must be {expected}, not {actual}"),
+    })
+}
+
+/// The type of a builtin's result.
+#[traced]
+pub trait IntoValue: Data {
+    fn into_value(self) -> Value;
+}
+
+/// Lets builtins take and return these handles. A parameter accepts subclasses too.
+#[macro_export]
+macro_rules! builtin_handles {
+    ($($Handle:ident $python_name:literal),* $(,)?) => {$(
+        #[::sidewinder_metainterp::traced]
+        impl $crate::builtin::FromValue for $Handle {
+            const EXPECTED: &'static str = $python_name;
+
+            #[inline(always)]
+            fn from_value(cx: Cx, value: ::sidewinder_gc::Value) -> $crate::Result<Option<Self>> {
+                Ok(Self::of(value))
+            }
+        }
+
+        #[::sidewinder_metainterp::traced]
+        impl $crate::builtin::IntoValue for $Handle {
+            #[inline(always)]
+            fn into_value(self) -> ::sidewinder_gc::Value {
+                self.value()
+            }
+        }
+    )*};
+}
+
+builtin_handles! {
+    Str "str", Bytes "bytes", Tuple "tuple", List "list", Dict "dict", Set "set", FrozenSet "frozenset", Range "range",
+    Slice "slice", SequenceIterator "iterator", Class "type", Function "function", Method "method", Super "super",
+    Builtin "builtin_function_or_method", Accessor "getset_descriptor", Member "member_descriptor", Code "code",
+    Cell "cell", Generator "generator", Module "module", Exception "BaseException", Traceback "traceback",
+}
+
+macro_rules! conversions {
+    ($($ty:ty, $expected:literal, |$cx:ident, $value:ident| $from:expr;)*) => {$(
+        #[traced]
+        impl FromValue for $ty {
+            const EXPECTED: &'static str = $expected;
+
+            #[inline(always)]
+            fn from_value($cx: Cx, $value: Value) -> Result<Option<Self>> {
+                Ok(Some($from))
+            }
+        }
+    )*};
+}
+
+conversions! {
+    Value, "object", |cx, value| value;
+    bool, "bool", |cx, value| is_true(cx, value)?;
+    i64, "int", |cx, value| to_index(cx, value)?;
+    f64, "real number", |cx, value| to_float(cx, value)?;
+}
+
+macro_rules! results {
+    ($($ty:ty, |$result:ident| $into:expr;)*) => {$(
+        #[traced]
+        impl IntoValue for $ty {
+            #[inline(always)]
+            fn into_value(self) -> Value {
+                let $result = self;
+                $into
+            }
+        }
+    )*};
+}
+
+results! {
+    Value, |value| value;
+    (), |_nothing| NONE;
+    bool, |flag| from_bool(flag);
+    i64, |n| from_i64(n);
+    usize, |n| from_length(n);
+    f64, |x| Value::from_f64(x);
+}
+
+/// Python's `None` if it is `None`.
+#[traced]
+impl<T: IntoValue> IntoValue for Option<T> {
+    #[inline(always)]
+    fn into_value(self) -> Value {
+        if let Some(content) = self { content.into_value() } else { NONE }
+    }
+}

@@ -1,0 +1,75 @@
+//! Raising exceptions from Rust. None of this takes `cx`: a builtin exception is made without running Python code.
+
+use crate::prelude::*;
+
+pub type Result<T> = std::result::Result<T, Exception>;
+
+impl Type {
+    /// An exception of this class, ready to be raised.
+    #[cold]
+    pub fn error(self, message: impl AsRef<str>) -> Exception {
+        self.error_with(Str::from_text(message.as_ref()).value())
+    }
+}
+
+#[residual(writes())]
+impl Type {
+    /// For traced code, which cannot format.
+    #[cold]
+    pub fn fixed_error(self, message: &'static str) -> Exception {
+        self.error(message)
+    }
+
+    /// `template` has `{}` where the name of `culprit`'s type goes.
+    #[cold]
+    pub fn error_about(self, template: &'static str, culprit: Value) -> Exception {
+        self.error(template.replacen("{}", &type_name(culprit), 1))
+    }
+
+    /// With one argument, or none if it is null.
+    pub fn error_with(self, argument: Value) -> Exception {
+        let args = Tuple::new(&[argument][..usize::from(!argument.is_null())]);
+        let exception = Exception::blank(self.class(), args);
+        exception.set_context(vm().current_exception());
+        exception
+    }
+}
+
+/// For what Python allows and this VM does not do. `what` names it.
+#[cold]
+pub fn unsupported(what: impl AsRef<str>) -> Exception {
+    Type::NotImplementedError.error(format!("Sidewinder does not support {}", what.as_ref()))
+}
+
+#[residual(writes())]
+#[cold]
+pub fn memory_error() -> Exception {
+    Type::MemoryError.error_with(Value::NULL)
+}
+
+#[residual(writes())]
+#[cold]
+pub fn recursion_error() -> Exception {
+    Type::RecursionError.error("maximum recursion depth exceeded")
+}
+
+/// Hold the result while recursing through objects, as `repr` and `==` do.
+pub fn deeper() -> Result<sidewinder_metainterp::Deeper> {
+    sidewinder_metainterp::one_call_deeper().ok_or_else(recursion_error)
+}
+
+pub fn type_name(value: Value) -> String {
+    class_of(value).name().to_string()
+}
+
+impl From<sidewinder_text::Error> for Exception {
+    fn from(error: sidewinder_text::Error) -> Exception {
+        use sidewinder_text::Error;
+        match error {
+            Error::Value(message) => Type::ValueError.error(message),
+            Error::Overflow(message) => Type::OverflowError.error(message),
+            Error::ZeroDivision(message) => Type::ZeroDivisionError.error(message),
+            Error::Memory => memory_error(),
+        }
+    }
+}

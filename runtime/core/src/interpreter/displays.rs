@@ -1,0 +1,121 @@
+//! Displays, and the `*` and `**` in them and in calls.
+
+use crate::prelude::*;
+
+/// A call with more unpacked arguments than this is not traced through.
+const MAX_TRACED_ARGUMENTS: usize = 16;
+
+#[residual]
+pub(super) fn build_set(cx: Cx, items: Args) -> Result<Set> {
+    let set = Set::empty();
+    for index in 0..items.len() {
+        set.add(cx, items.get(index))?;
+    }
+    Ok(set)
+}
+
+#[traced]
+pub(super) fn build_dict(cx: Cx, items: Args) -> Result<Dict> {
+    let dict = Dict::empty();
+    #[unroll]
+    for index in 0..items.len() / 2 {
+        dict.insert(cx, items.get(index * 2), items.get(index * 2 + 1))?;
+    }
+    Ok(dict)
+}
+
+#[residual(writes())]
+pub(super) fn build_string(parts: Args) -> Result<Str> {
+    Str::concatenate(&parts.iter().filter_map(Str::of).collect::<Vec<_>>(), 1)
+}
+
+#[residual(writes())]
+pub(super) fn list_to_tuple(list: List) -> Result<Tuple> {
+    list.to_tuple()
+}
+
+#[residual]
+pub(super) fn extend_display(cx: Cx, list: List, iterable: Value) -> Result<()> {
+    if is_iterable(iterable) {
+        list.extend(cx, iterable)
+    } else {
+        Err(Type::TypeError.error_about("Value after * must be an iterable, not {}", iterable))
+    }
+}
+
+#[residual]
+pub(super) fn update_display(cx: Cx, dict: Dict, mapping: Value) -> Result<()> {
+    let Some(entries) = mapping_entries(cx, mapping)? else {
+        return Err(Type::TypeError.error_about("'{}' object is not a mapping", mapping));
+    };
+    for (key, value) in entries {
+        dict.insert(cx, key, value)?;
+    }
+    Ok(())
+}
+
+#[residual]
+pub(super) fn merge_keywords(cx: Cx, dict: Dict, mapping: Value, callee: Value) -> Result<()> {
+    let Some(entries) = mapping_entries(cx, mapping)? else {
+        return Err(misuse(cx, callee, format!("argument after ** must be a mapping, not {}", type_name(mapping)))?);
+    };
+    for (key, value) in entries {
+        if dict.get(cx, key)?.is_some() {
+            let name = to_str(cx, key)?;
+            return Err(misuse(cx, callee, format!("got multiple values for keyword argument '{name}'"))?);
+        }
+        dict.insert(cx, key, value)?;
+    }
+    Ok(())
+}
+
+#[traced]
+pub(super) fn call_unpacked(cx: Cx, callee: Value, positional: Value, keywords: Option<Dict>) -> Result<Value> {
+    let has_keywords = if let Some(keywords) = keywords { keywords.length() > 0 } else { false };
+    if !has_keywords
+        && let Some(tuple) = Tuple::exactly(positional)
+        && tuple.len() <= MAX_TRACED_ARGUMENTS
+    {
+        let args = Frame::push(tuple.len());
+        #[unroll]
+        for index in 0..args.len() {
+            args.set(index, tuple.get(index));
+        }
+        let result = call(cx, callee, args.args(0, args.len()), None);
+        args.pop();
+        return result;
+    }
+    call_unpacked_slowly(cx, callee, positional, keywords)
+}
+
+#[residual]
+fn call_unpacked_slowly(cx: Cx, callee: Value, positional: Value, keywords: Option<Dict>) -> Result<Value> {
+    if !is_iterable(positional) {
+        return Err(misuse(
+            cx,
+            callee,
+            format!("argument after * must be an iterable, not {}", type_name(positional)),
+        )?);
+    }
+    let positional = List::collect(cx, positional)?.to_vec();
+    let named = keywords
+        .into_iter()
+        .flat_map(Dict::to_vec)
+        .map(|(key, value)| Some((Str::of(key)?, value)))
+        .collect::<Option<_>>();
+    call_with(cx, callee, positional, named.ok_or_else(|| Type::TypeError.error("keywords must be strings"))?)
+}
+
+/// A `TypeError` that starts with the callee's name.
+#[collects]
+fn misuse(cx: Cx, callee: Value, problem: String) -> Result<Exception> {
+    let Some(name) = find_attribute(cx, callee, Name::QualifiedName.str())? else {
+        let described = to_str(cx, callee)?;
+        return Ok(Type::TypeError.error(format!("{described} {problem}")));
+    };
+    let name = to_str(cx, name)?;
+    let module =
+        find_attribute(cx, callee, Name::Module.str())?.and_then(Str::of).filter(|module| !module.is("builtins"));
+    Ok(Type::TypeError
+        .error(format!("{}{name}() {problem}", module.map(|module| format!("{module}.")).unwrap_or_default())))
+}

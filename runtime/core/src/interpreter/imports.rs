@@ -1,0 +1,43 @@
+//! The import statements. Finding and loading a module is up to `builtins.__import__`.
+
+use super::variables::load_builtin;
+use crate::prelude::*;
+
+#[residual]
+pub(super) fn import(cx: Cx, code: Code, name: Str, from_list: Value, level: u8) -> Result<Value> {
+    let arguments = vec![name.value(), code.globals().value(), NONE, from_list, from_length(level.into())];
+    call_with(cx, load_builtin(Name::Import)?, arguments, Vec::new())
+}
+
+#[residual]
+pub(super) fn import_from(cx: Cx, module: Value, name: Str) -> Result<Value> {
+    if let Some(value) = find_attribute(cx, module, name)? {
+        return Ok(value);
+    }
+    let package = find_attribute(cx, module, Name::Name.str())?
+        .and_then(Str::of)
+        .map_or("<unknown module name>".into(), |name| name.to_string());
+    // In a circular import, a submodule is not an attribute of its package yet.
+    if let Some(submodule) = vm().modules().get_name(format!("{package}.{name}").into()) {
+        return Ok(submodule);
+    }
+    let location = find_attribute(cx, module, Name::File.str())?
+        .and_then(Str::of)
+        .map_or("unknown location".into(), |file| file.to_string());
+    Err(Type::ImportError.error(format!("cannot import name '{name}' from '{package}' ({location})")))
+}
+
+#[residual]
+pub(super) fn import_star(cx: Cx, module: Value, globals: Dict) -> Result<()> {
+    let all = find_attribute(cx, module, Name::All.str())?;
+    let names = if let Some(all) = all { all } else { get_attribute(cx, module, Name::Dict.str())? };
+    for name in List::collect(cx, names)?.to_vec() {
+        let name = Str::of(name)
+            .ok_or_else(|| Type::TypeError.error_about("Item in __all__ must be str, not {}", name))?
+            .intern();
+        if all.is_some() || name.codes().next() != Some('_'.into()) {
+            globals.insert_name(cx, name, get_attribute(cx, module, name)?);
+        }
+    }
+    Ok(())
+}

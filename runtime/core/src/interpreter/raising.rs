@@ -1,0 +1,122 @@
+//! Raising, catching and `with`. Invariant: an exception gains one traceback entry for each frame that it reaches, and
+//! none when that frame only sends it on.
+
+use crate::prelude::*;
+use sidewinder_compiler::Instruction;
+
+/// Returns the pc of the handler that covers `pc`, or else the exception.
+#[traced]
+#[inline(never)]
+pub(super) fn unwind(frame: Frame, code: Code, pc: usize, exception: Exception) -> Result<usize> {
+    let is_sent_on = match code.fetch(pc) {
+        Instruction::Reraise { .. } => true,
+        Instruction::RaiseHandled => vm().current_exception() == Some(exception),
+        _ => false,
+    };
+    if !is_sent_on {
+        exception.set_traceback(Some(Traceback::new(exception.traceback(), code, pc)));
+    }
+    let Some((target, register)) = code.handler(pc) else { return Err(exception) };
+    frame.set(register, exception.value());
+    Ok(target)
+}
+
+#[traced]
+pub(super) fn raise(cx: Cx, raised: Value, cause: Option<Value>) -> Result<()> {
+    let exception = instance_of(cx, raised, "exceptions must derive from BaseException")?;
+    if let Some(cause) = cause {
+        let cause = if cause == NONE {
+            None
+        } else {
+            Some(instance_of(cx, cause, "exception causes must derive from BaseException")?)
+        };
+        exception.set_cause(cause);
+        exception.set_suppress_context(true);
+    }
+    if let Some(context) = vm().current_exception() {
+        exception.chain(context);
+    }
+    Err(exception)
+}
+
+/// An exception, or an instance of an exception class.
+#[traced]
+fn instance_of(cx: Cx, value: Value, complaint: &'static str) -> Result<Exception> {
+    let instance = if exception_class(value).is_some() { call_0(cx, value)? } else { value };
+    if let Some(exception) = Exception::of(instance) {
+        Ok(exception)
+    } else {
+        Err(Type::TypeError.fixed_error(complaint))
+    }
+}
+
+#[traced]
+fn exception_class(value: Value) -> Option<Class> {
+    let class = promote(Class::of(value)?);
+    if class.is_subclass(Type::BaseException.class()) { Some(class) } else { None }
+}
+
+#[traced]
+pub(super) fn raise_handled() -> Result<()> {
+    Err(if let Some(handled) = vm().current_exception() {
+        handled
+    } else {
+        Type::RuntimeError.fixed_error("No active exception to reraise")
+    })
+}
+
+#[traced]
+pub(super) fn reraise(exception: Exception) -> Result<()> {
+    Err(exception)
+}
+
+/// Whether `except classes:` takes `exception`.
+#[traced]
+pub(super) fn catches(classes: Value, exception: Exception) -> Result<bool> {
+    let Some(tuple) = Tuple::of(classes) else { return is_instance_of(exception, classes) };
+    let mut is_caught = false;
+    #[unroll]
+    for index in 0..promote(tuple.len()) {
+        is_caught |= is_instance_of(exception, tuple.get(index))?;
+    }
+    Ok(is_caught)
+}
+
+#[traced]
+fn is_instance_of(exception: Exception, class: Value) -> Result<bool> {
+    match exception_class(class) {
+        Some(class) => Ok(class_of(exception.value()).is_subclass(class)),
+        None => {
+            Err(Type::TypeError.fixed_error("catching classes that do not inherit from BaseException is not allowed"))
+        }
+    }
+}
+
+/// Returns the bound `__exit__`, and what `__enter__` returned.
+#[traced]
+pub(super) fn enter_with(cx: Cx, manager: Value) -> Result<(Value, Value)> {
+    let class = class_of(manager);
+    let Some(exit) = class.special(Name::Exit) else {
+        return Err(Type::TypeError.error_about(
+            "'{}' object does not support the context manager protocol (missed __exit__ method)",
+            manager,
+        ));
+    };
+    let Some(enter) = class.special(Name::Enter) else {
+        return Err(Type::TypeError.error_about(
+            "'{}' object does not support the context manager protocol (missed __enter__ method)",
+            manager,
+        ));
+    };
+    Ok((bind_descriptor(cx, exit, Some(manager), class)?, call_method_0(cx, enter, manager)?))
+}
+
+#[traced]
+pub(super) fn exit_with(cx: Cx, exit: Value, exception: Option<Exception>) -> Result<Value> {
+    match exception {
+        Some(exception) => {
+            call_3(cx, exit, class_of(exception.value()).value(), exception.value(), exception.traceback().into_value())
+        }
+        None => call_3(cx, exit, NONE, NONE, NONE),
+    }
+}

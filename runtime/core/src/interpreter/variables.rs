@@ -1,0 +1,88 @@
+//! Globals, the names of a class body, and cells.
+
+use super::Registers;
+use crate::prelude::*;
+use sidewinder_compiler::{CONTEXT, Reg};
+
+#[traced]
+#[inline(always)]
+pub(super) fn load_global(code: Code, name: u32) -> Result<Value> {
+    if let Some(value) = non_null(code.binding(name, false).get()) {
+        return Ok(value);
+    }
+    if let Some(value) = non_null(code.binding(name, true).get()) {
+        Ok(value)
+    } else {
+        Err(undefined(code.name_at(name)))
+    }
+}
+
+#[traced]
+#[inline(always)]
+pub(super) fn store_global(cx: Cx, code: Code, name: u32, value: Value) {
+    if !code.binding(name, false).try_set(value) {
+        code.globals().insert_name(cx, code.name_at(name), value);
+    }
+}
+
+#[residual]
+pub(super) fn delete_global(cx: Cx, code: Code, name: u32) -> Result<()> {
+    code.globals().remove_name(cx, code.name_at(name)).map(drop).ok_or_else(|| undefined(code.name_at(name)))
+}
+
+#[residual(writes())]
+pub(super) fn load_builtin(name: Name) -> Result<Value> {
+    vm().builtins().get_name(name.str()).ok_or_else(|| Type::NameError.error(format!("{} not found", name.text())))
+}
+
+#[residual]
+pub(super) fn find_name(cx: Cx, namespace: Value, name: Str) -> Result<Option<Value>> {
+    if let Some(dict) = Dict::exactly(namespace) {
+        return Ok(dict.get_name(name));
+    }
+    match get_item(cx, namespace, name.value()) {
+        Err(error) if error.is(Type::KeyError) => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
+#[residual]
+pub(super) fn delete_name(cx: Cx, namespace: Value, name: Str) -> Result<()> {
+    delete_item(cx, namespace, name.value()).map_err(|_| undefined(name))
+}
+
+#[residual(writes())]
+#[cold]
+fn undefined(name: Str) -> Exception {
+    Type::NameError.error(format!("name '{name}' is not defined"))
+}
+
+/// `value` is what the local in `register` holds, or its cell.
+#[traced]
+#[inline(always)]
+pub(super) fn bound_variable(code: Code, register: Reg, value: Value) -> Result<Value> {
+    if value.is_null() { Err(unbound(code, register)) } else { Ok(value) }
+}
+
+#[residual(writes())]
+#[cold]
+fn unbound(code: Code, register: Reg) -> Exception {
+    let name = code.local_name(register.into());
+    if code.unit().get().free_variables.contains(&register) {
+        return Type::NameError.error(format!(
+            "cannot access free variable '{name}' where it is not associated with a value in enclosing scope"
+        ));
+    }
+    Type::UnboundLocalError
+        .error(format!("cannot access local variable '{name}' where it is not associated with a value"))
+}
+
+#[traced]
+#[inline]
+pub(super) fn copy_closure(r: Registers, first: Reg, count: u16) {
+    let Some(closure) = r.known::<Function>(CONTEXT).closure() else { unreachable!("the compiler gave it one") };
+    #[unroll]
+    for index in 0..count {
+        r.set(first + index, closure.get(index as usize));
+    }
+}

@@ -1,0 +1,219 @@
+//! Classes. Invariant: a class's version changes whenever looking up a name in it may find another binding, or another
+//! kind of thing in the same binding. So whatever is worked out from a class and a version stays true.
+
+use crate::builtin::Role;
+use crate::prelude::*;
+
+#[object(old)]
+pub struct Class {
+    pub name: Str,
+    pub qualified_name: Str,
+    #[immutable]
+    pub bases: Tuple,
+    /// The MRO, less the class itself.
+    #[immutable]
+    pub ancestors: Tuple,
+    /// The base whose layout instances have.
+    #[immutable]
+    pub base: Option<Class>,
+    /// A namespace. Change it only through `set_own`.
+    #[immutable]
+    pub dict: Dict,
+    #[immutable]
+    pub subclasses: List,
+    /// What a new instance has.
+    #[immutable]
+    pub instance_record: Record,
+    /// The default record of its instances' layout.
+    #[immutable]
+    pub layout: Record,
+    /// Of `__slots__`, its bases' included.
+    #[immutable]
+    pub member_count: usize,
+    /// Whether its instances' shapes hold attributes. Classes and modules keep theirs elsewhere.
+    #[immutable]
+    pub has_dict: bool,
+    #[immutable]
+    pub is_builtin: bool,
+    #[immutable]
+    pub is_final: bool,
+    #[quasi_immutable]
+    pub(crate) version: u64,
+}
+
+/// The record that stands for the class and shape of `value`. A trace is specialized to it.
+#[traced]
+#[inline(always)]
+pub fn record_of(value: Value) -> Record {
+    if tracing() {
+        // A trace that has a float unboxed should not have to box it to learn its class.
+        if sidewinder_metainterp::is_constant(value.is_float()) && value.is_float() {
+            return Type::Float.class().instance_record();
+        }
+    }
+    if let Some(object) = value.object() {
+        promote(object.record())
+    } else {
+        type_of_unboxed(value).class().instance_record()
+    }
+}
+
+#[traced]
+fn type_of_unboxed(value: Value) -> Type {
+    if value.int().is_some() {
+        return Type::Int;
+    } else if value.is_float() {
+        return Type::Float;
+    }
+    match value {
+        NONE => Type::NoneType,
+        TRUE | FALSE => Type::Bool,
+        NOT_IMPLEMENTED => Type::NotImplementedType,
+        _ => Type::Ellipsis,
+    }
+}
+
+#[residual(pure)]
+#[inline(always)]
+pub fn class_of_record(record: Record) -> Class {
+    Shape::of_record(record).class()
+}
+
+/// `type(value)`.
+#[traced]
+#[inline(always)]
+pub fn class_of(value: Value) -> Class {
+    class_of_record(record_of(value))
+}
+
+#[traced]
+impl Class {
+    /// What the MRO has under an interned name, with no descriptor applied.
+    #[inline]
+    pub fn lookup(self, name: Str) -> Option<Value> {
+        Some(plan_for(promote(self).instance_record(), name, false).binding()?.get())
+    }
+
+    #[inline(always)]
+    pub fn special(self, name: Name) -> Option<Value> {
+        self.lookup(name.str())
+    }
+
+    /// By the MRO alone.
+    #[residual(pure)]
+    #[inline]
+    pub fn is_subclass(self, other: Class) -> bool {
+        self == other || self.ancestors().items().contains(&other.value())
+    }
+}
+
+#[collects]
+impl Class {
+    pub fn builtin(cx: Cx, spec: ClassSpec, members: &'static [Definition]) -> Class {
+        let base = spec.base.map(Type::class);
+        let layout = spec.layout.or(base.map(Class::layout)).expect("a class has a layout or a base");
+        let has_dict = spec.has_dict || base.is_some_and(Class::has_dict);
+        let is_first = !has_dict && layout.data().is_null();
+        let record =
+            if is_first { layout } else { layout.sibling(has_dict.into()).expect("there is room for the builtins") };
+        let ancestors: Vec<_> = base.into_iter().flat_map(Class::mro).map(Class::value).collect();
+        let (bases, ancestors) = (Tuple::new(&ancestors[..base.iter().len()]), Tuple::new(&ancestors));
+        let (name, dict, subclasses) = (Str::interned(spec.name), Dict::empty(), List::empty());
+        let class = Class::new(
+            name,
+            name,
+            bases,
+            ancestors,
+            base,
+            dict,
+            subclasses,
+            record,
+            layout,
+            0,
+            has_dict,
+            true,
+            spec.is_final,
+            0,
+        );
+        class.introduce().expect("there is room for the builtins");
+        class.define(cx, members);
+        class
+    }
+
+    /// Finishes a class that has just been allocated.
+    pub(super) fn introduce(self) -> Result<()> {
+        self.dict().make_namespace();
+        Shape::first(self, self.instance_record());
+        self.bases()
+            .items()
+            .iter()
+            .filter_map(|&base| Class::of(base))
+            .try_for_each(|base| base.subclasses().push(self.value()))
+    }
+
+    pub fn define(self, cx: Cx, members: &'static [Definition]) {
+        for definition in members {
+            let (name, function) =
+                (Str::interned(definition.signature.name), Builtin::function(definition, Some(self)));
+            let member = match definition.role {
+                Role::Getter => Accessor::new(function, None).value(),
+                Role::Setter => {
+                    let getter = self
+                        .dict()
+                        .get_name(name)
+                        .and_then(Accessor::of)
+                        .expect("a setter follows its getter")
+                        .getter();
+                    Accessor::new(getter, Some(function)).value()
+                }
+                Role::Ordinary | Role::StaticMethod | Role::ClassMethod => function.value(),
+            };
+            self.set_own(cx, name, Some(member));
+        }
+    }
+
+    pub fn mro(self) -> impl Iterator<Item = Class> {
+        let ancestors = self.ancestors();
+        std::iter::once(self).chain((0..ancestors.len()).filter_map(move |index| Class::of(ancestors.get(index))))
+    }
+
+    /// The slow way, which plans remember.
+    pub(crate) fn find(self, name: Str) -> Option<Binding> {
+        self.mro().find_map(|class| class.dict().bound_binding(name))
+    }
+
+    /// Sets or deletes an entry of the class's own dict. Says whether there was one.
+    pub fn set_own(self, cx: Cx, name: Str, value: Option<Value>) -> bool {
+        let binding = self.dict().bound_binding(name);
+        // A counter that is kept in a class must not invalidate all the code that uses the class.
+        if let Some((binding, value)) = binding.zip(value)
+            && is_plain_data(binding.get())
+            && is_plain_data(value)
+        {
+            binding.set(cx, value);
+            return true;
+        }
+        match value {
+            Some(value) => self.dict().insert_name(cx, name, value),
+            None => _ = self.dict().remove_name(cx, name),
+        }
+        self.change_version(cx);
+        binding.is_some()
+    }
+
+    fn change_version(self, cx: Cx) {
+        self.set_version(cx, self.version() + 1);
+        for subclass in self.subclasses().to_vec() {
+            Class::of(subclass).expect("they are classes").change_version(cx);
+        }
+    }
+}
+
+/// Whether `value` is no descriptor, and never can be. It looks no name up, so plans can ask.
+pub(crate) fn is_plain_data(value: Value) -> bool {
+    let class = class_of(value);
+    class.is_builtin()
+        && class.find(Name::Get.str()).is_none()
+        && Builtin::of(value).is_none()
+        && Accessor::of(value).is_none()
+}

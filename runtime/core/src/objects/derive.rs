@@ -1,0 +1,122 @@
+//! Making a class from its bases and its body: the MRO, and the layout of its instances.
+
+use crate::prelude::*;
+
+/// How many attributes an instance has room for, if its class's methods assign none to `self`, and at most.
+const DEFAULT_INLINE_ATTRIBUTES: usize = 4;
+const MAX_INLINE_ATTRIBUTES: usize = 32;
+/// A record has at most 255 slots.
+const MAX_MEMBERS: usize = 255 - 1 - MAX_INLINE_ATTRIBUTES;
+
+impl Class {
+    /// The part of `type.__new__` that runs no Python code. `dict` is an exact dict that nothing else refers to.
+    /// `slots` is what `__slots__` lists, if there is one, with private names mangled.
+    pub fn derive(metaclass: Class, name: Str, bases: &[Class], dict: Dict, slots: Option<&[Str]>) -> Result<Class> {
+        let object = [Type::Object.class()];
+        let bases = if bases.is_empty() { &object } else { bases };
+        let (base, ancestors) = (layout_base(bases)?, linearize(bases)?);
+        let is_special = |name: &Str| name.equals(Name::Dict.str()) || name.equals(Name::WeakRef.str());
+        let members: Vec<_> =
+            slots.unwrap_or_default().iter().filter(|name| !is_special(name)).map(|name| name.intern()).collect();
+        if let Some(clash) = members.iter().find(|&&member| dict.get_name(member).is_some()) {
+            return Err(Type::ValueError.error(format!("'{clash}' in __slots__ conflicts with class variable")));
+        }
+        let member_count = base.member_count() + members.len();
+        if member_count > MAX_MEMBERS {
+            return Err(unsupported(format!("more than {MAX_MEMBERS} names in __slots__")));
+        }
+        let wants_dict = slots.is_none_or(|slots| slots.iter().any(|name| name.equals(Name::Dict.str())));
+        let keeps_its_own = [Type::Type, Type::Module].iter().any(|ty| ty.class().layout() == base.layout());
+        let has_dict = !keeps_its_own && (wants_dict || bases.iter().any(|base| base.has_dict()));
+        let slot_count = member_count + if has_dict { 1 + inline_attributes(dict, &ancestors, base) } else { 0 };
+        let record = base.layout().sibling(slot_count as u8).ok_or_else(memory_error)?;
+
+        let tuple = |classes: &[Class]| Tuple::new(&classes.iter().map(|class| class.value()).collect::<Vec<_>>());
+        let (bases, ancestors, layout) = (tuple(bases), tuple(&ancestors), base.layout());
+        let class = Class::new_as(
+            metaclass.instance_record(),
+            name,
+            name,
+            bases,
+            ancestors,
+            Some(base),
+            dict,
+            List::empty(),
+            record,
+            layout,
+            member_count,
+            has_dict,
+            false,
+            false,
+            0,
+        );
+        for (index, &member) in (base.member_count()..).zip(&members) {
+            if dict.get_name(member).is_none() {
+                dict.append_name(member, Member::new(member, class, index).value());
+            }
+        }
+        class.introduce()?;
+        Ok(class)
+    }
+
+    /// The nearest class on the way to `object` that changed what instances hold.
+    fn solid_base(self) -> Class {
+        let is_same = |base: &Class| base.layout() == self.layout() && base.member_count() == self.member_count();
+        self.base().filter(is_same).map_or(self, Class::solid_base)
+    }
+}
+
+fn layout_base(bases: &[Class]) -> Result<Class> {
+    if let Some(sealed) = bases.iter().find(|base| base.is_final()) {
+        return Err(Type::TypeError.error(format!("type '{}' is not an acceptable base type", sealed.name())));
+    }
+    let extends_all =
+        |candidate: &&Class| bases.iter().all(|other| candidate.solid_base().is_subclass(other.solid_base()));
+    bases
+        .iter()
+        .find(extends_all)
+        .copied()
+        .ok_or_else(|| Type::TypeError.error("multiple bases have instance lay-out conflict"))
+}
+
+/// C3: repeatedly takes the first head that is in no other list's tail.
+fn linearize(bases: &[Class]) -> Result<Vec<Class>> {
+    if let Some((_, twice)) = bases.iter().enumerate().find(|&(index, base)| bases[..index].contains(base)) {
+        return Err(Type::TypeError.error(format!("duplicate base class {}", twice.name())));
+    } else if let [only] = bases {
+        return Ok(only.mro().collect());
+    }
+    let lists: Vec<Vec<Class>> = bases.iter().map(|base| base.mro().collect()).chain([bases.to_vec()]).collect();
+    let (mut lists, mut order): (Vec<&[Class]>, _) = (lists.iter().map(Vec::as_slice).collect(), Vec::new());
+    while !lists.is_empty() {
+        let mut heads = lists.iter().map(|list| list[0]);
+        let Some(next) = heads.find(|head| lists.iter().all(|list| !list[1..].contains(head))) else {
+            let distinct = lists
+                .iter()
+                .enumerate()
+                .filter(|&(index, list)| lists[..index].iter().all(|earlier| earlier[0] != list[0]));
+            let names: Vec<_> = distinct.map(|(_, list)| list[0].name().to_string()).collect();
+            return Err(Type::TypeError.error(format!(
+                "Cannot create a consistent method resolution order (MRO) for bases {}",
+                names.join(", ")
+            )));
+        };
+        order.push(next);
+        lists.iter_mut().for_each(|list| *list = list.strip_prefix(&[next]).unwrap_or(list));
+        lists.retain(|list| !list.is_empty());
+    }
+    Ok(order)
+}
+
+/// The compiler lists what each class's methods assign to `self`, which is a good guess at what instances will have.
+fn inline_attributes(dict: Dict, ancestors: &[Class], base: Class) -> usize {
+    let dicts = std::iter::once(dict).chain(ancestors.iter().map(|class| class.dict()));
+    let lists: Vec<_> =
+        dicts.filter_map(|dict| dict.get_name(Name::StaticAttributes.str()).and_then(Tuple::of)).collect();
+    let mut names: Vec<_> =
+        lists.iter().flat_map(|list| list.items()).filter_map(|&name| Str::of(name)).map(Str::hash).collect();
+    names.sort_unstable();
+    names.dedup();
+    let is_plain = base.layout() == Type::Object.class().layout();
+    if names.is_empty() && is_plain { DEFAULT_INLINE_ATTRIBUTES } else { names.len().min(MAX_INLINE_ATTRIBUTES) }
+}

@@ -1,0 +1,212 @@
+//! Generators. Invariant: a suspended generator has a copy of its frame, and the pc of a `Resume` instruction.
+//!
+//! Resuming one is an ordinary call that copies the slots in, so a trace inlines it, and may remove it altogether.
+
+use crate::interpreter::run;
+use crate::prelude::*;
+use sidewinder_metainterp::can_call;
+
+#[derive(Clone, Copy, PartialEq, Eq, Data)]
+pub enum Progress {
+    Created,
+    Suspended,
+    Running,
+    Finished,
+}
+
+#[object]
+pub struct Generator {
+    #[immutable]
+    pub code: Code,
+    #[immutable]
+    slots: Array,
+    pc: usize,
+    pub progress: Progress,
+    /// For `Resume` to take.
+    sent: Value,
+    thrown: Option<Exception>,
+    /// The iterator of a `yield from`, or null.
+    pub delegate: Value,
+    /// What it was handling when it yielded.
+    handled: Value,
+}
+
+/// What resuming a generator, or a delegate, came to.
+#[derive(Clone, Copy, Data, Root)]
+pub struct Step {
+    pub value: Value,
+    /// If not, `value` was returned.
+    pub yielded: bool,
+}
+
+#[traced]
+impl Generator {
+    pub(crate) fn from_frame(frame: Frame, code: Code, pc: usize) -> Generator {
+        let generator =
+            Generator::new(code, Array::new(frame.len()), pc, Progress::Created, NONE, None, Value::NULL, NONE);
+        generator.save(frame);
+        generator
+    }
+
+    /// The first slot is the generator itself.
+    fn save(self, frame: Frame) {
+        let slots = self.slots();
+        #[unroll]
+        for index in 1..frame.len() {
+            slots.set(index, frame.get(index));
+        }
+    }
+
+    pub(crate) fn suspend(self, frame: Frame, pc: usize) {
+        self.save(frame);
+        self.set_pc(pc);
+        self.set_progress(Progress::Suspended);
+    }
+
+    /// `next`, `send` and `throw`.
+    pub fn resume(self, cx: Cx, sent: Value, thrown: Option<Exception>) -> Result<Step> {
+        match self.progress() {
+            Progress::Running => return Err(Type::ValueError.fixed_error("generator already executing")),
+            Progress::Finished => {
+                return if let Some(thrown) = thrown { Err(thrown) } else { Ok(Step { value: NONE, yielded: false }) };
+            }
+            _ if !can_call() => return Err(recursion_error()),
+            _ if sent != NONE && self.progress() == Progress::Created => {
+                return Err(Type::TypeError.fixed_error("can't send non-None value to a just-started generator"));
+            }
+            _ => {}
+        }
+        self.set_sent(sent);
+        self.set_thrown(thrown);
+        self.set_progress(Progress::Running);
+        let outcome =
+            if promote(self.code()).has_handlers() { self.run_with_own_handlers(cx) } else { self.run_frame(cx) };
+        let yielded = self.progress() != Progress::Running;
+        if !yielded {
+            self.finish();
+        }
+        match outcome {
+            Ok(value) => Ok(Step { value, yielded }),
+            Err(error) => Err(if error.is(Type::StopIteration) { stray_stop(error) } else { error }),
+        }
+    }
+
+    fn run_frame(self, cx: Cx) -> Result<Value> {
+        let (code, slots) = (promote(self.code()), self.slots());
+        let frame = Frame::push(code.frame_length());
+        frame.set(0, self.value());
+        #[unroll]
+        for index in 1..frame.len() {
+            frame.set(index, slots.get(index));
+        }
+        run(cx, frame, code, self.pc())
+    }
+
+    fn run_with_own_handlers(self, cx: Cx) -> Result<Value> {
+        let (handled, inherited) = (vm().handled(), vm().inherited());
+        vm().set_inherited(if handled == NONE { inherited } else { handled });
+        vm().set_handled(self.handled());
+        let outcome = self.run_frame(cx);
+        self.set_handled(vm().handled());
+        vm().set_handled(handled);
+        vm().set_inherited(inherited);
+        outcome
+    }
+
+    fn finish(self) {
+        self.set_progress(Progress::Finished);
+        let slots = self.slots();
+        #[unroll]
+        for index in 1..promote(self.code()).frame_length() {
+            slots.set(index, Value::NULL);
+        }
+    }
+
+    /// What `Resume` does: takes what was sent or thrown, through the delegate if there is one.
+    pub(crate) fn receive(self, cx: Cx) -> Result<Step> {
+        let (sent, thrown, delegate) = (self.sent(), self.thrown(), self.delegate());
+        self.set_sent(NONE);
+        self.set_thrown(None);
+        if delegate.is_null() {
+            return if let Some(thrown) = thrown {
+                Err(raised(thrown))
+            } else {
+                Ok(Step { value: sent, yielded: false })
+            };
+        }
+        let outcome = forward(cx, delegate, sent, thrown);
+        if !(if let Ok(step) = outcome { step.yielded } else { false }) {
+            self.set_delegate(Value::NULL);
+        }
+        outcome
+    }
+
+    /// Returns what the generator returned.
+    #[residual]
+    pub fn close(self, cx: Cx) -> Result<Value> {
+        if matches!(self.progress(), Progress::Created | Progress::Finished) {
+            self.finish();
+            return Ok(NONE);
+        }
+        match self.resume(cx, NONE, Some(Exception::blank(Type::GeneratorExit.class(), Tuple::new(&[])))) {
+            Ok(Step { yielded: true, .. }) => Err(Type::RuntimeError.error("generator ignored GeneratorExit")),
+            Ok(step) => Ok(step.value),
+            Err(error) if error.is(Type::GeneratorExit) => Ok(NONE),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+/// A thrown exception's context is what the generator itself was handling.
+#[traced]
+fn raised(thrown: Exception) -> Exception {
+    if let Some(context) = Exception::of(vm().handled()) {
+        thrown.chain(context);
+    }
+    thrown
+}
+
+#[residual(writes())]
+#[cold]
+fn stray_stop(stop: Exception) -> Exception {
+    let error = Type::RuntimeError.error("generator raised StopIteration");
+    error.set_cause(Some(stop));
+    error.set_context(Some(stop));
+    error.set_suppress_context(true);
+    error
+}
+
+#[traced]
+fn forward(cx: Cx, delegate: Value, sent: Value, thrown: Option<Exception>) -> Result<Step> {
+    if thrown.is_none()
+        && let Some(generator) = Generator::of(delegate)
+    {
+        return generator.resume(cx, sent, None);
+    }
+    let outcome = if let Some(exception) = thrown {
+        forward_thrown(cx, delegate, exception)
+    } else if sent == NONE {
+        advance(cx, delegate)
+    } else {
+        call_1(cx, get_attribute(cx, delegate, Name::Send.str())?, sent)
+    };
+    match outcome {
+        Ok(value) if value == EXHAUSTED => Ok(Step { value: NONE, yielded: false }),
+        Ok(value) => Ok(Step { value, yielded: true }),
+        Err(stop) if stop.is(Type::StopIteration) && Some(stop) != thrown => {
+            Ok(Step { value: stop.returned_value(), yielded: false })
+        }
+        Err(error) => Err(error),
+    }
+}
+
+#[residual]
+fn forward_thrown(cx: Cx, delegate: Value, thrown: Exception) -> Result<Value> {
+    let is_closing = thrown.is(Type::GeneratorExit);
+    match find_attribute(cx, delegate, if is_closing { Name::Close } else { Name::Throw }.str())? {
+        Some(throw) if !is_closing => return call_1(cx, throw, thrown.value()),
+        Some(close) => _ = call_0(cx, close)?,
+        None => {}
+    }
+    Err(thrown)
+}

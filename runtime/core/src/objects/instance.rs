@@ -1,0 +1,105 @@
+//! The slots of instances, as their shapes arrange them.
+
+use crate::prelude::*;
+use sidewinder_gc::Object;
+
+/// An instance of `object`, or of a class with no other builtin base. It has nothing but its record's slots.
+#[object]
+pub struct Instance {}
+
+/// The descriptor of a name in `__slots__`.
+#[object]
+pub struct Member {
+    #[immutable]
+    pub name: Str,
+    #[immutable]
+    pub owner: Class,
+    #[immutable]
+    pub index: usize,
+}
+
+fn object_of(instance: Value) -> Object {
+    instance.object().expect("only objects have slots")
+}
+
+/// The instance's record has such a slot.
+#[traced]
+#[inline(always)]
+pub fn slot(instance: Value, index: usize) -> Value {
+    if let Some(plain) = Instance::of(instance) { plain.slot(index) } else { slot_after_fields(instance, index) }
+}
+
+#[traced]
+#[inline(always)]
+pub fn set_slot(instance: Value, index: usize, value: Value) {
+    if let Some(plain) = Instance::of(instance) {
+        plain.set_slot(index, value)
+    } else {
+        set_slot_after_fields(instance, index, value)
+    }
+}
+
+#[residual(writes())]
+fn slot_after_fields(instance: Value, index: usize) -> Value {
+    object_of(instance).slot(index)
+}
+
+/// Traces never load such a slot themselves, so they have nothing to forget.
+#[residual(writes())]
+fn set_slot_after_fields(instance: Value, index: usize, value: Value) {
+    object_of(instance).set_slot(index, value);
+}
+
+/// Gives an object that has a `__dict__` an attribute that its shape lacks.
+#[residual]
+pub(crate) fn add_attribute(cx: Cx, instance: Value, name: Str, value: Value) -> Result<()> {
+    let shape = Shape::of_record(object_of(instance).record());
+    let Some(next) = Some(shape).filter(|shape| !shape.is_bag()).and_then(|shape| shape.adding(name)) else {
+        instance_dict(instance)?.insert_name(cx, name, value);
+        return Ok(());
+    };
+    match shape.locate(shape.attribute_count()) {
+        Ok(index) => set_slot(instance, index, value),
+        Err(index) => {
+            let holder = shape.class().member_count();
+            let old = Array::of(slot(instance, holder));
+            let overflow = old.filter(|old| index < old.len()).unwrap_or_else(|| {
+                let grown = Array::new(index * 2 + 2);
+                old.into_iter().for_each(|old| grown.items().slice(0..index).copy_from(old.items()));
+                grown
+            });
+            overflow.set(index, value);
+            set_slot(instance, holder, overflow.value());
+        }
+    }
+    object_of(instance).set_record(next.instance_record());
+    Ok(())
+}
+
+/// The `__dict__` of an instance whose class gives it one. From then on the instance is a bag.
+#[residual]
+pub fn instance_dict(instance: Value) -> Result<Dict> {
+    let shape = Shape::of_record(object_of(instance).record());
+    let holder = shape.class().member_count();
+    if let Some(dict) = Dict::of(slot(instance, holder)) {
+        return Ok(dict);
+    }
+    let dict = Dict::empty();
+    for (position, name) in shape.names().collect::<Vec<_>>().into_iter().rev().enumerate() {
+        let overflow = |index| Array::of(slot(instance, holder)).expect("it has overflowed").get(index);
+        dict.append_name(name, shape.locate(position).map_or_else(overflow, |index| slot(instance, index)));
+    }
+    set_instance_dict(instance, dict)?;
+    Ok(dict)
+}
+
+/// For an instance whose class gives it a `__dict__`.
+#[residual]
+pub fn set_instance_dict(instance: Value, dict: Dict) -> Result<()> {
+    let record = object_of(instance).record();
+    let (shape, holder) = (Shape::of_record(record), class_of(instance).member_count());
+    object_of(instance).set_record(shape.bag().ok_or_else(memory_error)?.instance_record());
+    (holder + 1..record.slot_count().into()).for_each(|index| set_slot(instance, index, Value::NULL));
+    set_slot(instance, holder, dict.value());
+    Ok(())
+}

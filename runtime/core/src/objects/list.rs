@@ -1,0 +1,129 @@
+//! Lists. Invariant: the storage is at least as long as the list, and null beyond it.
+
+use crate::prelude::*;
+use sidewinder_gc::Items;
+
+#[object]
+pub struct List {
+    pub length: usize,
+    pub storage: Array,
+}
+
+#[traced]
+impl List {
+    pub fn empty() -> List {
+        List::new(0, Array::new(0))
+    }
+
+    pub fn from_args(items: Args) -> List {
+        let storage = Array::new(items.len());
+        #[unroll]
+        for index in 0..items.len() {
+            storage.set(index, items.get(index));
+        }
+        List::new(items.len(), storage)
+    }
+
+    /// `index` is below the length.
+    #[inline(always)]
+    pub fn get(self, index: usize) -> Value {
+        self.storage().get(index)
+    }
+
+    #[inline(always)]
+    pub fn set(self, index: usize, item: Value) {
+        self.storage().set(index, item);
+    }
+
+    #[inline]
+    pub fn push(self, item: Value) -> Result<()> {
+        let length = self.length();
+        if length >= self.storage().len() {
+            self.reserve(length + 1)?;
+        }
+        self.storage().set(length, item);
+        self.set_length(length + 1);
+        Ok(())
+    }
+
+    /// Makes room for `length` items, and for more in proportion so that growing is amortized.
+    #[residual(writes(List.storage))]
+    pub fn reserve(self, length: usize) -> Result<()> {
+        if length > self.storage().len() {
+            let capacity = length.max(self.length() + self.length() / 2 + 4);
+            let grown = Array::try_new(capacity).ok_or_else(memory_error)?;
+            grown.items().slice(0..self.length()).copy_from(self.storage().items().slice(0..self.length()));
+            self.set_storage(grown);
+        }
+        Ok(())
+    }
+}
+
+impl List {
+    /// Its items are null, and must all be set before Python sees it.
+    pub fn with_length(length: usize) -> Result<List> {
+        Ok(List::new(length, Array::try_new(length).ok_or_else(memory_error)?))
+    }
+
+    pub fn from_slice(items: &[Value]) -> List {
+        let storage = Array::new(items.len());
+        storage.items().copy_from_slice(items);
+        List::new(items.len(), storage)
+    }
+
+    /// `action` must not change the list's length.
+    #[inline]
+    pub fn with_items<R>(self, action: impl FnOnce(Items<Value>) -> R) -> R {
+        action(self.storage().items().slice(0..self.length()))
+    }
+
+    pub fn to_vec(self) -> Vec<Value> {
+        self.with_items(|items| items.iter().collect())
+    }
+
+    pub fn to_tuple(self) -> Result<Tuple> {
+        Tuple::from_fn(Record::default_of::<Tuple>(), self.length(), |index| self.get(index)).ok_or_else(memory_error)
+    }
+
+    /// Replaces `removed` items from `start` on with `added` places, which the caller then fills.
+    #[inline]
+    pub fn splice(self, start: usize, removed: usize, added: usize) -> Result<()> {
+        let (old, new) = (self.length(), self.length() - removed + added);
+        if added != removed {
+            self.reserve(new)?;
+            let storage = self.storage();
+            storage.items().slice(start + added..new).copy_from(storage.items().slice(start + removed..old));
+            storage.items().slice(new.min(old)..old).fill(Value::NULL);
+            self.set_length(new);
+        }
+        Ok(())
+    }
+}
+
+#[collects]
+impl List {
+    pub fn extend(self, cx: Cx, iterable: Value) -> Result<()> {
+        let end = self.length();
+        if let Some(tuple) = Tuple::exactly(iterable) {
+            self.splice(end, 0, tuple.len())?;
+            self.storage().items().slice(end..self.length()).copy_from_slice(tuple.items());
+        } else if let Some(other) = List::exactly(iterable) {
+            let count = other.length();
+            self.splice(end, 0, count)?;
+            self.storage().items().slice(end..end + count).copy_from(other.storage().items().slice(0..count));
+        } else {
+            let iterator = iterate(cx, iterable)?;
+            while let Some(item) = next_item(cx, iterator)? {
+                self.push(item)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `list(iterable)`.
+    pub fn collect(cx: Cx, iterable: Value) -> Result<List> {
+        let list = List::empty();
+        list.extend(cx, iterable)?;
+        Ok(list)
+    }
+}

@@ -1,0 +1,35 @@
+//! How each kind of Python object is represented.
+//!
+//! `H::of(value)` accepts instances of subclasses, which have the same layout under another record. `H::exactly(value)`
+//! does not, and is what a fast path must ask, since a subclass may override anything.
+
+mod binding;
+mod class;
+mod code;
+mod derive;
+mod dict;
+mod exception;
+mod function;
+mod generator;
+mod instance;
+mod list;
+mod number;
+mod set;
+mod shape;
+mod simple;
+mod string;
+
+pub(crate) use binding::Binding;
+pub use class::*;
+pub use code::*;
+pub use dict::*;
+pub use exception::*;
+pub use function::*;
+pub use generator::*;
+pub use instance::*;
+pub use list::*;
+pub use number::*;
+pub use set::*;
+pub(crate) use shape::Shape;
+pub use simple::*;
+pub use string::*;

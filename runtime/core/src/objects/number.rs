@@ -1,0 +1,75 @@
+//! Ints and floats. Invariant: an exact `int` that fits in a word is never a `BigInt`.
+
+use crate::prelude::*;
+use dashu_int::{IBig, Sign, UBig};
+
+/// An `int` too large for a word, or an instance of a subclass of any size.
+#[object]
+pub struct BigInt {
+    #[immutable]
+    is_negative: bool,
+    /// The magnitude, least significant first.
+    #[immutable]
+    words: [u64],
+}
+
+/// An instance of a subclass of `float`. Exact floats are values.
+#[object]
+pub struct FloatInstance {
+    #[immutable]
+    pub number: f64,
+}
+
+impl BigInt {
+    pub fn with_record(record: Record, n: &IBig) -> Result<BigInt> {
+        let (sign, words) = n.as_sign_words();
+        BigInt::try_new_as(record, sign == Sign::Negative, words).ok_or_else(memory_error)
+    }
+
+    pub fn to_big(self) -> IBig {
+        IBig::from_parts(
+            if self.is_negative() { Sign::Negative } else { Sign::Positive },
+            UBig::from_words(self.words()),
+        )
+    }
+}
+
+pub fn from_big(n: &IBig) -> Result<Value> {
+    match i64::try_from(n).ok().and_then(Value::from_i64) {
+        Some(small) => Ok(small),
+        None => Ok(BigInt::with_record(Record::default_of::<BigInt>(), n)?.value()),
+    }
+}
+
+#[traced]
+#[inline(always)]
+pub fn from_i64(n: i64) -> Value {
+    if let Some(small) = Value::from_i64(n) { small } else { from_large_i64(n) }
+}
+
+#[residual(pure)]
+#[cold]
+fn from_large_i64(n: i64) -> Value {
+    BigInt::new(n < 0, &[n.unsigned_abs()]).value()
+}
+
+#[traced]
+#[inline(always)]
+pub fn from_length(length: usize) -> Value {
+    Value::from_small_i64(length as i64)
+}
+
+/// The value of any instance of `int`, `bool` included.
+pub fn as_big(value: Value) -> Option<IBig> {
+    match value {
+        TRUE | FALSE => Some(IBig::from(value == TRUE)),
+        _ => value.int().map(IBig::from).or_else(|| BigInt::of(value).map(BigInt::to_big)),
+    }
+}
+
+/// The value of any instance of `float`.
+#[traced]
+#[inline(always)]
+pub fn as_float(value: Value) -> Option<f64> {
+    if let Some(x) = value.float() { Some(x) } else { Some(FloatInstance::of(value)?.number()) }
+}

@@ -1,0 +1,188 @@
+//! Sets. Invariant: the table grows and is probed exactly as CPython's is, because programs' output depends on the
+//! order in which sets of numbers iterate.
+
+use crate::prelude::*;
+
+#[object]
+pub struct Set {
+    pub length: usize,
+    /// The places in use, and those that were.
+    filled: usize,
+    /// A key for each place: null if it was never used, and `UNDECIDED` if its key was removed.
+    keys: Array,
+    hashes: Hashes,
+}
+
+#[object]
+struct Hashes {
+    hashes: [i64],
+}
+
+/// It holds a set that nothing else can reach.
+#[object]
+pub struct FrozenSet {
+    #[immutable]
+    pub members: Set,
+}
+
+const MIN_SIZE: usize = 8;
+const LINEAR_PROBES: usize = 9;
+
+/// The places that a hash visits: short runs of neighbours, scattered by the hash's upper bits.
+struct Probe {
+    run: usize,
+    offset: usize,
+    perturbation: u64,
+    mask: usize,
+}
+
+impl Probe {
+    fn new(hash: i64, size: usize) -> Probe {
+        Probe { run: hash as usize & (size - 1), offset: 0, perturbation: hash as u64, mask: size - 1 }
+    }
+
+    fn next(&mut self) -> usize {
+        if self.offset > if self.run + LINEAR_PROBES <= self.mask { LINEAR_PROBES } else { 0 } {
+            self.perturbation >>= 5;
+            (self.run, self.offset) = ((self.run * 5 + 1).wrapping_add(self.perturbation as usize) & self.mask, 0);
+        }
+        self.offset += 1;
+        self.run + self.offset - 1
+    }
+}
+
+#[residual]
+impl Set {
+    pub fn empty_as(record: Record) -> Set {
+        Set::new_as(record, 0, 0, Array::new(MIN_SIZE), Hashes::new(MIN_SIZE))
+    }
+
+    pub fn empty() -> Set {
+        Set::empty_as(Record::default_of::<Set>())
+    }
+
+    pub fn contains(self, cx: Cx, key: Value) -> Result<bool> {
+        let hash = hash_key(cx, key, "set element")?;
+        Ok(self.find(cx, key, hash)?.is_ok())
+    }
+
+    pub fn add(self, cx: Cx, key: Value) -> Result<()> {
+        let hash = hash_key(cx, key, "set element")?;
+        self.add_hashed(cx, key, hash)
+    }
+
+    /// Says whether it was there.
+    pub fn discard(self, cx: Cx, key: Value) -> Result<bool> {
+        let hash = hash_key(cx, key, "set element")?;
+        Ok(self.find(cx, key, hash)?.map(|place| self.remove_at(place)).is_ok())
+    }
+
+    pub fn update(self, cx: Cx, iterable: Value) -> Result<()> {
+        if let Some(other) = Set::of(iterable).or(FrozenSet::of(iterable).map(FrozenSet::members)) {
+            self.make_room_for(other.length());
+            if self.filled() == 0 && self.keys().len() == other.keys().len() && other.filled() == other.length() {
+                self.keys().items().copy_from(other.keys().items());
+                self.hashes().hashes().copy_from(other.hashes().hashes());
+                self.set_filled(other.length());
+                self.set_length(other.length());
+                return Ok(());
+            }
+            let mut place = 0;
+            while let Some((next, key, hash)) = other.next_member(place) {
+                self.add_hashed(cx, key, hash)?;
+                place = next;
+            }
+            return Ok(());
+        }
+        self.make_room_for(Dict::exactly(iterable).map_or(0, Dict::length));
+        let iterator = iterate(cx, iterable)?;
+        while let Some(key) = next_item(cx, iterator)? {
+            self.add(cx, key)?;
+        }
+        Ok(())
+    }
+
+    /// The first member from `place` on: the place after it, its key and its hash.
+    #[residual(writes())]
+    pub fn next_member(self, place: usize) -> Option<(usize, Value, i64)> {
+        let keys = self.keys();
+        let place = (place..keys.len()).find(|&place| !matches!(keys.get(place), Value::NULL | UNDECIDED))?;
+        Some((place + 1, keys.get(place), self.hashes().get(place)))
+    }
+}
+
+#[collects]
+impl Set {
+    /// The place that has the key, or else the one for it.
+    fn find(self, cx: Cx, key: Value, hash: i64) -> Result<std::result::Result<usize, usize>> {
+        let (mut probe, mut removed) = (Probe::new(hash, self.keys().len()), None);
+        loop {
+            let (place, keys) = (probe.next(), self.keys());
+            let candidate = keys.get(place);
+            if candidate.is_null() {
+                return Ok(Err(removed.unwrap_or(place)));
+            } else if candidate == UNDECIDED {
+                removed = Some(place);
+            } else if self.hashes().get(place) == hash {
+                let matches = equal(cx, candidate, key)?;
+                // `__eq__` may have changed the set, and then the search starts again.
+                if keys != self.keys() || keys.get(place) != candidate {
+                    (probe, removed) = (Probe::new(hash, self.keys().len()), None);
+                } else if matches {
+                    return Ok(Ok(place));
+                }
+            }
+        }
+    }
+
+    fn add_hashed(self, cx: Cx, key: Value, hash: i64) -> Result<()> {
+        let Err(place) = self.find(cx, key, hash)? else { return Ok(()) };
+        let was_unused = self.keys().get(place).is_null();
+        self.keys().set(place, key);
+        self.hashes().set(place, hash);
+        self.set_length(self.length() + 1);
+        self.set_filled(self.filled() + usize::from(was_unused));
+        if was_unused && self.is_crowded(0) {
+            self.rebuild(self.length() * if self.length() > 50_000 { 2 } else { 4 });
+        }
+        Ok(())
+    }
+
+    pub fn remove_at(self, place: usize) {
+        self.keys().set(place, UNDECIDED);
+        self.set_length(self.length() - 1);
+    }
+
+    pub fn clear(self) {
+        self.set_keys(Array::new(MIN_SIZE));
+        self.set_hashes(Hashes::new(MIN_SIZE));
+        self.set_filled(0);
+        self.set_length(0);
+    }
+
+    fn is_crowded(self, more: usize) -> bool {
+        (self.filled() + more) * 5 >= (self.keys().len() - 1) * 3
+    }
+
+    fn make_room_for(self, more: usize) {
+        if more > 0 && self.is_crowded(more) {
+            self.rebuild((self.length() + more) * 2);
+        }
+    }
+
+    fn rebuild(self, more_than: usize) {
+        let size = (more_than + 1).next_power_of_two().max(MIN_SIZE);
+        let (keys, hashes) = (Array::new(size), Hashes::new(size));
+        for (_, key, hash) in std::iter::successors(self.next_member(0), |&(next, ..)| self.next_member(next)) {
+            let mut probe = Probe::new(hash, size);
+            let free = std::iter::repeat_with(|| probe.next())
+                .find(|&place| keys.get(place).is_null())
+                .expect("the search is endless");
+            keys.set(free, key);
+            hashes.set(free, hash);
+        }
+        self.set_keys(keys);
+        self.set_hashes(hashes);
+        self.set_filled(self.length());
+    }
+}

@@ -1,0 +1,139 @@
+//! The constants, and the objects that are little more than their fields.
+
+use crate::prelude::*;
+
+pub const NONE: Value = Value::immediate(1);
+pub const FALSE: Value = Value::immediate(2);
+pub const TRUE: Value = Value::immediate(3);
+pub const NOT_IMPLEMENTED: Value = Value::immediate(4);
+pub const ELLIPSIS: Value = Value::immediate(5);
+/// What a builtin `__next__` returns at the end, so that a loop need make no exception.
+pub const EXHAUSTED: Value = Value::NULL;
+/// What a function without `cx` returns if the answer would take running Python code. Python never sees it.
+pub const UNDECIDED: Value = Value::immediate(6);
+
+#[traced]
+#[inline(always)]
+pub fn from_bool(flag: bool) -> Value {
+    if flag { TRUE } else { FALSE }
+}
+
+/// Storage for other objects. Python never sees one.
+#[object(name = "Storage")]
+pub struct Array {
+    pub items: [Value],
+}
+
+#[object]
+pub struct Tuple {
+    #[immutable]
+    pub items: [Value],
+}
+
+#[traced]
+impl Tuple {
+    pub fn pair(first: Value, second: Value) -> Tuple {
+        let items = Frame::push(2);
+        items.set(0, first);
+        items.set(1, second);
+        let pair = Tuple::from_args(items.args(0, 2));
+        items.pop();
+        pair
+    }
+}
+
+#[object]
+pub struct Bytes {
+    #[immutable]
+    pub bytes: [u8],
+}
+
+/// Its bounds and its length are small ints, so stepping through it cannot overflow.
+#[object]
+pub struct Range {
+    #[immutable]
+    pub start: i64,
+    #[immutable]
+    pub stop: i64,
+    /// Not zero.
+    #[immutable]
+    pub step: i64,
+}
+
+#[traced]
+impl Range {
+    pub fn length(self) -> i64 {
+        let (span, step) = if self.step() > 0 {
+            (self.stop() - self.start(), self.step())
+        } else {
+            (self.start() - self.stop(), -self.step())
+        };
+        if span > 0 { (span - 1) / step + 1 } else { 0 }
+    }
+}
+
+#[object]
+pub struct Slice {
+    #[immutable]
+    pub start: Value,
+    #[immutable]
+    pub stop: Value,
+    #[immutable]
+    pub step: Value,
+}
+
+/// A variable that closures share. It is null while unbound.
+#[object]
+pub struct Cell {
+    pub content: Value,
+}
+
+/// Iterates over anything with `__getitem__`.
+#[object]
+pub struct SequenceIterator {
+    /// Null once it is exhausted.
+    pub sequence: Value,
+    pub index: i64,
+}
+
+#[object]
+pub struct Super {
+    /// The search starts after this class, in the MRO of `receiver_class`.
+    #[immutable]
+    pub class: Class,
+    #[immutable]
+    pub receiver: Value,
+    #[immutable]
+    pub receiver_class: Class,
+}
+
+#[object]
+pub struct Module {
+    #[immutable]
+    pub dict: Dict,
+}
+
+#[collects]
+impl Module {
+    pub fn named(cx: Cx, name: Str) -> Module {
+        let dict = Dict::empty();
+        dict.make_namespace();
+        dict.insert_name(cx, Name::Name.str(), name.value());
+        dict.insert_name(cx, Name::Doc.str(), NONE);
+        Module::new(dict)
+    }
+
+    pub fn add(self, cx: Cx, name: &'static str, value: Value) {
+        self.dict().insert_name(cx, Str::interned(name), value);
+    }
+
+    pub fn define(self, cx: Cx, functions: &'static [Definition]) {
+        for definition in functions {
+            self.add(cx, definition.signature.name, Builtin::function(definition, None).value());
+        }
+    }
+
+    pub fn name(self) -> Option<Str> {
+        self.dict().get_name(Name::Name.str()).and_then(Str::of)
+    }
+}

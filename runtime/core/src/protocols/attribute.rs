@@ -1,0 +1,301 @@
+//! Loading, storing and deleting attributes, by following plans. Every name here is interned.
+
+use crate::builtin::Role;
+use crate::prelude::*;
+
+/// `object.name`.
+#[traced]
+pub fn get_attribute(cx: Cx, object: Value, name: Str) -> Result<Value> {
+    plan_for(record_of(object), name, false).load(cx, object)
+}
+
+/// `None` in place of an `AttributeError`.
+#[traced]
+pub fn find_attribute(cx: Cx, object: Value, name: Str) -> Result<Option<Value>> {
+    match plan_for(record_of(object), name, false).find(cx, object) {
+        Err(error) if error.is(Type::AttributeError) => Ok(None),
+        outcome => outcome,
+    }
+}
+
+/// What the builtin `__getattribute__`s do.
+#[traced]
+pub fn get_attribute_plainly(cx: Cx, object: Value, name: Str) -> Result<Value> {
+    match plan_for(record_of(object), name, false).find_plainly(cx, object)? {
+        Some(value) => Ok(value),
+        None => Err(no_attribute(object, name)),
+    }
+}
+
+/// `object.name = value`.
+#[traced]
+pub fn set_attribute(cx: Cx, object: Value, name: Str, value: Value) -> Result<()> {
+    plan_for(record_of(object), name, true).store(cx, object, value)
+}
+
+/// What the builtin `__setattr__`s do.
+#[traced]
+pub fn set_attribute_plainly(cx: Cx, object: Value, name: Str, value: Value) -> Result<()> {
+    plan_for(record_of(object), name, true).store_plainly(cx, object, value)
+}
+
+#[traced]
+impl Plan {
+    #[inline(always)]
+    pub fn load(self, cx: Cx, object: Value) -> Result<Value> {
+        if !self.is_overridden() && matches!(self.action(), Action::Slot | Action::Member) {
+            let value = slot(object, self.index());
+            if self.action() == Action::Slot || !value.is_null() {
+                return Ok(value);
+            }
+        }
+        self.load_slowly(cx, object)
+    }
+
+    fn load_slowly(self, cx: Cx, object: Value) -> Result<Value> {
+        match self.find(cx, object)? {
+            Some(value) => Ok(value),
+            None => Err(no_attribute(object, self.name())),
+        }
+    }
+
+    /// The function to call with `object` as its first argument, if that is what loading would bind.
+    #[inline(always)]
+    pub fn method(self) -> Option<Value> {
+        if self.action() == Action::Method && !self.is_overridden() { self.in_class() } else { None }
+    }
+
+    #[inline(always)]
+    fn in_class(self) -> Option<Value> {
+        Some(self.binding()?.get())
+    }
+
+    fn find(self, cx: Cx, object: Value) -> Result<Option<Value>> {
+        let outcome = if self.is_overridden()
+            && let Some(hook) = self.class().special(Name::GetAttribute)
+        {
+            match call_method_1(cx, hook, object, self.name().value()) {
+                Ok(value) => Ok(Some(value)),
+                Err(error) => Err(error),
+            }
+        } else {
+            self.find_plainly(cx, object)
+        };
+        let is_missing = match outcome {
+            Ok(found) => found.is_none(),
+            Err(error) => error.is(Type::AttributeError),
+        };
+        if is_missing && let Some(fallback) = self.class().special(Name::GetAttr) {
+            return Ok(Some(call_method_1(cx, fallback, object, self.name().value())?));
+        }
+        outcome
+    }
+
+    fn find_plainly(self, cx: Cx, object: Value) -> Result<Option<Value>> {
+        let own = match self.action() {
+            Action::Slot => return Ok(Some(slot(object, self.index()))),
+            Action::Member => return Ok(non_null(slot(object, self.index()))),
+            Action::Overflow => return Ok(Some(self.overflow(object).get(self.index()))),
+            Action::Data => return Ok(self.in_class()),
+            Action::Bag if let Some(dict) = Dict::of(slot(object, self.class().member_count())) => {
+                dict.get_name(self.name())
+            }
+            Action::OfClass
+                if let Some(class) = Class::of(object)
+                    && let Some(found) = class.lookup(self.name()) =>
+            {
+                Some(bind_descriptor(cx, found, None, class)?)
+            }
+            Action::OfModule if let Some(module) = Module::of(object) => {
+                let own = non_null(promote(module.dict()).binding(self.name()).get());
+                if own.is_none()
+                    && self.binding().is_none()
+                    && let Some(hook) = module.dict().get_name(Name::GetAttr.str())
+                {
+                    return Ok(Some(call_1(cx, hook, self.name().value())?));
+                }
+                own
+            }
+            _ => None,
+        };
+        if own.is_none()
+            && let Some(found) = self.in_class()
+        {
+            return Ok(Some(bind_descriptor(cx, found, Some(object), self.class())?));
+        }
+        Ok(own)
+    }
+
+    fn overflow(self, object: Value) -> Array {
+        let Some(array) = Array::of(slot(object, self.class().member_count())) else {
+            unreachable!("its shape has overflowed")
+        };
+        array
+    }
+
+    #[inline(always)]
+    pub fn store(self, cx: Cx, object: Value, value: Value) -> Result<()> {
+        if !self.is_overridden() && matches!(self.action(), Action::Slot | Action::Member) {
+            set_slot(object, self.index(), value);
+            return Ok(());
+        }
+        self.store_slowly(cx, object, value)
+    }
+
+    fn store_slowly(self, cx: Cx, object: Value, value: Value) -> Result<()> {
+        if self.is_overridden()
+            && let Some(hook) = self.class().special(Name::SetAttr)
+        {
+            call_method_2(cx, hook, object, self.name().value(), value)?;
+            return Ok(());
+        }
+        self.store_plainly(cx, object, value)
+    }
+
+    #[inline(always)]
+    fn store_plainly(self, cx: Cx, object: Value, value: Value) -> Result<()> {
+        match self.action() {
+            Action::Slot | Action::Member => set_slot(object, self.index(), value),
+            Action::Append if let Some(header) = object.object() => {
+                set_slot(object, self.index(), value);
+                header.set_record(self.successor());
+            }
+            Action::Overflow => self.overflow(object).set(self.index(), value),
+            Action::Add => add_attribute(cx, object, self.name(), value)?,
+            Action::Descriptor if let Some(descriptor) = self.in_class() => {
+                assign_descriptor(cx, descriptor, object, Some(value))?
+            }
+            Action::OfClass if let Some(class) = Class::of(object) => {
+                set_class_attribute(cx, class, self.name(), Some(value))?
+            }
+            Action::OfModule if let Some(module) = Module::of(object) => {
+                module.dict().insert_name(cx, self.name(), value)
+            }
+            _ => return Err(cannot_assign(object, self.name())),
+        }
+        Ok(())
+    }
+}
+
+#[traced]
+#[inline(always)]
+pub fn non_null(value: Value) -> Option<Value> {
+    if value.is_null() { None } else { Some(value) }
+}
+
+/// `descriptor.__get__(instance, class)`, or `descriptor` if it is none.
+#[traced]
+pub fn bind_descriptor(cx: Cx, descriptor: Value, instance: Option<Value>, class: Class) -> Result<Value> {
+    if let Some(builtin) = Builtin::of(descriptor)
+        && builtin.role() != Role::Ordinary
+    {
+        return Ok(if builtin.role() == Role::ClassMethod {
+            Method::new(descriptor, class.value()).value()
+        } else {
+            descriptor
+        });
+    } else if Function::of(descriptor).is_some() || Builtin::of(descriptor).is_some() {
+        return Ok(if let Some(instance) = instance { Method::new(descriptor, instance).value() } else { descriptor });
+    } else if let Some(accessor) = Accessor::of(descriptor) {
+        return if let Some(instance) = instance {
+            call_1(cx, accessor.getter().value(), instance)
+        } else {
+            Ok(descriptor)
+        };
+    }
+    match class_of(descriptor).special(Name::Get) {
+        Some(get) => call_method_2(cx, get, descriptor, instance.unwrap_or(NONE), class.value()),
+        None => Ok(descriptor),
+    }
+}
+
+/// `descriptor.__set__(instance, value)`, or without a value, `__delete__`.
+#[traced]
+pub fn assign_descriptor(cx: Cx, descriptor: Value, instance: Value, value: Option<Value>) -> Result<()> {
+    let name = if value.is_some() { Name::Set } else { Name::Delete };
+    match (Accessor::of(descriptor), value) {
+        (Some(accessor), _) => {
+            let Some(setter) = accessor.setter() else { return Err(not_writable(accessor)) };
+            if let Some(value) = value {
+                call_2(cx, setter.value(), instance, value)?
+            } else {
+                call_1(cx, setter.value(), instance)?
+            }
+        }
+        (_, Some(value)) if let Some(set) = class_of(descriptor).special(name) => {
+            call_method_2(cx, set, descriptor, instance, value)?
+        }
+        (_, None) if let Some(delete) = class_of(descriptor).special(name) => {
+            call_method_1(cx, delete, descriptor, instance)?
+        }
+        _ => return Err(Type::AttributeError.error_with(name.str().value())),
+    };
+    Ok(())
+}
+
+#[residual]
+fn set_class_attribute(cx: Cx, class: Class, name: Str, value: Option<Value>) -> Result<()> {
+    if class.is_builtin() {
+        return Err(
+            Type::TypeError.error(format!("cannot set '{name}' attribute of immutable type '{}'", class.name()))
+        );
+    }
+    if class.set_own(cx, name, value) || value.is_some() { Ok(()) } else { Err(no_attribute(class.value(), name)) }
+}
+
+/// `del object.name`.
+#[residual]
+pub fn delete_attribute(cx: Cx, object: Value, name: Str) -> Result<()> {
+    match class_of(object).special(Name::DeleteAttr) {
+        Some(hook) => call_method_1(cx, hook, object, name.value()).map(drop),
+        None => delete_attribute_plainly(cx, object, name),
+    }
+}
+
+/// What the builtin `__delattr__`s do. Shapes only grow, so the object becomes a bag.
+#[collects]
+pub fn delete_attribute_plainly(cx: Cx, object: Value, name: Str) -> Result<()> {
+    let plan = plan_for(record_of(object), name, true);
+    let removed = match plan.action() {
+        Action::Descriptor if let Some(descriptor) = plan.in_class() => {
+            return assign_descriptor(cx, descriptor, object, None);
+        }
+        Action::OfClass if let Some(class) = Class::of(object) => return set_class_attribute(cx, class, name, None),
+        Action::OfModule if let Some(module) = Module::of(object) => module.dict().remove_name(cx, name),
+        Action::Member => non_null(slot(object, plan.index())).inspect(|_| set_slot(object, plan.index(), Value::NULL)),
+        Action::Slot | Action::Overflow | Action::Add => instance_dict(object)?.remove_name(cx, name),
+        Action::Missing => return Err(cannot_assign(object, name)),
+        _ => None,
+    };
+    removed.map(drop).ok_or_else(|| no_attribute(object, name))
+}
+
+#[residual(writes())]
+#[cold]
+pub fn no_attribute(object: Value, name: Str) -> Exception {
+    Type::AttributeError.error(match (Class::of(object), Module::of(object).and_then(Module::name)) {
+        (Some(class), _) => format!("type object '{}' has no attribute '{name}'", class.name()),
+        (_, Some(module)) => format!("module '{module}' has no attribute '{name}'"),
+        _ => format!("'{}' object has no attribute '{name}'", type_name(object)),
+    })
+}
+
+#[residual(writes())]
+#[cold]
+fn cannot_assign(object: Value, name: Str) -> Exception {
+    Type::AttributeError.error(match class_of(object).lookup(name) {
+        Some(_) => format!("'{}' object attribute '{name}' is read-only", type_name(object)),
+        None => format!(
+            "'{}' object has no attribute '{name}' and no __dict__ for setting new attributes",
+            type_name(object)
+        ),
+    })
+}
+
+#[residual(writes())]
+#[cold]
+fn not_writable(accessor: Accessor) -> Exception {
+    let (name, owner) =
+        (accessor.getter().definition().signature.name, accessor.getter().owner().unwrap_or(Type::Object.class()));
+    Type::AttributeError.error(format!("attribute '{name}' of '{}' objects is not writable", owner.name()))
+}

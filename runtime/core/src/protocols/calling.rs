@@ -1,0 +1,184 @@
+//! Calls. Invariant: arguments are a run of the value stack, whose last are named by a tuple if there are keywords.
+//! Whoever pushes such a run pops it. In a trace it is virtual, so putting a receiver in front costs nothing.
+
+use super::bind::bind;
+use crate::builtin::Role;
+use crate::interpreter::run;
+use crate::prelude::*;
+use sidewinder_compiler::CONTEXT;
+use sidewinder_metainterp::can_call;
+
+#[traced]
+#[inline(always)]
+pub fn call(cx: Cx, callee: Value, args: Args, names: Option<Tuple>) -> Result<Value> {
+    if let Some(function) = Function::of(callee) {
+        function.call(cx, args, names)
+    } else {
+        call_other(cx, callee, args, names)
+    }
+}
+
+#[traced]
+fn call_other(cx: Cx, callee: Value, args: Args, names: Option<Tuple>) -> Result<Value> {
+    if let Some(builtin) = Builtin::of(callee) {
+        let result = builtin.entry().call(cx, (args, names))?;
+        return if result == EXHAUSTED { Err(Type::StopIteration.error_with(Value::NULL)) } else { Ok(result) };
+    } else if let Some(method) = Method::of(callee) {
+        return call_with_receiver(cx, method.function(), method.receiver(), args, names);
+    } else if let Some(class) = Class::exactly(callee) {
+        return instantiate(cx, class, args, names);
+    }
+    let Some(method) = class_of(callee).special(Name::Call) else {
+        return Err(Type::TypeError.error_about("'{}' object is not callable", callee));
+    };
+    if can_call() { call_method(cx, method, callee, args, names) } else { Err(recursion_error()) }
+}
+
+#[traced]
+impl Function {
+    #[inline(always)]
+    pub fn call(self, cx: Cx, args: Args, names: Option<Tuple>) -> Result<Value> {
+        if !can_call() {
+            return Err(recursion_error());
+        }
+        let code = promote(self.code());
+        let frame = Frame::push(code.frame_length());
+        frame.set(CONTEXT as usize, self.value());
+        if names.is_none() && args.len() == code.plain_arity() {
+            copy_args(args, frame, 1);
+        } else if let Err(error) = bind(self, frame, args, names) {
+            frame.pop();
+            return Err(error);
+        }
+        run(cx, frame, code, 0)
+    }
+}
+
+#[traced]
+#[inline(always)]
+pub(super) fn copy_args(args: Args, frame: Frame, first: usize) {
+    #[unroll]
+    for index in 0..args.len() {
+        frame.set(first + index, args.get(index));
+    }
+}
+
+/// `callee(receiver, *args)`.
+#[traced]
+pub fn call_with_receiver(cx: Cx, callee: Value, receiver: Value, args: Args, names: Option<Tuple>) -> Result<Value> {
+    let all = Frame::push(args.len() + 1);
+    all.set(0, receiver);
+    copy_args(args, all, 1);
+    let result = call(cx, callee, all.args(0, all.len()), names);
+    all.pop();
+    result
+}
+
+/// Whether binding `method` to an instance would only put that in front of its arguments.
+#[traced]
+#[inline(always)]
+fn takes_receiver(method: Value) -> bool {
+    Function::of(method).is_some()
+        || if let Some(builtin) = Builtin::of(method) { builtin.role() == Role::Ordinary } else { false }
+}
+
+/// Calls `method`, which was found in the class of `receiver`.
+#[traced]
+pub fn call_method(cx: Cx, method: Value, receiver: Value, args: Args, names: Option<Tuple>) -> Result<Value> {
+    if takes_receiver(method) {
+        return call_with_receiver(cx, method, receiver, args, names);
+    }
+    call(cx, bind_descriptor(cx, method, Some(receiver), class_of(receiver))?, args, names)
+}
+
+/// Defines calls with a fixed number of arguments: of any callable, and of a method as `call_method` has it.
+macro_rules! fixed_calls {
+    ($($call:ident, $call_method:ident, $count:literal: $($argument:ident $index:literal),*;)*) => {$(
+        #[traced]
+        pub fn $call(cx: Cx, callee: Value $(, $argument: Value)*) -> Result<Value> {
+            let args = Frame::push($count);
+            $(args.set($index, $argument);)*
+            let result = call(cx, callee, args.args(0, $count), None);
+            args.pop();
+            result
+        }
+
+        #[traced]
+        pub fn $call_method(cx: Cx, method: Value, receiver: Value $(, $argument: Value)*) -> Result<Value> {
+            if !takes_receiver(method) {
+                return $call(cx, bind_descriptor(cx, method, Some(receiver), class_of(receiver))? $(, $argument)*);
+            }
+            let args = Frame::push($count + 1);
+            args.set(0, receiver);
+            $(args.set(1 + $index, $argument);)*
+            let result = call(cx, method, args.args(0, $count + 1), None);
+            args.pop();
+            result
+        }
+    )*};
+}
+
+fixed_calls! {
+    call_0, call_method_0, 0: ;
+    call_1, call_method_1, 1: a 0;
+    call_2, call_method_2, 2: a 0, b 1;
+    call_3, call_method_3, 3: a 0, b 1, c 2;
+}
+
+/// `callee(*positional, **keywords)`.
+#[collects]
+pub fn call_with(cx: Cx, callee: Value, positional: Vec<Value>, keywords: Vec<(Str, Value)>) -> Result<Value> {
+    let count = positional.len() + keywords.len();
+    if !Frame::fits(count) {
+        return Err(memory_error());
+    }
+    let names = Some(Tuple::new(&keywords.iter().map(|(name, _)| name.value()).collect::<Vec<_>>()))
+        .filter(|names| names.len() > 0);
+    let args = Frame::push(count);
+    positional
+        .into_iter()
+        .chain(keywords.into_iter().map(|(_, value)| value))
+        .enumerate()
+        .for_each(|(index, value)| args.set(index, value));
+    let result = call(cx, callee, args.args(0, count), names);
+    args.pop();
+    result
+}
+
+/// What `type.__call__` does.
+#[traced]
+pub fn instantiate(cx: Cx, class: Class, args: Args, names: Option<Tuple>) -> Result<Value> {
+    let class = promote(class);
+    if class == Type::Type.class() && args.len() == 1 && names.is_none() {
+        return Ok(class_of(args.get(0)).value());
+    }
+    let (new, plain_new) = (class.special(Name::New), Type::Object.class().special(Name::New));
+    let plain_init = Type::Object.class().special(Name::Init);
+    let instance = match new {
+        _ if new == plain_new && !class.is_builtin() && class.layout() == Type::Object.class().layout() => {
+            if !args.is_empty() && class.special(Name::Init) == plain_init {
+                return Err(takes_no_arguments(class));
+            }
+            Instance::new_as(class.instance_record()).value()
+        }
+        Some(new) => call_with_receiver(cx, bind_descriptor(cx, new, None, class)?, class.value(), args, names)?,
+        None => unreachable!("`object` has `__new__`"),
+    };
+    let actual = class_of(instance);
+    if actual.is_subclass(class)
+        && let Some(init) = actual.special(Name::Init)
+        && Some(init) != plain_init
+    {
+        let result = call_method(cx, init, instance, args, names)?;
+        if result != NONE {
+            return Err(Type::TypeError.error_about("__init__() should return None, not '{}'", result));
+        }
+    }
+    Ok(instance)
+}
+
+#[residual(writes())]
+#[cold]
+fn takes_no_arguments(class: Class) -> Exception {
+    Type::TypeError.error(format!("{}() takes no arguments", class.name()))
+}

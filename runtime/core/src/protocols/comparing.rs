@@ -1,0 +1,213 @@
+//! Comparisons, membership and instance tests.
+
+use super::arithmetic::{is_exact_in_float, is_exact_number};
+use crate::prelude::*;
+use std::cmp::Ordering;
+
+/// How deep in nested tuples the paths without `cx` go, since they cannot raise `RecursionError`.
+pub(super) const MAX_SIMPLE_DEPTH: usize = 16;
+
+macro_rules! comparisons {
+    ($($name:ident: $ty:ty),*) => {$(
+        #[traced]
+        #[inline(always)]
+        fn $name(operator: Comparison, x: $ty, y: $ty) -> bool {
+            match operator {
+                Comparison::Less => x < y,
+                Comparison::LessOrEqual => x <= y,
+                Comparison::Equal => x == y,
+                Comparison::NotEqual => x != y,
+                Comparison::Greater => x > y,
+                Comparison::GreaterOrEqual => x >= y,
+            }
+        }
+    )*};
+}
+
+comparisons!(compare_ints: i64, compare_floats: f64);
+
+/// Whether `order` satisfies `operator`. `None` stands for unordered.
+pub fn satisfies(operator: Comparison, order: Option<Ordering>) -> bool {
+    order.map_or(operator == Comparison::NotEqual, |order| compare_ints(operator, order as i64, 0))
+}
+
+#[traced]
+#[inline(always)]
+fn exact_real(value: Value) -> Option<f64> {
+    match value.int() {
+        Some(n) => {
+            if is_exact_in_float(n) {
+                Some(n as f64)
+            } else {
+                None
+            }
+        }
+        None => value.float(),
+    }
+}
+
+#[traced]
+#[inline(always)]
+fn compare_words(operator: Comparison, a: Value, b: Value) -> Option<bool> {
+    if let Some(x) = a.int()
+        && let Some(y) = b.int()
+    {
+        return Some(compare_ints(operator, x, y));
+    }
+    Some(compare_floats(operator, exact_real(a)?, exact_real(b)?))
+}
+
+/// `a < b`, and so on.
+#[traced]
+#[inline(always)]
+pub fn compare(cx: Cx, operator: Comparison, a: Value, b: Value) -> Result<Value> {
+    if let Some(holds) = compare_words(operator, a, b) {
+        Ok(from_bool(holds))
+    } else {
+        compare_objects(cx, operator, a, b)
+    }
+}
+
+/// `bool(a < b)`, and so on.
+#[traced]
+#[inline(always)]
+pub fn holds(cx: Cx, operator: Comparison, a: Value, b: Value) -> Result<bool> {
+    if let Some(holds) = compare_words(operator, a, b) {
+        Ok(holds)
+    } else {
+        is_true(cx, compare_objects(cx, operator, a, b)?)
+    }
+}
+
+/// `a is b or a == b`, as containers ask it.
+#[traced]
+#[inline]
+pub fn equal(cx: Cx, a: Value, b: Value) -> Result<bool> {
+    if a.is(b) { Ok(true) } else { holds(cx, Comparison::Equal, a, b) }
+}
+
+#[traced]
+#[inline(never)]
+fn compare_objects(cx: Cx, operator: Comparison, a: Value, b: Value) -> Result<Value> {
+    if let Some(x) = Str::exactly(a)
+        && let Some(y) = Str::exactly(b)
+    {
+        return Ok(from_bool(compare_strings(operator, x, y)));
+    } else if is_exact_number(a) && is_exact_number(b) {
+        return Ok(from_bool(compare_numbers(operator, a, b)));
+    }
+    let (left, right) = (class_of(a), class_of(b));
+    let is_reflected_first = left != right && right.is_subclass(left);
+    let mut result = NOT_IMPLEMENTED;
+    if is_reflected_first {
+        result = ask(cx, reflection(operator), b, a)?;
+    }
+    if result == NOT_IMPLEMENTED {
+        result = ask(cx, operator, a, b)?;
+    }
+    if result == NOT_IMPLEMENTED && !is_reflected_first {
+        result = ask(cx, reflection(operator), b, a)?;
+    }
+    match operator {
+        _ if result != NOT_IMPLEMENTED => Ok(result),
+        Comparison::Equal => Ok(from_bool(a.is(b))),
+        Comparison::NotEqual => Ok(from_bool(!a.is(b))),
+        _ => Err(unordered(operator, a, b)),
+    }
+}
+
+#[traced]
+fn ask(cx: Cx, operator: Comparison, a: Value, b: Value) -> Result<Value> {
+    if let Some(method) = class_of(a).special(Name::of_comparison(operator)) {
+        call_method_1(cx, method, a, b)
+    } else {
+        Ok(NOT_IMPLEMENTED)
+    }
+}
+
+#[traced]
+fn reflection(operator: Comparison) -> Comparison {
+    match operator {
+        Comparison::Less => Comparison::Greater,
+        Comparison::LessOrEqual => Comparison::GreaterOrEqual,
+        Comparison::Greater => Comparison::Less,
+        Comparison::GreaterOrEqual => Comparison::LessOrEqual,
+        Comparison::Equal | Comparison::NotEqual => operator,
+    }
+}
+
+#[residual(pure)]
+fn compare_strings(operator: Comparison, a: Str, b: Str) -> bool {
+    match operator {
+        Comparison::Equal => a.equals(b),
+        Comparison::NotEqual => !a.equals(b),
+        _ => satisfies(operator, Some(a.compare(b))),
+    }
+}
+
+#[residual(pure)]
+fn compare_numbers(operator: Comparison, a: Value, b: Value) -> bool {
+    satisfies(operator, numeric::order(a, b).flatten())
+}
+
+#[residual(writes())]
+#[cold]
+fn unordered(operator: Comparison, a: Value, b: Value) -> Exception {
+    let symbol = ["<", "<=", "==", "!=", ">", ">="][operator as usize];
+    Type::TypeError.error(format!(
+        "'{symbol}' not supported between instances of '{}' and '{}'",
+        type_name(a),
+        type_name(b)
+    ))
+}
+
+/// [`equal`] for exact strings, numbers, `None` and tuples of those. `None` if it would take Python code.
+#[inline]
+pub fn simple_equal(a: Value, b: Value) -> Option<bool> {
+    equal_within(a, b, MAX_SIMPLE_DEPTH)
+}
+
+fn equal_within(a: Value, b: Value, depth: usize) -> Option<bool> {
+    let is_simple = |value| {
+        value == NONE || is_exact_number(value) || Str::exactly(value).is_some() || Tuple::exactly(value).is_some()
+    };
+    if a.is(b) {
+        Some(true)
+    } else if let Some((x, y)) = Str::exactly(a).zip(Str::exactly(b)) {
+        Some(x.equals(y))
+    } else if let Some((x, y)) = Tuple::exactly(a).zip(Tuple::exactly(b)) {
+        let depth = depth.checked_sub(1)?;
+        let mut answers = x.items().iter().zip(y.items()).map(|(&x, &y)| equal_within(x, y, depth));
+        answers.find(|&answer| answer != Some(true)).unwrap_or(Some(x.len() == y.len()))
+    } else {
+        compare_words(Comparison::Equal, a, b)
+            .or_else(|| (is_simple(a) && is_simple(b)).then(|| compare_numbers(Comparison::Equal, a, b)))
+    }
+}
+
+/// `item in container`.
+#[traced]
+pub fn contains(cx: Cx, container: Value, item: Value) -> Result<bool> {
+    if let Some(dict) = Dict::exactly(container) {
+        return Ok(dict.get(cx, item)?.is_some());
+    }
+    match class_of(container).special(Name::Contains) {
+        Some(method) if method != NONE => is_true(cx, call_method_1(cx, method, container, item)?),
+        Some(_) => Err(Type::TypeError.error_about("'{}' object is not a container", container)),
+        None => search(cx, container, item),
+    }
+}
+
+#[residual]
+fn search(cx: Cx, container: Value, item: Value) -> Result<bool> {
+    if !is_iterable(container) {
+        return Err(Type::TypeError.error_about("argument of type '{}' is not a container or iterable", container));
+    }
+    let iterator = iterate(cx, container)?;
+    while let Some(candidate) = next_item(cx, iterator)? {
+        if equal(cx, candidate, item)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,69 @@
+//! The iterator protocol.
+
+use crate::prelude::*;
+
+pub fn is_iterable(value: Value) -> bool {
+    class_of(value).special(Name::Iter).or_else(|| class_of(value).special(Name::GetItem)).is_some()
+}
+
+/// `iter(iterable)`.
+#[traced]
+pub fn iterate(cx: Cx, iterable: Value) -> Result<Value> {
+    let class = class_of(iterable);
+    match class.special(Name::Iter) {
+        Some(method) if method != NONE => {
+            let iterator = call_method_0(cx, method, iterable)?;
+            if class_of(iterator).special(Name::Next).is_none() {
+                return Err(Type::TypeError.error_about("iter() returned non-iterator of type '{}'", iterator));
+            }
+            Ok(iterator)
+        }
+        None if class.special(Name::GetItem).is_some() => Ok(SequenceIterator::new(iterable, 0).value()),
+        _ => Err(Type::TypeError.error_about("'{}' object is not iterable", iterable)),
+    }
+}
+
+/// Calls `__next__`. The end is either [`EXHAUSTED`] or a `StopIteration`.
+#[traced]
+#[inline]
+pub fn advance(cx: Cx, iterator: Value) -> Result<Value> {
+    let Some(method) = class_of(iterator).special(Name::Next) else {
+        return Err(Type::TypeError.error_about("'{}' object is not an iterator", iterator));
+    };
+    let Some(builtin) = Builtin::of(method) else { return call_method_0(cx, method, iterator) };
+    let args = Frame::push(1);
+    args.set(0, iterator);
+    let result = builtin.entry().call(cx, (args.args(0, 1), None));
+    args.pop();
+    result
+}
+
+/// `None` at the end.
+#[traced]
+pub fn next_item(cx: Cx, iterator: Value) -> Result<Option<Value>> {
+    if let Some(generator) = Generator::of(iterator) {
+        let step = generator.resume(cx, NONE, None)?;
+        return Ok(if step.yielded { Some(step.value) } else { None });
+    }
+    match advance(cx, iterator) {
+        Ok(item) => Ok(non_null(item)),
+        Err(stop) if stop.is(Type::StopIteration) => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// The keys and values of a dict, or of anything with `keys` and `__getitem__`. `None` if it has no `keys`.
+#[collects]
+pub fn mapping_entries(cx: Cx, mapping: Value) -> Result<Option<Vec<(Value, Value)>>> {
+    if let Some(dict) = Dict::of(mapping)
+        && class_of(mapping).special(Name::Iter) == Type::Dict.class().special(Name::Iter)
+    {
+        return Ok(Some(dict.to_vec()));
+    }
+    let Some(keys) = find_attribute(cx, mapping, Name::Keys.str())? else { return Ok(None) };
+    let mut entries: Vec<(Value, Value)> = Vec::new();
+    for key in List::collect(cx, call_0(cx, keys)?)?.to_vec() {
+        entries.push((key, get_item(cx, mapping, key)?));
+    }
+    Ok(Some(entries))
+}

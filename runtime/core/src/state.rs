@@ -1,0 +1,67 @@
+//! The state of one Python VM. It hangs from the heap's global root, so there is none for the process.
+
+use crate::prelude::*;
+use std::hash::BuildHasher;
+
+#[object(old)]
+pub struct Vm {
+    /// Indexed by `Type`.
+    #[immutable]
+    pub(crate) classes: Array,
+    /// Indexed by `Name`.
+    #[immutable]
+    pub(crate) names: Array,
+    /// The strings of one Latin-1 character, made as they are needed.
+    #[immutable]
+    pub(crate) characters: Array,
+    /// Recent attribute plans, by a hash of their record and name.
+    #[immutable]
+    pub(crate) plans: Array,
+    #[immutable]
+    pub(crate) interned: Dict,
+    #[immutable]
+    pub(crate) hash_seed: u64,
+    /// The namespace of the `builtins` module.
+    #[immutable]
+    pub builtins: Dict,
+    /// `sys.modules`.
+    #[immutable]
+    pub modules: Dict,
+    /// Where the crates above keep what is theirs, by name.
+    #[immutable]
+    pub extensions: Dict,
+    /// What the innermost `except` is handling, or `None`. A generator has its own, and sees its caller's as `inherited`.
+    pub(crate) handled: Value,
+    pub(crate) inherited: Value,
+}
+
+pub(crate) const PLAN_CACHE_SIZE: usize = 2048;
+
+#[residual(pure)]
+#[inline(always)]
+pub fn vm() -> Vm {
+    Vm::of(sidewinder_gc::globals()).expect("the VM has been booted")
+}
+
+/// Makes the VM and the builtin classes, which have no methods yet.
+#[collects]
+pub fn boot(cx: Cx) {
+    let [classes, names, characters, plans] = [Type::ALL.len(), Name::ALL.len(), 256, PLAN_CACHE_SIZE].map(Array::new);
+    let [interned, builtins, modules, extensions] = std::array::from_fn(|_| Dict::empty());
+    let seed = std::hash::RandomState::new().hash_one(0);
+    let state = Vm::new(classes, names, characters, plans, interned, seed, builtins, modules, extensions, NONE, NONE);
+    sidewinder_gc::set_globals(state.value());
+    for (index, name) in Name::ALL.iter().enumerate() {
+        names.set(index, Str::interned(name.text()).value());
+    }
+    builtins.make_namespace();
+    crate::types::make_classes(cx);
+}
+
+#[traced]
+impl Vm {
+    /// What `sys.exception()` returns.
+    pub fn current_exception(self) -> Option<Exception> {
+        Exception::of(if self.handled() == NONE { self.inherited() } else { self.handled() })
+    }
+}

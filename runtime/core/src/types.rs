@@ -1,0 +1,133 @@
+//! The builtin classes that the interpreter itself needs. Invariant: an instance of exactly one of these has its
+//! layout's default record, unless the class gives it a `__dict__`. So `List::exactly` means `type(x) is list`.
+
+use crate::prelude::*;
+use sidewinder_gc::Handle;
+
+/// How to make a builtin class.
+#[derive(Clone, Copy)]
+pub struct ClassSpec {
+    pub(crate) name: &'static str,
+    pub(crate) base: Option<Type>,
+    /// The default record of its instances' layout, if it differs from the base's.
+    pub(crate) layout: Option<Record>,
+    pub(crate) is_final: bool,
+    pub(crate) has_dict: bool,
+}
+
+sidewinder_gc::root_as_nothing!(ClassSpec);
+
+impl ClassSpec {
+    /// A subclass of `object` whose instances are `H`s.
+    pub fn of<H: Handle>(name: &'static str) -> ClassSpec {
+        ClassSpec { layout: Some(Record::default_of::<H>()), ..ClassSpec::derived(name, Type::Object) }
+    }
+
+    /// A class with the layout of `base`.
+    pub fn derived(name: &'static str, base: Type) -> ClassSpec {
+        ClassSpec { name, base: Some(base), layout: None, is_final: false, has_dict: false }
+    }
+
+    /// It cannot be subclassed.
+    pub fn sealed(self) -> ClassSpec {
+        ClassSpec { is_final: true, ..self }
+    }
+
+    /// Its instances have a `__dict__`, and must be made with `new_as(class.instance_record(), ..)`.
+    pub fn with_dict(self) -> ClassSpec {
+        ClassSpec { has_dict: true, ..self }
+    }
+}
+
+macro_rules! types {
+    ({ $($Type:ident = $spec:expr;)* } exceptions { $($Exception:ident: $Base:ident),* }) => {
+        #[derive(Clone, Copy, PartialEq, Eq, Debug, Data)]
+        pub enum Type { $($Type,)* $($Exception,)* }
+
+        impl Type {
+            pub const ALL: &[Type] = &[$(Type::$Type,)* $(Type::$Exception,)*];
+
+            fn spec(self) -> ClassSpec {
+                match self {
+                    $(Type::$Type => $spec,)*
+                    $(Type::$Exception => ClassSpec::derived(stringify!($Exception), Type::$Base),)*
+                }
+            }
+        }
+    };
+}
+
+types! {
+    {
+        Object = ClassSpec { base: None, ..ClassSpec::of::<Instance>("object") };
+        Type = ClassSpec::of::<Class>("type");
+        NoneType = ClassSpec::derived("NoneType", Type::Object).sealed();
+        NotImplementedType = ClassSpec::derived("NotImplementedType", Type::Object).sealed();
+        Ellipsis = ClassSpec::derived("ellipsis", Type::Object).sealed();
+        Int = ClassSpec::of::<BigInt>("int");
+        Bool = ClassSpec::derived("bool", Type::Int).sealed();
+        Float = ClassSpec::of::<FloatInstance>("float");
+        Str = ClassSpec::of::<Str>("str");
+        Bytes = ClassSpec::of::<Bytes>("bytes");
+        Tuple = ClassSpec::of::<Tuple>("tuple");
+        List = ClassSpec::of::<List>("list");
+        Dict = ClassSpec::of::<Dict>("dict");
+        Set = ClassSpec::of::<Set>("set");
+        FrozenSet = ClassSpec::of::<FrozenSet>("frozenset");
+        Range = ClassSpec::of::<Range>("range").sealed();
+        Slice = ClassSpec::of::<Slice>("slice").sealed();
+        SequenceIterator = ClassSpec::of::<SequenceIterator>("iterator").sealed();
+        Function = ClassSpec::of::<Function>("function").sealed().with_dict();
+        Method = ClassSpec::of::<Method>("method").sealed();
+        BuiltinFunction = ClassSpec::of::<Builtin>("builtin_function_or_method").sealed();
+        MethodDescriptor = ClassSpec::derived("method_descriptor", Type::Object).sealed();
+        Accessor = ClassSpec::of::<Accessor>("getset_descriptor").sealed();
+        Member = ClassSpec::of::<Member>("member_descriptor").sealed();
+        Super = ClassSpec::of::<Super>("super");
+        Code = ClassSpec::of::<Code>("code").sealed();
+        Cell = ClassSpec::of::<Cell>("cell").sealed();
+        Generator = ClassSpec::of::<Generator>("generator").sealed();
+        Module = ClassSpec::of::<Module>("module");
+        Traceback = ClassSpec::of::<Traceback>("traceback").sealed();
+        BaseException = ClassSpec::of::<Exception>("BaseException").with_dict();
+    }
+    exceptions {
+        GeneratorExit: BaseException, KeyboardInterrupt: BaseException, SystemExit: BaseException, Exception: BaseException,
+        ArithmeticError: Exception, FloatingPointError: ArithmeticError, OverflowError: ArithmeticError,
+        ZeroDivisionError: ArithmeticError, AssertionError: Exception, AttributeError: Exception, BufferError: Exception,
+        EOFError: Exception, ImportError: Exception, ModuleNotFoundError: ImportError, LookupError: Exception,
+        IndexError: LookupError, KeyError: LookupError, MemoryError: Exception, NameError: Exception,
+        UnboundLocalError: NameError, OSError: Exception, ConnectionError: OSError, BrokenPipeError: ConnectionError,
+        FileNotFoundError: OSError, IsADirectoryError: OSError, PermissionError: OSError, TimeoutError: OSError,
+        ReferenceError: Exception, RuntimeError: Exception, NotImplementedError: RuntimeError,
+        RecursionError: RuntimeError, StopAsyncIteration: Exception, StopIteration: Exception, SyntaxError: Exception,
+        IndentationError: SyntaxError, TabError: IndentationError, SystemError: Exception, TypeError: Exception,
+        ValueError: Exception, UnicodeError: ValueError, UnicodeEncodeError: UnicodeError, Warning: Exception,
+        DeprecationWarning: Warning, RuntimeWarning: Warning, UserWarning: Warning
+    }
+}
+
+#[residual(pure)]
+impl Type {
+    #[inline(always)]
+    pub fn class(self) -> Class {
+        Class::of(vm().classes().get(self as usize)).expect("a base is made before its subclasses")
+    }
+}
+
+#[collects]
+pub(crate) fn make_classes(cx: Cx) {
+    for index in 0..Type::ALL.len() {
+        let ty = Type::ALL[index];
+        // It shares its layout with `builtin_function_or_method`, without being a subclass of it.
+        let spec = if ty == Type::MethodDescriptor {
+            ClassSpec { layout: Type::BuiltinFunction.spec().layout, ..ty.spec() }
+        } else {
+            ty.spec()
+        };
+        let class = Class::builtin(cx, spec, &[]);
+        vm().classes().set(ty as usize, class.value());
+    }
+    let boxed_float = Value::from_f64(f64::MAX.sqrt()).object().expect("so large a float is boxed");
+    boxed_float.record().set_data(Type::Float.class().instance_record().data());
+}
