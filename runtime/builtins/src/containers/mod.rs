@@ -1,11 +1,96 @@
+//! Lists, tuples, dicts, sets, ranges and slices, their iterators, and the builtins that take iterables.
+
+mod adapters;
+mod dicts;
+mod folds;
+mod lists;
+mod ranges;
+mod sequences;
+mod sets;
+mod sorting;
+mod tuples;
+mod views;
+
 use sidewinder_core::prelude::*;
 
 #[collects]
 pub(crate) fn install(cx: Cx, builtins: Module) {
-    builtins.define(cx, definitions![len]);
+    sequences::install(cx);
+    lists::install(cx);
+    tuples::install(cx);
+    dicts::install(cx);
+    views::install(cx);
+    sets::install(cx);
+    ranges::install(cx);
+    adapters::install(cx, builtins);
+    folds::install(cx, builtins);
+    for ty in [Type::List, Type::Dict, Type::Set] {
+        ty.class().set_own(cx, Name::Hash.str(), Some(NONE));
+    }
+    for ty in [Type::List, Type::Tuple, Type::Dict, Type::Set, Type::FrozenSet, Type::Range, Type::Slice] {
+        vm().builtins().insert_name(cx, ty.class().name(), ty.class().value());
+    }
 }
 
-#[builtin(traced)]
-fn len(cx: Cx, object: Value) -> Result<i64> {
-    length(cx, object)
+/// Defines the six comparison methods from `fn(cx, operator, this, other)`, and `COMPARISONS`, which lists them.
+macro_rules! comparison_methods {
+    ($compare:ident, $This:ty) => {
+        $crate::containers::comparison_methods!(@ $compare, $This, less "__lt__" Less, at_most "__le__" LessOrEqual,
+            equals "__eq__" Equal, differs "__ne__" NotEqual, greater "__gt__" Greater, at_least "__ge__" GreaterOrEqual);
+    };
+    (@ $compare:ident, $This:ty, $($name:ident $python_name:literal $operator:ident),*) => {
+        $(
+            #[builtin(name = $python_name)]
+            fn $name(cx: Cx, this: $This, other: Value) -> Result<Value> {
+                $compare(cx, Comparison::$operator, this, other)
+            }
+        )*
+        const COMPARISONS: &[Definition] = definitions![$($name),*];
+    };
+}
+use comparison_methods;
+
+const BEING_SHOWN: &str = "being shown";
+
+/// Shows a container as its items between brackets, and as `if_nested` when it is met inside itself. `items` has
+/// `per_item` values for each, which are joined by colons.
+#[collects]
+fn show(
+    cx: Cx,
+    container: Value,
+    items: Vec<Value>,
+    per_item: usize,
+    [open, close, if_nested]: [String; 3],
+) -> Result<Str> {
+    let key = Str::interned(BEING_SHOWN);
+    let stack = vm().extensions().get_name(key).and_then(List::of).unwrap_or_else(List::empty);
+    vm().extensions().insert_name(cx, key, stack.value());
+    let depth = stack.length();
+    if (0..depth).any(|index| stack.get(index) == container) {
+        return Ok(if_nested.into());
+    }
+    stack.push(container)?;
+    let shown = show_each(cx, items);
+    stack.splice(depth, 1, 0)?;
+    let [comma, colon] = [", ", ": "].map(Str::from_text);
+    let separated = shown?
+        .into_iter()
+        .enumerate()
+        .flat_map(|(index, text)| [if index % per_item == 0 { comma } else { colon }, text]);
+    Str::concatenate(&[open.into()].into_iter().chain(separated.skip(1)).chain([close.into()]).collect::<Vec<_>>(), 1)
+}
+
+#[collects]
+fn show_each(cx: Cx, items: Vec<Value>) -> Result<Vec<Str>> {
+    let mut shown: Vec<Str> = Vec::with_capacity(items.len());
+    for item in items {
+        shown.push(to_repr(cx, item)?);
+    }
+    Ok(shown)
+}
+
+/// `__iter__` of an iterator.
+#[builtin(traced, name = "__iter__")]
+fn itself(this: Value) -> Value {
+    this
 }

@@ -99,6 +99,22 @@ impl Class {
         self.lookup(name.str())
     }
 
+    /// The record for `base.__new__(self)` to allocate with.
+    pub fn record_as(self, base: Class) -> Result<Record> {
+        let class = promote(self);
+        if class.is_subclass(base) && class.layout() == base.layout() {
+            Ok(class.instance_record())
+        } else {
+            Err(class.not_derived_from(base))
+        }
+    }
+
+    #[residual(writes())]
+    #[cold]
+    fn not_derived_from(self, base: Class) -> Exception {
+        Type::TypeError.error(format!("{0}.__new__({1}): {1} is not a subtype of {0}", base.name(), self.name()))
+    }
+
     /// By the MRO alone.
     #[residual(pure)]
     #[inline]

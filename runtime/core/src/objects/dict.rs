@@ -166,6 +166,13 @@ impl Dict {
         Some((position + 1, self.word(position, 1), self.value_at(position)))
     }
 
+    /// The last entry before `position`, with its own position.
+    #[residual(writes())]
+    pub fn previous_entry(self, position: usize) -> Option<(usize, Value, Value)> {
+        let position = (0..position.min(self.used())).rfind(|&position| !self.word(position, 1).is_null())?;
+        Some((position, self.word(position, 1), self.value_at(position)))
+    }
+
     /// Of a namespace.
     #[residual(pure)]
     pub(crate) fn binding(self, name: Str) -> Binding {
@@ -309,7 +316,7 @@ impl Dict {
     }
 
     /// Returns the entry's value.
-    pub fn remove_at(self, cx: Cx, position: usize) -> Value {
+    fn remove_at(self, cx: Cx, position: usize) -> Value {
         let (value, binding) = (self.value_at(position), self.binding_at(position));
         (1..ENTRY_WORDS).for_each(|part| self.set_word(position, part, Value::NULL));
         self.set_length(self.length() - 1);
@@ -319,10 +326,19 @@ impl Dict {
         value
     }
 
-    /// The last entry before `position`, with its own position.
-    pub fn previous_entry(self, position: usize) -> Option<(usize, Value, Value)> {
-        let position = (0..position.min(self.used())).rfind(|&position| !self.word(position, 1).is_null())?;
-        Some((position, self.word(position, 1), self.value_at(position)))
+    /// Its entry is given back, so emptying a dict from the end takes linear time.
+    pub fn remove_last(self, cx: Cx) -> Option<(Value, Value)> {
+        let (position, key, _) = self.previous_entry(self.used())?;
+        // What was added last lies on no earlier entry's path through the table, so its place can simply be freed.
+        let places = self.places()?;
+        for last in (position..self.used()).rev() {
+            let mut probe = Probe::new(self.word(last, 0));
+            let place =
+                std::iter::repeat_with(|| probe.next(places)).find(|&place| places.get(place) as usize == last + 1)?;
+            places.set(place, 0);
+        }
+        self.set_used(position);
+        Some((key, self.remove_at(cx, position)))
     }
 
     pub fn to_vec(self) -> Vec<(Value, Value)> {

@@ -11,6 +11,8 @@ pub struct Set {
     /// A key for each place: null if it was never used, and `UNDECIDED` if its key was removed.
     keys: Array,
     hashes: Hashes,
+    /// Where `pop` goes on from.
+    finger: usize,
 }
 
 #[object]
@@ -54,7 +56,7 @@ impl Probe {
 #[residual]
 impl Set {
     pub fn empty_as(record: Record) -> Set {
-        Set::new_as(record, 0, 0, Array::new(MIN_SIZE), Hashes::new(MIN_SIZE))
+        Set::new_as(record, 0, 0, Array::new(MIN_SIZE), Hashes::new(MIN_SIZE), 0)
     }
 
     pub fn empty() -> Set {
@@ -148,16 +150,25 @@ impl Set {
         Ok(())
     }
 
-    pub fn remove_at(self, place: usize) {
+    fn remove_at(self, place: usize) {
         self.keys().set(place, UNDECIDED);
         self.set_length(self.length() - 1);
     }
 
-    pub fn clear(self) {
-        self.set_keys(Array::new(MIN_SIZE));
-        self.set_hashes(Hashes::new(MIN_SIZE));
-        self.set_filled(0);
-        self.set_length(0);
+    pub fn pop(self) -> Option<Value> {
+        let (next, key, _) =
+            self.next_member(self.finger() & (self.keys().len() - 1)).or_else(|| self.next_member(0))?;
+        self.remove_at(next - 1);
+        self.set_finger(next);
+        Some(key)
+    }
+
+    /// Replaces its members with those of `other`, which must not be used again.
+    pub fn take_from(self, other: Set) {
+        self.set_keys(other.keys());
+        self.set_hashes(other.hashes());
+        self.set_filled(other.filled());
+        self.set_length(other.length());
     }
 
     fn is_crowded(self, more: usize) -> bool {

@@ -59,7 +59,7 @@ fn clamped_index(cx: Cx, value: Value) -> Result<i64> {
 impl Bounds {
     #[inline]
     pub fn within(self, length: usize) -> Selection {
-        let (start, stop) = (self.clamp(self.start, length as i64), self.clamp(self.stop, length as i64));
+        let (start, stop, _) = self.indices(length as i64);
         let (span, stride) = if self.step > 0 { (stop - start, self.step) } else { (start - stop, -self.step) };
         let count = if span <= 0 {
             0
@@ -69,6 +69,12 @@ impl Bounds {
             (span - 1) / stride + 1
         };
         Selection { start, step: self.step, count: count as usize }
+    }
+
+    /// What `slice.indices` returns.
+    #[inline(always)]
+    pub fn indices(self, length: i64) -> (i64, i64, i64) {
+        (self.clamp(self.start, length), self.clamp(self.stop, length), self.step)
     }
 
     #[inline(always)]

@@ -1,0 +1,123 @@
+//! The builtins that reduce a container to one answer.
+
+use sidewinder_core::prelude::*;
+
+#[collects]
+pub(super) fn install(cx: Cx, builtins: Module) {
+    builtins.define(cx, definitions![len, hash, sorted, min, max, sum, any, all]);
+}
+
+#[builtin(traced)]
+#[inline(always)]
+fn len(cx: Cx, object: Value) -> Result<i64> {
+    length(cx, object)
+}
+
+#[builtin(traced)]
+fn hash(cx: Cx, object: Value) -> Result<i64> {
+    hash_of(cx, object)
+}
+
+#[builtin]
+fn sorted(cx: Cx, iterable: Value, #[keyword] key: Option<Value>, #[keyword] reverse: Option<bool>) -> Result<List> {
+    let list = List::collect(cx, iterable)?;
+    super::lists::sort(cx, list, key, reverse).map(|()| list)
+}
+
+#[builtin(traced)]
+fn min(cx: Cx, candidates: Args, #[keyword] key: Option<Value>, #[keyword] default: Option<Value>) -> Result<Value> {
+    extreme(cx, Comparison::Less, candidates, key, default)
+}
+
+#[builtin(traced)]
+fn max(cx: Cx, candidates: Args, #[keyword] key: Option<Value>, #[keyword] default: Option<Value>) -> Result<Value> {
+    extreme(cx, Comparison::Greater, candidates, key, default)
+}
+
+/// The first candidate that no other `beats`.
+#[traced]
+fn extreme(cx: Cx, beats: Comparison, candidates: Args, key: Option<Value>, default: Option<Value>) -> Result<Value> {
+    if candidates.len() < 2 || key.is_some() || default.is_some() {
+        return extreme_of_many(cx, beats, candidates, key.unwrap_or(NONE), default);
+    }
+    let mut best = candidates.get(0);
+    #[unroll]
+    for index in 1..candidates.len() {
+        if holds(cx, beats, candidates.get(index), best)? {
+            best = candidates.get(index);
+        }
+    }
+    Ok(best)
+}
+
+#[residual]
+fn extreme_of_many(cx: Cx, beats: Comparison, candidates: Args, key: Value, default: Option<Value>) -> Result<Value> {
+    let name = if beats == Comparison::Less { "min" } else { "max" };
+    let iterable = match candidates.len() {
+        0 => return Err(Type::TypeError.error(format!("{name} expected at least 1 argument, got 0"))),
+        1 => candidates.get(0),
+        _ if default.is_some() => {
+            return Err(Type::TypeError
+                .error(format!("Cannot specify a default for {name}() with multiple positional arguments")));
+        }
+        _ => Tuple::from_args(candidates).value(),
+    };
+    let (iterator, mut best): (Value, Option<(Value, Value)>) = (iterate(cx, iterable)?, None);
+    while let Some(item) = next_item(cx, iterator)? {
+        let rank = if key == NONE { item } else { call_1(cx, key, item)? };
+        if if let Some((_, best_rank)) = best { holds(cx, beats, rank, best_rank)? } else { true } {
+            best = Some((item, rank));
+        }
+    }
+    best.map(|(item, _)| item)
+        .or(default)
+        .ok_or_else(|| Type::ValueError.error(format!("{name}() iterable argument is empty")))
+}
+
+/// Floats are added with Neumaier's compensation, as CPython adds them.
+#[builtin]
+fn sum(cx: Cx, iterable: Value, #[named] start: Option<Value>) -> Result<Value> {
+    let (iterator, mut total) = (iterate(cx, iterable)?, start.unwrap_or(from_length(0)));
+    if Str::of(total).is_some() {
+        return Err(Type::TypeError.error("sum() can't sum strings [use ''.join(seq) instead]"));
+    } else if Bytes::of(total).is_some() {
+        return Err(Type::TypeError.error("sum() can't sum bytes [use b''.join(seq) instead]"));
+    }
+    let corrected = |total: Value, lost: f64| {
+        total.float().filter(|_| lost != 0.0 && lost.is_finite()).map_or(total, |x| Value::from_f64(x + lost))
+    };
+    let mut lost = 0.0;
+    while let Some(item) = next_item(cx, iterator)? {
+        if let Some(x) = total.float()
+            && let Some(y) = item.float().or(item.int().map(|n| n as f64))
+        {
+            let rounded = x + y;
+            lost += if x.abs() >= y.abs() { (x - rounded) + y } else { (y - rounded) + x };
+            total = Value::from_f64(rounded);
+        } else {
+            total = add(cx, corrected(total, std::mem::take(&mut lost)), item, false)?;
+        }
+    }
+    Ok(corrected(total, lost))
+}
+
+#[collects]
+fn has_item_that_is(cx: Cx, iterable: Value, truth: bool) -> Result<bool> {
+    let iterator = iterate(cx, iterable)?;
+    while let Some(item) = next_item(cx, iterator)? {
+        if is_true(cx, item)? == truth {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+#[builtin]
+fn any(cx: Cx, iterable: Value) -> Result<bool> {
+    has_item_that_is(cx, iterable, true)
+}
+
+#[builtin]
+fn all(cx: Cx, iterable: Value) -> Result<bool> {
+    Ok(!has_item_that_is(cx, iterable, false)?)
+}

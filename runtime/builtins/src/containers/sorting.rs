@@ -1,0 +1,76 @@
+//! A stable sort by `<` alone. Invariant: it orders positions, and moves the items only at the end, so an exception or
+//! an inconsistent `__lt__` can neither lose an item nor repeat one.
+
+use sidewinder_core::prelude::*;
+
+/// Nothing else can reach `items`.
+#[collects]
+pub(super) fn sort(cx: Cx, items: List, key: Option<Value>, descending: bool) -> Result<()> {
+    let mut keys: Vec<Value> = items.to_vec();
+    if let Some(function) = key {
+        for index in 0..keys.len() {
+            keys[index] = call_1(cx, function, keys[index])?;
+        }
+    }
+    // Reversing before and after keeps equal items in their order.
+    let mut order: Vec<usize> = if descending { (0..keys.len()).rev().collect() } else { (0..keys.len()).collect() };
+    if !sort_simply(&keys, &mut order) {
+        order = merge_sort(cx, List::from_slice(&keys), order)?;
+    }
+    if descending {
+        order.reverse();
+    }
+    let original = items.to_vec();
+    order.into_iter().enumerate().for_each(|(to, from)| items.set(to, original[from]));
+    Ok(())
+}
+
+/// Sorts keys that are all small ints, all floats other than NaN, or all exact strings.
+fn sort_simply(keys: &[Value], order: &mut [usize]) -> bool {
+    fn by<K>(
+        order: &mut [usize],
+        key: impl Fn(usize) -> Option<K>,
+        compare: impl Fn(&K, &K) -> std::cmp::Ordering,
+    ) -> bool {
+        let Some(mut keyed) = order.iter().map(|&index| Some((key(index)?, index))).collect::<Option<Vec<_>>>() else {
+            return false;
+        };
+        keyed.sort_by(|a, b| compare(&a.0, &b.0));
+        order.iter_mut().zip(keyed).for_each(|(place, (_, index))| *place = index);
+        true
+    }
+    // Adding zero turns -0.0 into 0.0, to which it is equal.
+    by(order, |index| keys[index].int(), i64::cmp)
+        || by(order, |index| keys[index].float().filter(|x| !x.is_nan()).map(|x| x + 0.0), f64::total_cmp)
+        || by(order, |index| Str::exactly(keys[index]), |a, b| a.compare(*b))
+}
+
+#[collects]
+fn merge_sort(cx: Cx, keys: List, mut order: Vec<usize>) -> Result<Vec<usize>> {
+    let (count, mut width) = (order.len(), 1);
+    let mut merged: Vec<usize> = Vec::with_capacity(count);
+    while width < count {
+        for start in (0..count).step_by(width * 2) {
+            let (middle, end) = ((start + width).min(count), (start + width * 2).min(count));
+            let (mut left, mut right) = (start, middle);
+            // Runs that are in order already cost one comparison, so sorted input takes linear time.
+            let overlap = middle < end && (width == 1 || is_less(cx, keys, order[middle], order[middle - 1])?);
+            while overlap && left < middle && right < end {
+                let takes_right = is_less(cx, keys, order[right], order[left])?;
+                let next = if takes_right { &mut right } else { &mut left };
+                merged.push(order[*next]);
+                *next += 1;
+            }
+            merged.extend(order[left..middle].iter().chain(&order[right..end]));
+        }
+        std::mem::swap(&mut order, &mut merged);
+        merged.clear();
+        width *= 2;
+    }
+    Ok(order)
+}
+
+#[collects]
+fn is_less(cx: Cx, keys: List, a: usize, b: usize) -> Result<bool> {
+    holds(cx, Comparison::Less, keys.get(a), keys.get(b))
+}
