@@ -38,7 +38,7 @@ names! {
     Repr "__repr__" Str "__str__" Format "__format__"
     Len "__len__" GetItem "__getitem__" SetItem "__setitem__" DeleteItem "__delitem__" Contains "__contains__"
     Missing "__missing__" ClassGetItem "__class_getitem__" Keys "keys"
-    Reversed "__reversed__" Iter "__iter__" Next "__next__" Send "send" Throw "throw" Close "close"
+    Reversed "__reversed__" Iter "__iter__" Next "__next__" Send "send" Throw "throw" Close "close" Value "value"
     GetAttribute "__getattribute__" GetAttr "__getattr__" SetAttr "__setattr__" DeleteAttr "__delattr__"
     Get "__get__" Set "__set__" Delete "__delete__"
     Call "__call__" New "__new__" Init "__init__" Enter "__enter__" Exit "__exit__"

@@ -73,3 +73,10 @@ pub fn decimal_value(code: u32) -> Option<u8> {
     let run = (0..=code).rev().take_while(|&earlier| is_decimal(earlier)).count();
     run.checked_sub(1).map(|offset| (offset % 10) as u8)
 }
+
+/// How many columns a traceback takes it to fill.
+pub fn display_width(character: char) -> usize {
+    use icu_properties::props::EastAsianWidth;
+    let width = icu_properties::CodePointMapData::<EastAsianWidth>::new().get(character);
+    1 + usize::from(matches!(width, EastAsianWidth::Wide | EastAsianWidth::Fullwidth))
+}

@@ -54,7 +54,7 @@ pub(super) fn delete_name(cx: Cx, namespace: Value, name: Str) -> Result<()> {
 #[residual(writes())]
 #[cold]
 fn undefined(name: Str) -> Exception {
-    Type::NameError.error(format!("name '{name}' is not defined"))
+    Type::NameError.error(format!("name '{name}' is not defined")).with_field("name", name.value())
 }
 
 /// `value` is what the local in `register` holds, or its cell.

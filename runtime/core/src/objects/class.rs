@@ -115,6 +115,18 @@ impl Class {
         Type::TypeError.error(format!("{0}.__new__({1}): {1} is not a subtype of {0}", base.name(), self.name()))
     }
 
+    /// Like `lookup`, in the part of the MRO that follows `skipped`.
+    pub fn lookup_after(self, skipped: Class, name: Str) -> Option<Value> {
+        let class = promote(self);
+        Some(class.find_after(class.version(), promote(skipped), name)?.get())
+    }
+
+    /// The version is an argument because the answer is only fixed for as long as that is.
+    #[residual(pure)]
+    fn find_after(self, _version: u64, skipped: Class, name: Str) -> Option<Binding> {
+        self.mro().skip_while(|&class| class != skipped).skip(1).find_map(|class| class.dict().bound_binding(name))
+    }
+
     /// By the MRO alone.
     #[residual(pure)]
     #[inline]

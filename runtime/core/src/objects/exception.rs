@@ -9,6 +9,8 @@ pub struct Exception {
     pub context: Option<Exception>,
     pub cause: Option<Exception>,
     pub suppress_context: bool,
+    /// The attributes that builtin subclasses add, such as `errno`, where `args` does not imply them.
+    pub fields: Option<Dict>,
 }
 
 /// One frame that an exception has passed through. The outermost comes first.
@@ -27,11 +29,21 @@ impl std::fmt::Debug for Exception {
     }
 }
 
+impl Exception {
+    /// For an exception that has just been made.
+    pub fn with_field(self, name: &str, value: Value) -> Exception {
+        let fields = self.fields().unwrap_or_else(Dict::empty);
+        fields.append_name(Str::interned(name), value);
+        self.set_fields(Some(fields));
+        self
+    }
+}
+
 #[traced]
 impl Exception {
     /// `class` derives from `BaseException`.
     pub fn blank(class: Class, args: Tuple) -> Exception {
-        Exception::new_as(class.instance_record(), args, None, None, None, false)
+        Exception::new_as(class.instance_record(), args, None, None, None, false, None)
     }
 
     #[inline]
@@ -41,6 +53,11 @@ impl Exception {
 
     /// What a `StopIteration` carries.
     pub fn returned_value(self) -> Value {
+        if let Some(fields) = self.fields()
+            && let Some(assigned) = fields.get_name(Name::Value.str())
+        {
+            return assigned;
+        }
         if self.args().len() > 0 { self.args().get(0) } else { NONE }
     }
 

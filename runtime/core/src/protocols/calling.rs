@@ -179,6 +179,6 @@ pub fn instantiate(cx: Cx, class: Class, args: Args, names: Option<Tuple>) -> Re
 
 #[residual(writes())]
 #[cold]
-fn takes_no_arguments(class: Class) -> Exception {
+pub fn takes_no_arguments(class: Class) -> Exception {
     Type::TypeError.error(format!("{}() takes no arguments", class.name()))
 }
