@@ -4,9 +4,11 @@
 
 mod classes;
 mod containers;
+mod report;
 mod scalars;
 pub mod system;
 
+pub use report::{report_exception, syntax_error};
 use sidewinder_core::prelude::*;
 
 /// Boots the VM, with `builtins` as its only module.

@@ -1,4 +1,72 @@
+//! The object model as Python sees it: `object`, `type`, descriptors, callables, exceptions and introspection.
+
+mod attributes;
+mod class;
+mod creation;
+mod exception;
+pub(crate) mod exception_fields;
+mod instance;
+mod mapping_proxy;
+mod subtyping;
+mod wrappers;
+
+pub(crate) use attributes::dir;
+pub(crate) use class::module_of;
 use sidewinder_core::prelude::*;
 
 #[collects]
-pub(crate) fn install(cx: Cx, _builtins: Module) {}
+pub(crate) fn install(cx: Cx, builtins: Module) {
+    instance::install(cx, builtins);
+    attributes::install(cx, builtins);
+    class::install(cx, builtins);
+    creation::install(cx, builtins);
+    subtyping::install(cx, builtins);
+    mapping_proxy::install(cx);
+    wrappers::install(cx, builtins);
+    exception::install(cx, builtins);
+    exception_fields::install(cx);
+}
+
+#[collects]
+fn export(cx: Cx, builtins: Module, class: Class) {
+    builtins.dict().insert_name(cx, class.name(), class.value());
+}
+
+/// What `owner.__new__(class)` gives its instance.
+#[traced]
+fn record_for(owner: Class, class: Class) -> Result<Record> {
+    let class = promote(class);
+    if class.is_subclass(owner) { Ok(class.instance_record()) } else { Err(not_a_subtype(owner, class)) }
+}
+
+#[residual(writes())]
+#[cold]
+fn not_a_subtype(owner: Class, class: Class) -> Exception {
+    let (owner, class) = (owner.name(), class.name());
+    Type::TypeError.error(format!("{owner}.__new__({class}): {class} is not a subtype of {owner}"))
+}
+
+/// `id(value)`. Floats with the same bits are one object, boxed or not, and their ids lie beyond all the others.
+fn identity(value: Value) -> u128 {
+    match value.float() {
+        Some(x) => 1 << 64 | u128::from(x.to_bits()),
+        None => value.object().map_or(value.bits(), |object| object.identity()).into(),
+    }
+}
+
+/// As a `repr` shows it.
+fn address(value: Value) -> String {
+    format!("{:#014x}", identity(value))
+}
+
+/// `receiver.name(*args)`.
+#[collects]
+fn call_named(cx: Cx, receiver: Value, name: &'static str, args: Vec<Value>) -> Result<Value> {
+    let method = get_attribute(cx, receiver, Str::interned(name))?;
+    call_with(cx, method, args, Vec::new())
+}
+
+/// The value given to a setter, which must be a string.
+fn required_name(value: Option<Value>, complaint: impl FnOnce() -> String) -> Result<Str> {
+    value.and_then(Str::of).ok_or_else(|| Type::TypeError.error(complaint()))
+}

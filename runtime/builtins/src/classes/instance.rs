@@ -1,0 +1,154 @@
+//! `object`: what every instance can do unless its class says otherwise.
+
+use super::class::full_name;
+use super::{address, export, identity};
+use sidewinder_core::prelude::*;
+
+#[collects]
+pub(super) fn install(cx: Cx, builtins: Module) {
+    let class = Type::Object.class();
+    class.define(cx, definitions![new, init, init_subclass, subclass_hook, repr, text, formatted, hash]);
+    class.define(cx, definitions![is_equal, is_unequal, less, less_or_equal, greater, greater_or_equal]);
+    class.define(cx, definitions![own_class, set_class, dict, set_dict]);
+    class.set_own(cx, Name::Doc.str(), Some(NONE));
+    export(cx, builtins, class);
+}
+
+#[traced]
+fn overrides(class: Class, name: Name) -> bool {
+    class.special(name) != Type::Object.class().special(name)
+}
+
+#[builtin(traced, static_method, name = "__new__")]
+fn new(class: Class, args: Args, keywords: Keywords) -> Result<Value> {
+    let (class, root) = (promote(class), Type::Object.class());
+    if class.layout() != root.layout() || class.is_builtin() && class != root {
+        return Err(cannot_create(class));
+    }
+    if !args.is_empty() || keywords.names.is_some() {
+        if overrides(class, Name::New) {
+            return Err(
+                Type::TypeError.fixed_error("object.__new__() takes exactly one argument (the type to instantiate)")
+            );
+        } else if !overrides(class, Name::Init) {
+            return Err(takes_no_arguments(class));
+        }
+    }
+    Ok(Instance::new_as(class.instance_record()).value())
+}
+
+#[residual(writes())]
+#[cold]
+fn cannot_create(class: Class) -> Exception {
+    let (name, maker) = (class.name(), class.mro().find(|base| base.is_builtin() && overrides(*base, Name::New)));
+    Type::TypeError.error(match maker {
+        Some(maker) => format!("object.__new__({name}) is not safe, use {}.__new__()", maker.name()),
+        None => format!("cannot create '{name}' instances"),
+    })
+}
+
+#[builtin(traced, name = "__init__")]
+fn init(this: Value, args: Args, keywords: Keywords) -> Result<()> {
+    if !args.is_empty() || keywords.names.is_some() {
+        if overrides(class_of(this), Name::Init) {
+            return Err(Type::TypeError
+                .fixed_error("object.__init__() takes exactly one argument (the instance to initialize)"));
+        } else if !overrides(class_of(this), Name::New) {
+            return Err(Type::TypeError
+                .error_about("{}.__init__() takes exactly one argument (the instance to initialize)", this));
+        }
+    }
+    Ok(())
+}
+
+#[builtin(class_method, name = "__init_subclass__")]
+fn init_subclass(this: Class, keywords: Keywords) -> Result<()> {
+    if keywords.to_vec().is_empty() {
+        return Ok(());
+    }
+    Err(Type::TypeError.error(format!("{}.__init_subclass__() takes no keyword arguments", this.qualified_name())))
+}
+
+#[builtin(class_method, name = "__subclasshook__")]
+fn subclass_hook(_class: Class, _candidate: Value) -> Value {
+    NOT_IMPLEMENTED
+}
+
+#[builtin(name = "__repr__")]
+fn repr(this: Value) -> Str {
+    format!("<{} object at {}>", full_name(class_of(this)), address(this)).into()
+}
+
+#[builtin(name = "__str__")]
+fn text(cx: Cx, this: Value) -> Result<Str> {
+    to_repr(cx, this)
+}
+
+#[builtin(name = "__format__")]
+fn formatted(cx: Cx, this: Value, spec: Str) -> Result<Str> {
+    if spec.length() > 0 {
+        return Err(Type::TypeError.error_about("unsupported format string passed to {}.__format__", this));
+    }
+    to_str(cx, this)
+}
+
+#[builtin(traced, name = "__hash__")]
+fn hash(this: Value) -> i64 {
+    identity_hash(this)
+}
+
+/// The low bits of an address are zeros, which would crowd a table.
+#[residual(writes())]
+pub(super) fn identity_hash(value: Value) -> i64 {
+    (identity(value) >> 3) as i64
+}
+
+#[builtin(traced, name = "__eq__")]
+fn is_equal(this: Value, other: Value) -> Value {
+    if this.is(other) { TRUE } else { NOT_IMPLEMENTED }
+}
+
+#[builtin(traced, name = "__ne__")]
+fn is_unequal(cx: Cx, this: Value, other: Value) -> Result<Value> {
+    let Some(method) = class_of(this).special(Name::Equal) else { unreachable!("`object` has it") };
+    let answer = call_method_1(cx, method, this, other)?;
+    Ok(if answer == NOT_IMPLEMENTED { answer } else { from_bool(!is_true(cx, answer)?) })
+}
+
+macro_rules! unordered {
+    ($($function:ident $name:literal)*) => {$(
+        #[builtin(name = $name)]
+        fn $function(this: Value, _other: Value) -> Value {
+            let _ = this;
+            NOT_IMPLEMENTED
+        }
+    )*};
+}
+
+unordered!(less "__lt__" less_or_equal "__le__" greater "__gt__" greater_or_equal "__ge__");
+
+#[builtin(traced, getter, name = "__class__")]
+fn own_class(this: Value) -> Class {
+    class_of(this)
+}
+
+#[builtin(setter, name = "__class__")]
+fn set_class(_instance: Value, _class: Option<Value>) -> Result<()> {
+    Err(unsupported("assigning __class__"))
+}
+
+#[builtin(getter, name = "__dict__")]
+fn dict(this: Value) -> Result<Dict> {
+    if class_of(this).has_dict() { instance_dict(this) } else { Err(no_attribute(this, Name::Dict.str())) }
+}
+
+#[builtin(setter, name = "__dict__")]
+fn set_dict(this: Value, replacement: Option<Value>) -> Result<()> {
+    if !class_of(this).has_dict() {
+        let complaint = "'{}' object has no attribute '__dict__' and no __dict__ for setting new attributes";
+        return Err(Type::AttributeError.error_about(complaint, this));
+    }
+    let Some(replacement) = replacement else { return set_instance_dict(this, Dict::empty()) };
+    let complaint = || Type::TypeError.error_about("__dict__ must be set to a dictionary, not a '{}'", replacement);
+    set_instance_dict(this, Dict::of(replacement).ok_or_else(complaint)?)
+}

@@ -1,0 +1,112 @@
+//! `classmethod` and `staticmethod`, which differ only in how they bind what they wrap.
+
+use super::{export, record_for};
+use sidewinder_core::builtin_handles;
+use sidewinder_core::prelude::*;
+
+#[object]
+struct ClassMethod {
+    function: Value,
+}
+
+#[object]
+struct StaticMethod {
+    function: Value,
+}
+
+builtin_handles!(ClassMethod "classmethod", StaticMethod "staticmethod");
+
+macro_rules! wrappers {
+    ($($module:ident $Wrapper:ident $name:literal $wrap:ident;)*) => {$(
+        mod $module {
+            use super::*;
+
+            #[collects]
+            pub(super) fn install(cx: Cx, builtins: Module) -> Class {
+                let members = definitions![new, init, function, wrapped, repr];
+                let class = Class::builtin(cx, ClassSpec::of::<$Wrapper>($name).with_dict(), members);
+                vm().extensions().insert_name(cx, class.name(), class.value());
+                export(cx, builtins, class);
+                class
+            }
+
+            pub(super) fn own_class() -> Class {
+                vm().extensions().get_name(Str::interned($name)).and_then(Class::of).expect("it is installed")
+            }
+
+            #[builtin(static_method, name = "__new__")]
+            fn new(class: Class, _args: Args, _keywords: Keywords) -> Result<$Wrapper> {
+                Ok($Wrapper::new_as(record_for(own_class(), class)?, NONE))
+            }
+
+            #[builtin(name = "__init__")]
+            pub(super) fn init(cx: Cx, this: $Wrapper, function: Value) -> Result<()> {
+                this.set_function(function);
+                copy_description(cx, function, this.value())
+            }
+
+            #[builtin(getter, name = "__func__")]
+            fn function(this: $Wrapper) -> Value {
+                this.function()
+            }
+
+            #[builtin(getter, name = "__wrapped__")]
+            fn wrapped(this: $Wrapper) -> Value {
+                this.function()
+            }
+
+            #[builtin(name = "__repr__")]
+            fn repr(cx: Cx, this: $Wrapper) -> Result<Str> {
+                let function = to_repr(cx, this.function())?;
+                Ok(format!("<{}({function})>", $name).into())
+            }
+        }
+
+        #[collects]
+        pub(super) fn $wrap(cx: Cx, function: Value) -> Result<Value> {
+            let wrapper = $Wrapper::new_as($module::own_class().instance_record(), NONE);
+            $module::init(cx, wrapper, function)?;
+            Ok(wrapper.value())
+        }
+    )*};
+}
+
+wrappers! {
+    class_method ClassMethod "classmethod" as_class_method;
+    static_method StaticMethod "staticmethod" as_static_method;
+}
+
+#[collects]
+pub(super) fn install(cx: Cx, builtins: Module) {
+    let class = class_method::install(cx, builtins);
+    class.define(cx, definitions![bind_to_class]);
+    let class = static_method::install(cx, builtins);
+    class.define(cx, definitions![unwrap, invoke]);
+}
+
+#[collects]
+fn copy_description(cx: Cx, function: Value, wrapper: Value) -> Result<()> {
+    let names: Vec<Str> = [Name::Module, Name::Name, Name::QualifiedName, Name::Doc].map(Name::str).into();
+    for name in names {
+        if let Some(value) = find_attribute(cx, function, name)? {
+            set_attribute(cx, wrapper, name, value)?;
+        }
+    }
+    Ok(())
+}
+
+#[builtin(traced, name = "__get__")]
+fn bind_to_class(this: ClassMethod, instance: Value, owner: Option<Value>) -> Method {
+    let owner = owner.unwrap_or(NONE);
+    Method::new(this.function(), if owner == NONE { class_of(instance).value() } else { owner })
+}
+
+#[builtin(traced, name = "__get__")]
+fn unwrap(this: StaticMethod, _instance: Value, _owner: Option<Value>) -> Value {
+    this.function()
+}
+
+#[builtin(name = "__call__")]
+fn invoke(cx: Cx, this: StaticMethod, _args: Args, keywords: Keywords) -> Result<Value> {
+    call(cx, this.function(), keywords.args.slice(1, keywords.args.len() - 1), keywords.names)
+}
