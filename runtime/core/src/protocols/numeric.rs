@@ -6,7 +6,7 @@ use dashu_int::ops::{BitTest, DivRem};
 use std::cmp::Ordering;
 
 /// An int of more bits than this is refused before any memory is asked for.
-const MAX_BITS: usize = 1 << 35;
+pub const MAX_BITS: usize = 1 << 35;
 
 /// `NotImplemented` unless both are numbers that have the operator.
 #[residual(writes())]

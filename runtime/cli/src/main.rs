@@ -1,0 +1,49 @@
+//! The `sidewinder` command. Invariant: a mistake in the command line is reported, with status 2, before any Python runs.
+
+#![forbid(unsafe_code)]
+
+mod arguments;
+mod jit_log;
+mod program;
+
+use arguments::{Command, Run};
+use sidewinder_builtins::system::describe_os_error;
+use sidewinder_metainterp::Engine;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+const USAGE_STATUS: u8 = 2;
+
+fn main() -> ExitCode {
+    let outcome = match arguments::parse() {
+        Ok(Command::Help) => show(arguments::HELP),
+        Ok(Command::Version) => show(concat!("Sidewinder ", env!("CARGO_PKG_VERSION"), " (Python 3.14)\n")),
+        Ok(Command::Run(request)) => run(request),
+        Err(error) => Err(format!("{error}; try 'sidewinder -h'")),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|message| {
+        complain(&format!("sidewinder: {message}\n"));
+        USAGE_STATUS
+    }))
+}
+
+fn show(text: &str) -> Result<u8, String> {
+    let written = io::stdout().write_all(text.as_bytes());
+    written.map(|()| 0).map_err(|error| format!("can't write to standard output: {}", describe_os_error(&error)))
+}
+
+fn complain(text: &str) {
+    // If standard error fails, there is nowhere left to say so.
+    _ = io::stderr().write_all(text.as_bytes());
+}
+
+fn run(Run { options, jit_log, source, arguments }: Run) -> Result<u8, String> {
+    let program = program::Program::load(source, arguments)?;
+    if let Some(path) = jit_log {
+        jit_log::start(&path)?;
+    }
+    let refused = |error| format!("can't reserve memory: {}", describe_os_error(&error));
+    // The system takes the heap back faster than its destructors would.
+    let engine = Box::leak(Box::new(Engine::new(options).map_err(refused)?));
+    engine.enter(program::run, program).map_err(refused)
+}

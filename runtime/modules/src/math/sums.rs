@@ -1,0 +1,99 @@
+//! The functions of many numbers. Invariant: a sum of floats is rounded once, at the end.
+
+use sidewinder_core::prelude::*;
+
+pub(super) const FUNCTIONS: &[Definition] = definitions![fsum, prod, hypot, dist];
+
+/// The rounded sum, and exactly what rounding lost.
+fn two_sum(a: f64, b: f64) -> (f64, f64) {
+    let (large, small) = if a.abs() < b.abs() { (b, a) } else { (a, b) };
+    let sum = large + small;
+    (sum, small - (sum - large))
+}
+
+/// Shewchuk's method: the total so far is kept exactly, as parts that grow in magnitude and share no bit.
+fn exact_sum(terms: impl Iterator<Item = f64>) -> f64 {
+    let mut parts: Vec<f64> = Vec::new();
+    for mut carried in terms {
+        parts.retain_mut(|part| {
+            (carried, *part) = two_sum(carried, *part);
+            *part != 0.0
+        });
+        if !carried.is_finite() {
+            return carried;
+        }
+        parts.extend((carried != 0.0).then_some(carried));
+    }
+    let (mut total, mut lost) = (0.0, 0.0);
+    while let Some(part) = parts.pop_if(|_| lost == 0.0) {
+        (total, lost) = two_sum(total, part);
+    }
+    // What looked like a tie is none if smaller parts lie on the same side.
+    let is_past_tie = parts.last().is_some_and(|&rest| (rest < 0.0) == (lost < 0.0));
+    if is_past_tie && (total + lost * 2.0) - total == lost * 2.0 { total + lost * 2.0 } else { total }
+}
+
+#[collects]
+fn floats(cx: Cx, iterable: Value) -> Result<Vec<f64>> {
+    let (iterator, mut numbers) = (iterate(cx, iterable)?, Vec::<f64>::new());
+    while let Some(item) = next_item(cx, iterator)? {
+        let x = to_float(cx, item)?;
+        numbers.push(x);
+    }
+    Ok(numbers)
+}
+
+#[builtin]
+fn fsum(cx: Cx, iterable: Value) -> Result<f64> {
+    let (finite, special): (Vec<f64>, Vec<f64>) = floats(cx, iterable)?.into_iter().partition(|x| x.is_finite());
+    let total = exact_sum(finite.into_iter());
+    if !total.is_finite() {
+        return Err(Type::OverflowError.error("intermediate overflow in fsum"));
+    } else if special.contains(&f64::INFINITY) && special.contains(&f64::NEG_INFINITY) {
+        return Err(Type::ValueError.error("-inf + inf in fsum"));
+    }
+    Ok(special.iter().fold(total, |total, x| total + x))
+}
+
+#[builtin]
+fn prod(cx: Cx, iterable: Value, #[keyword] start: Option<Value>) -> Result<Value> {
+    let (iterator, mut product) = (iterate(cx, iterable)?, start.unwrap_or(from_length(1)));
+    while let Some(item) = next_item(cx, iterator)? {
+        product = multiply(cx, product, item, false)?;
+    }
+    Ok(product)
+}
+
+/// The Euclidean length. Scaling by a power of two is exact, and keeps the squares in range.
+fn norm(coordinates: &[f64]) -> f64 {
+    let largest = coordinates.iter().fold(0.0, |largest, x| x.abs().max(largest));
+    if largest.is_infinite() {
+        return largest;
+    } else if coordinates.iter().any(|x| x.is_nan()) {
+        return f64::NAN;
+    } else if largest == 0.0 {
+        return 0.0;
+    }
+    let exponent = libm::frexp(largest).1;
+    let square = |x: f64| [x * x, x.mul_add(x, -(x * x))];
+    let squares = || coordinates.iter().flat_map(|&x| square(libm::ldexp(x, -exponent)));
+    let root = exact_sum(squares()).sqrt();
+    let residue = exact_sum(squares().chain(square(root).map(|part| -part)));
+    libm::ldexp(root + residue / (2.0 * root), exponent)
+}
+
+#[builtin]
+fn hypot(cx: Cx, coordinates: Args) -> Result<f64> {
+    let coordinates = floats(cx, Tuple::from_args(coordinates).value())?;
+    Ok(norm(&coordinates))
+}
+
+#[builtin]
+fn dist(cx: Cx, p: Value, q: Value) -> Result<f64> {
+    let p = floats(cx, p)?;
+    let q = floats(cx, q)?;
+    if p.len() != q.len() {
+        return Err(Type::ValueError.error("both points must have the same number of dimensions"));
+    }
+    Ok(norm(&p.iter().zip(q).map(|(a, b)| a - b).collect::<Vec<_>>()))
+}
