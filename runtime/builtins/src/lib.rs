@@ -23,13 +23,3 @@ pub fn boot(cx: Cx) {
     containers::install(cx, builtins);
     system::install(cx, builtins);
 }
-
-#[collects]
-pub fn report_exception(cx: Cx, exception: Exception) -> String {
-    format!("{exception:?}: {}\n", Str::of(exception.returned_value()).map(|text| text.to_string()).unwrap_or_default())
-}
-
-#[collects]
-pub fn syntax_error(cx: Cx, error: sidewinder_compiler::CompileError, _filename: Str, _source: String) -> Exception {
-    Type::SyntaxError.error(error.to_string())
-}
