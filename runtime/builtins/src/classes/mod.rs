@@ -1,13 +1,21 @@
 //! The object model as Python sees it: `object`, `type`, descriptors, callables, exceptions and introspection.
 
+mod absent;
 mod attributes;
 mod class;
 mod creation;
+mod descriptors;
 mod exception;
 pub(crate) mod exception_fields;
+mod function;
+mod generator;
 mod instance;
 mod mapping_proxy;
+mod method;
+mod module;
+mod property;
 mod subtyping;
+mod superclass;
 mod wrappers;
 
 pub(crate) use attributes::dir;
@@ -23,6 +31,14 @@ pub(crate) fn install(cx: Cx, builtins: Module) {
     subtyping::install(cx, builtins);
     mapping_proxy::install(cx);
     wrappers::install(cx, builtins);
+    property::install(cx, builtins);
+    superclass::install(cx, builtins);
+    function::install(cx);
+    method::install(cx);
+    descriptors::install(cx);
+    generator::install(cx);
+    module::install(cx);
+    absent::install(cx, builtins);
     exception::install(cx, builtins);
     exception_fields::install(cx);
 }

@@ -4,13 +4,15 @@ use super::{export, record_for};
 use sidewinder_core::builtin_handles;
 use sidewinder_core::prelude::*;
 
-#[object]
+#[object(old)]
 struct ClassMethod {
+    #[quasi_immutable]
     function: Value,
 }
 
-#[object]
+#[object(old)]
 struct StaticMethod {
+    #[quasi_immutable]
     function: Value,
 }
 
@@ -41,7 +43,7 @@ macro_rules! wrappers {
 
             #[builtin(name = "__init__")]
             pub(super) fn init(cx: Cx, this: $Wrapper, function: Value) -> Result<()> {
-                this.set_function(function);
+                this.set_function(cx, function);
                 copy_description(cx, function, this.value())
             }
 

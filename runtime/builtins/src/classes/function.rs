@@ -1,0 +1,235 @@
+//! Python functions, and the code, cells and tracebacks through which their workings can be seen.
+
+use super::exception::optional;
+use super::{address, required_name};
+use sidewinder_core::prelude::*;
+
+#[collects]
+pub(super) fn install(cx: Cx) {
+    let class = Type::Function.class();
+    class.define(cx, definitions![bind, invoke, repr, name, set_name, qualified_name, set_qualified_name]);
+    class.define(cx, definitions![doc, set_doc, module, set_module, closure, globals, code, set_code, annotations]);
+    class.define(cx, definitions![defaults, set_defaults, keyword_defaults, set_keyword_defaults]);
+    let class = Type::Code.class();
+    class.define(cx, definitions![co_name, co_qualname, co_filename, co_firstlineno, co_varnames, co_freevars]);
+    class.define(cx, definitions![co_argcount, co_posonlyargcount, co_kwonlyargcount, code_repr]);
+    Type::Cell.class().define(cx, definitions![cell_contents, set_cell_contents, cell_repr]);
+    Type::Traceback.class().define(cx, definitions![tb_next, set_tb_next, tb_lineno, tb_frame]);
+}
+
+#[builtin(traced, name = "__get__")]
+fn bind(this: Function, instance: Value, _owner: Option<Value>) -> Value {
+    if instance == NONE { this.value() } else { Method::new(this.value(), instance).value() }
+}
+
+/// The `__call__` of each class that the interpreter knows how to call.
+#[builtin(name = "__call__")]
+pub(super) fn invoke(cx: Cx, this: Value, _args: Args, keywords: Keywords) -> Result<Value> {
+    if Function::of(this).is_none() && Method::of(this).is_none() && Builtin::of(this).is_none() {
+        return Err(Type::TypeError.error_about("descriptor '__call__' doesn't apply to a '{}' object", this));
+    }
+    let _deeper = deeper()?;
+    call(cx, this, keywords.args.slice(1, keywords.args.len() - 1), keywords.names)
+}
+
+#[builtin(name = "__repr__")]
+fn repr(this: Function) -> Str {
+    format!("<function {} at {}>", this.qualified_name(), address(this.value())).into()
+}
+
+#[builtin(getter, name = "__name__")]
+fn name(this: Function) -> Str {
+    this.name()
+}
+
+#[builtin(setter, name = "__name__")]
+fn set_name(this: Function, value: Option<Value>) -> Result<()> {
+    this.set_name(required_name(value, || "__name__ must be set to a string object".to_owned())?);
+    Ok(())
+}
+
+#[builtin(getter, name = "__qualname__")]
+fn qualified_name(this: Function) -> Str {
+    this.qualified_name()
+}
+
+#[builtin(setter, name = "__qualname__")]
+fn set_qualified_name(this: Function, value: Option<Value>) -> Result<()> {
+    this.set_qualified_name(required_name(value, || "__qualname__ must be set to a string object".to_owned())?);
+    Ok(())
+}
+
+#[builtin(getter, name = "__doc__")]
+fn doc(this: Function) -> Value {
+    this.doc()
+}
+
+#[builtin(setter, name = "__doc__")]
+fn set_doc(this: Function, value: Option<Value>) {
+    this.set_doc(value.unwrap_or(NONE));
+}
+
+#[builtin(getter, name = "__module__")]
+fn module(this: Function) -> Value {
+    this.module()
+}
+
+#[builtin(setter, name = "__module__")]
+fn set_module(this: Function, value: Option<Value>) {
+    this.set_module(value.unwrap_or(NONE));
+}
+
+#[builtin(getter, name = "__defaults__")]
+fn defaults(this: Function) -> Option<Tuple> {
+    this.defaults()
+}
+
+#[builtin(setter, name = "__defaults__")]
+fn set_defaults(this: Function, value: Option<Value>) -> Result<()> {
+    this.set_defaults(optional(value.unwrap_or(NONE), Tuple::of, "__defaults__ must be set to a tuple object")?);
+    Ok(())
+}
+
+#[builtin(getter, name = "__kwdefaults__")]
+fn keyword_defaults(this: Function) -> Option<Dict> {
+    this.keyword_defaults()
+}
+
+#[builtin(setter, name = "__kwdefaults__")]
+fn set_keyword_defaults(this: Function, value: Option<Value>) -> Result<()> {
+    this.set_keyword_defaults(optional(
+        value.unwrap_or(NONE),
+        Dict::of,
+        "__kwdefaults__ must be set to a dict object",
+    )?);
+    Ok(())
+}
+
+#[builtin(getter, name = "__closure__")]
+fn closure(this: Function) -> Option<Tuple> {
+    this.closure()
+}
+
+#[builtin(getter, name = "__globals__")]
+fn globals(this: Function) -> Dict {
+    this.code().globals()
+}
+
+#[builtin(getter, name = "__code__")]
+fn code(this: Function) -> Code {
+    this.code()
+}
+
+#[builtin(setter, name = "__code__")]
+fn set_code(_function: Function, _code: Option<Value>) -> Result<()> {
+    Err(unsupported("assigning __code__"))
+}
+
+#[builtin(getter, name = "__annotations__")]
+fn annotations(_function: Function) -> Result<Value> {
+    Err(unsupported("__annotations__"))
+}
+
+#[builtin(getter)]
+fn co_name(this: Code) -> Str {
+    this.name()
+}
+
+#[builtin(getter)]
+fn co_qualname(this: Code) -> Str {
+    this.qualified_name()
+}
+
+#[builtin(getter)]
+fn co_filename(this: Code) -> Str {
+    Str::from_text(&this.unit().get().filename)
+}
+
+#[builtin(getter)]
+fn co_firstlineno(this: Code) -> i64 {
+    this.unit().get().first_line.into()
+}
+
+#[builtin(getter)]
+fn co_argcount(this: Code) -> i64 {
+    this.unit().get().positional_count.into()
+}
+
+#[builtin(getter)]
+fn co_posonlyargcount(this: Code) -> i64 {
+    this.unit().get().positional_only_count.into()
+}
+
+#[builtin(getter)]
+fn co_kwonlyargcount(this: Code) -> i64 {
+    this.unit().get().keyword_only_count.into()
+}
+
+/// The distinct names of the free variables, or of the others.
+fn variable_names(code: Code, are_free: bool) -> Tuple {
+    let (unit, mut seen) = (code.unit(), std::collections::HashSet::new());
+    let unit = unit.get();
+    let chosen =
+        unit.local_names.iter().zip(1..).filter(|(_, register)| unit.free_variables.contains(register) == are_free);
+    let distinct = chosen.map(|(name, _)| name).filter(|&name| seen.insert(name));
+    Tuple::new(&distinct.map(|name| Str::interned(name).value()).collect::<Vec<_>>())
+}
+
+#[builtin(getter)]
+fn co_varnames(this: Code) -> Tuple {
+    variable_names(this, false)
+}
+
+#[builtin(getter)]
+fn co_freevars(this: Code) -> Tuple {
+    variable_names(this, true)
+}
+
+#[builtin(name = "__repr__")]
+fn code_repr(this: Code) -> Str {
+    let (file, line) = (co_filename(this), co_firstlineno(this));
+    format!("<code object {} at {}, file \"{file}\", line {line}>", this.name(), address(this.value())).into()
+}
+
+#[builtin(getter)]
+fn cell_contents(this: Cell) -> Result<Value> {
+    non_null(this.content()).ok_or_else(|| Type::ValueError.error("Cell is empty"))
+}
+
+#[builtin(setter, name = "cell_contents")]
+fn set_cell_contents(this: Cell, value: Option<Value>) {
+    this.set_content(value.unwrap_or(Value::NULL));
+}
+
+#[builtin(name = "__repr__")]
+fn cell_repr(this: Cell) -> Str {
+    let content =
+        non_null(this.content()).map(|content| format!("{} object at {}", type_name(content), address(content)));
+    format!("<cell at {}: {}>", address(this.value()), content.as_deref().unwrap_or("empty")).into()
+}
+
+#[builtin(getter)]
+fn tb_next(this: Traceback) -> Option<Traceback> {
+    this.next()
+}
+
+#[builtin(setter, name = "tb_next")]
+fn set_tb_next(this: Traceback, value: Option<Value>) -> Result<()> {
+    let value = value.ok_or_else(|| Type::TypeError.error("can't delete tb_next attribute"))?;
+    let next = optional(value, Traceback::of, &format!("expected traceback object, got '{}'", type_name(value)))?;
+    if std::iter::successors(next, |entry| entry.next()).any(|entry| entry == this) {
+        return Err(Type::ValueError.error("traceback loop detected"));
+    }
+    this.set_next(next);
+    Ok(())
+}
+
+#[builtin(getter)]
+fn tb_lineno(this: Traceback) -> i64 {
+    this.code().unit().get().positions[this.pc()].line.into()
+}
+
+#[builtin(getter)]
+fn tb_frame(_traceback: Traceback) -> Result<Value> {
+    Err(unsupported("frame objects"))
+}
