@@ -34,6 +34,7 @@ names! {
     Xor "__xor__" ReflectedXor "__rxor__" InPlaceXor "__ixor__"
     Less "__lt__" LessOrEqual "__le__" Equal "__eq__" NotEqual "__ne__" Greater "__gt__" GreaterOrEqual "__ge__"
     Negative "__neg__" Positive "__pos__" Invert "__invert__" Abs "__abs__"
+    DivMod "__divmod__" ReflectedDivMod "__rdivmod__" Round "__round__"
     Bool "__bool__" Index "__index__" Int "__int__" Float "__float__" Hash "__hash__"
     Repr "__repr__" Str "__str__" Format "__format__"
     Len "__len__" GetItem "__getitem__" SetItem "__setitem__" DeleteItem "__delitem__" Contains "__contains__"

@@ -102,7 +102,8 @@ types! {
         ReferenceError: Exception, RuntimeError: Exception, NotImplementedError: RuntimeError,
         RecursionError: RuntimeError, StopAsyncIteration: Exception, StopIteration: Exception, SyntaxError: Exception,
         IndentationError: SyntaxError, TabError: IndentationError, SystemError: Exception, TypeError: Exception,
-        ValueError: Exception, UnicodeError: ValueError, UnicodeEncodeError: UnicodeError, Warning: Exception,
+        ValueError: Exception, UnicodeError: ValueError, UnicodeEncodeError: UnicodeError,
+        UnicodeDecodeError: UnicodeError, Warning: Exception,
         DeprecationWarning: Warning, RuntimeWarning: Warning, UserWarning: Warning
     }
 }

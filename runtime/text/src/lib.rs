@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod case;
 pub mod chars;
 mod cursor;
 pub mod float;

@@ -5,7 +5,7 @@ mod dicts;
 mod folds;
 mod lists;
 mod ranges;
-mod sequences;
+pub(crate) mod sequences;
 mod sets;
 mod sorting;
 mod tuples;
@@ -48,7 +48,7 @@ macro_rules! comparison_methods {
         const COMPARISONS: &[Definition] = definitions![$($name),*];
     };
 }
-use comparison_methods;
+pub(crate) use comparison_methods;
 
 const BEING_SHOWN: &str = "being shown";
 
@@ -91,6 +91,6 @@ fn show_each(cx: Cx, items: Vec<Value>) -> Result<Vec<Str>> {
 
 /// `__iter__` of an iterator.
 #[builtin(traced, name = "__iter__")]
-fn itself(this: Value) -> Value {
+pub(crate) fn itself(this: Value) -> Value {
     this
 }

@@ -40,7 +40,7 @@ impl Sequence for Tuple {
 
 /// The index that `key` stands for, which is no slice.
 #[collects]
-pub(super) fn index_of(cx: Cx, key: Value, name: &'static str) -> Result<i64> {
+pub(crate) fn index_of(cx: Cx, key: Value, name: &'static str) -> Result<i64> {
     let Some(index) = try_integer(cx, key)? else {
         return Err(Type::TypeError.error(format!("{name} indices must be integers or slices, not {}", type_name(key))));
     };
@@ -110,13 +110,20 @@ pub(super) fn compare_sequences<S: Sequence>(cx: Cx, operator: Comparison, a: S,
     Ok(from_bool(satisfies(operator, Some(a.size().cmp(&b.size())))))
 }
 
-/// The length of `sequence * count`, or `None` if `count` is no integer.
+/// How many copies `sequence * count` has, or `None` if `count` is no integer.
 #[collects]
-pub(super) fn repeated_length<S: Sequence>(cx: Cx, sequence: S, count: Value) -> Result<Option<usize>> {
+pub(crate) fn repetitions(cx: Cx, count: Value) -> Result<Option<usize>> {
     let Some(count) = try_integer(cx, count)? else { return Ok(None) };
     let count = as_big(count).and_then(|count| i64::try_from(count).ok());
     let count = count.ok_or_else(|| Type::OverflowError.error("cannot fit 'int' into an index-sized integer"))?;
-    sequence.size().checked_mul(count.max(0) as usize).map(Some).ok_or_else(memory_error)
+    Ok(Some(count.max(0) as usize))
+}
+
+/// The length of `sequence * count`, or `None` if `count` is no integer.
+#[collects]
+pub(super) fn repeated_length<S: Sequence>(cx: Cx, sequence: S, count: Value) -> Result<Option<usize>> {
+    let Some(count) = repetitions(cx, count)? else { return Ok(None) };
+    sequence.size().checked_mul(count).map(Some).ok_or_else(memory_error)
 }
 
 macro_rules! iterators {

@@ -1,58 +1,111 @@
-//! Numbers, strings and the constants.
+//! Numbers, strings, bytes and the constants, and the builtin functions on them.
 
+mod bytes;
+mod codecs;
+mod constants;
+mod floats;
+mod functions;
+mod ints;
+mod strings;
+
+pub(crate) use codecs::unencodable;
 use sidewinder_core::prelude::*;
 
 #[collects]
 pub(crate) fn install(cx: Cx, builtins: Module) {
-    for ty in [Type::Int, Type::Float, Type::Bool, Type::NoneType, Type::Str] {
-        ty.class().define(cx, definitions![scalar_repr]);
-    }
-    Type::Str.class().define(cx, definitions![plain_str]);
-    builtins.define(cx, definitions![repr, ord, chr]);
-}
-
-pub(crate) fn unencodable(codec: &str, code: u32, position: usize, reason: &str) -> Exception {
-    let escape = sidewinder_text::repr::escape_non_ascii(&[code]);
-    let message = format!("'{codec}' codec can't encode character '{escape}' in position {position}: {reason}");
-    Type::UnicodeEncodeError.error(message)
-}
-
-#[builtin(name = "__repr__")]
-fn scalar_repr(this: Value) -> Result<Str> {
-    Ok(match this {
-        TRUE => Str::from_text("True"),
-        FALSE => Str::from_text("False"),
-        _ if let Some(n) = as_big(this) => sidewinder_text::int::repr(&n)?.into(),
-        _ if let Some(x) = as_float(this) => sidewinder_text::float::repr(x).into(),
-        _ if let Some(text) = Str::of(this) => Str::from_units(&sidewinder_text::repr::str(&text.to_codes())),
-        _ => Str::from_text("None"),
-    })
-}
-
-#[builtin(name = "__str__")]
-fn plain_str(this: Str) -> Str {
-    this.with_record(Record::default_of::<Str>())
-}
-
-#[builtin]
-fn repr(cx: Cx, object: Value) -> Result<Str> {
-    to_repr(cx, object)
-}
-
-#[builtin]
-fn ord(text: Str) -> Result<i64> {
-    if text.length() == 1 {
-        Ok(text.code_at(0).into())
-    } else {
-        Err(Type::TypeError.error("ord() expected a character"))
+    constants::install(cx, builtins);
+    ints::install(cx);
+    floats::install(cx);
+    strings::install(cx);
+    bytes::install(cx);
+    functions::install(cx, builtins);
+    for ty in [Type::Int, Type::Bool, Type::Float, Type::Str, Type::Bytes] {
+        builtins.dict().insert_name(cx, ty.class().name(), ty.class().value());
     }
 }
 
-#[builtin]
-fn chr(code: i64) -> Result<Str> {
-    if (0..0x11_0000).contains(&code) {
-        Ok(Str::character(code as u32))
-    } else {
-        Err(Type::ValueError.error("chr() arg not in range(0x110000)"))
-    }
+/// Defines the plain and reflected methods of each operator, and `OPERATORS`, which lists them. `$This::accepts` says
+/// which other operands they take.
+macro_rules! operator_methods {
+    ($This:ident; $($Operator:ident $plain:ident $plain_name:literal $reflected:ident $reflected_name:literal)*) => {
+        $(
+            #[builtin(name = $plain_name)]
+            fn $plain(this: $This, other: Value) -> Result<Value> {
+                if !$This::accepts(other) {
+                    return Ok(NOT_IMPLEMENTED);
+                }
+                numeric::binary(BinaryOperator::$Operator, this.value, other)
+            }
+
+            #[builtin(name = $reflected_name)]
+            fn $reflected(this: $This, other: Value) -> Result<Value> {
+                if !$This::accepts(other) {
+                    return Ok(NOT_IMPLEMENTED);
+                }
+                numeric::binary(BinaryOperator::$Operator, other, this.value)
+            }
+        )*
+        const OPERATORS: &[Definition] = definitions![$($plain, $reflected),*];
+    };
+}
+use operator_methods;
+
+/// Defines what ints and floats have alike, and `NUMBER_METHODS`, which lists it.
+macro_rules! number_methods {
+    ($This:ident; $($more:tt)*) => {
+        $crate::scalars::operator_methods! {
+            $This;
+            Add plus "__add__" reflected_plus "__radd__"
+            Subtract minus "__sub__" reflected_minus "__rsub__"
+            Multiply times "__mul__" reflected_times "__rmul__"
+            TrueDivide over "__truediv__" reflected_over "__rtruediv__"
+            FloorDivide quotient "__floordiv__" reflected_quotient "__rfloordiv__"
+            Modulo remainder "__mod__" reflected_remainder "__rmod__"
+            $($more)*
+        }
+
+        $crate::containers::comparison_methods!(compare_number, $This);
+
+        const NUMBER_METHODS: [&[Definition]; 3] =
+            [OPERATORS, COMPARISONS, definitions![divided, reflected_divided, raised, reflected_raised]];
+
+        #[builtin(name = "__divmod__")]
+        fn divided(this: $This, other: Value) -> Result<Value> {
+            if $This::accepts(other) { $This::divide(this.value, other) } else { Ok(NOT_IMPLEMENTED) }
+        }
+
+        #[builtin(name = "__rdivmod__")]
+        fn reflected_divided(this: $This, other: Value) -> Result<Value> {
+            if $This::accepts(other) { $This::divide(other, this.value) } else { Ok(NOT_IMPLEMENTED) }
+        }
+
+        #[builtin(name = "__pow__")]
+        fn raised(this: $This, other: Value, modulus: Option<Value>) -> Result<Value> {
+            match modulus {
+                _ if !$This::accepts(other) => Ok(NOT_IMPLEMENTED),
+                None | Some(NONE) => numeric::binary(BinaryOperator::Power, this.value, other),
+                Some(modulus) => $This::modular_power(this.value, other, modulus),
+            }
+        }
+
+        #[builtin(name = "__rpow__")]
+        fn reflected_raised(this: $This, other: Value, modulus: Option<Value>) -> Result<Value> {
+            match modulus {
+                _ if !$This::accepts(other) => Ok(NOT_IMPLEMENTED),
+                None | Some(NONE) => numeric::binary(BinaryOperator::Power, other, this.value),
+                Some(modulus) => $This::modular_power(other, this.value, modulus),
+            }
+        }
+    };
+}
+use number_methods;
+
+/// An int, or the nearest one that fits.
+fn clamped(n: &dashu_int::IBig) -> i64 {
+    i64::try_from(n).unwrap_or(if *n < dashu_int::IBig::ZERO { i64::MIN } else { i64::MAX })
+}
+
+/// The text that `int` and `float` parse, if `value` is a string or bytes.
+fn numeral(value: Value) -> Option<Vec<u32>> {
+    Str::of(value).or_else(|| Bytes::of(value).map(|bytes| Str::from_units(bytes.bytes()))).map(Str::to_codes)
 }

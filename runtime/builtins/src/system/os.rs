@@ -31,7 +31,7 @@ pub(super) fn encode(text: Str, bytes: &mut Vec<u8>) -> Result<()> {
             None if (0xdc80..=0xdcff).contains(&code) => bytes.push(code as u8),
             None => {
                 bytes.truncate(start);
-                return Err(crate::scalars::unencodable("utf-8", code, position, "surrogates not allowed"));
+                return Err(crate::scalars::unencodable(text, position));
             }
         }
     }

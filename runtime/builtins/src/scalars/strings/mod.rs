@@ -1,0 +1,164 @@
+//! `str`, as a sequence. Invariant: a method takes any instance, and returns exact strings.
+
+mod editing;
+mod letters;
+mod percent;
+mod searching;
+mod splitting;
+mod templates;
+
+use super::codecs::{decode, encode};
+use crate::containers::sequences::repetitions;
+use crate::containers::{comparison_methods, itself};
+use sidewinder_core::prelude::*;
+use sidewinder_text as text;
+
+#[collects]
+pub(super) fn install(cx: Cx) {
+    let class = Type::Str.class();
+    class.define(cx, definitions![new, repr, exact, formatted, hash, len, item, iter, plus, times, reflected_times]);
+    class.define(cx, definitions![encode, percent::interpolate, templates::format, templates::format_map]);
+    for members in [COMPARISONS, editing::METHODS, letters::METHODS, searching::METHODS, splitting::METHODS] {
+        class.define(cx, members);
+    }
+    Class::builtin(cx, ClassSpec::of::<StrIterator>("str_iterator").sealed(), definitions![itself, next_character]);
+}
+
+#[builtin(traced, static_method, name = "__new__")]
+fn new(
+    cx: Cx,
+    class: Class,
+    #[named] object_: Option<Value>,
+    #[named] encoding: Option<Str>,
+    #[named] errors: Option<Str>,
+) -> Result<Str> {
+    let text = match object_ {
+        Some(source) if encoding.is_none() && errors.is_none() => to_str(cx, source)?,
+        _ => decoded(object_, encoding, errors)?,
+    };
+    if promote(class) == Type::Str.class() { Ok(text) } else { as_instance_of(class, text) }
+}
+
+#[residual(writes())]
+fn decoded(source: Option<Value>, encoding: Option<Str>, errors: Option<Str>) -> Result<Str> {
+    match source {
+        None => Ok(Str::from_text("")),
+        Some(source) if let Some(bytes) = Bytes::of(source) => decode(bytes, encoding, errors),
+        Some(source) if Str::of(source).is_some() => Err(Type::TypeError.error("decoding str is not supported")),
+        Some(other) => Err(Type::TypeError.error_about("decoding to str: need a bytes-like object, {} found", other)),
+    }
+}
+
+#[residual(writes())]
+fn as_instance_of(class: Class, text: Str) -> Result<Str> {
+    Ok(text.with_record(class.record_as(Type::Str.class())?))
+}
+
+comparison_methods!(compare_text, Str);
+
+#[collects]
+fn compare_text(cx: Cx, operator: Comparison, this: Str, other: Value) -> Result<Value> {
+    Ok(Str::of(other).map_or(NOT_IMPLEMENTED, |other| from_bool(satisfies(operator, Some(this.compare(other))))))
+}
+
+#[builtin(name = "__repr__")]
+fn repr(this: Str) -> Str {
+    Str::from_units(&text::repr::str(&this.to_codes()))
+}
+
+#[builtin(name = "__str__")]
+fn exact(this: Str) -> Str {
+    Str::exactly(this.value()).unwrap_or_else(|| this.with_record(Record::default_of::<Str>()))
+}
+
+#[builtin(name = "__format__")]
+fn formatted(cx: Cx, this: Str, spec: Str) -> Result<Str> {
+    if spec.length() == 0 {
+        return to_str(cx, this.value());
+    }
+    Ok(Str::from_units(&text::format::str(&this.to_codes(), &spec.to_codes(), &type_name(this.value()))?))
+}
+
+#[builtin(traced, name = "__hash__")]
+fn hash(this: Str) -> i64 {
+    this.hash()
+}
+
+#[builtin(traced, name = "__len__")]
+fn len(this: Str) -> usize {
+    this.length()
+}
+
+#[builtin(traced, name = "__getitem__")]
+fn item(cx: Cx, this: Str, key: Value) -> Result<Str> {
+    let Some(slice) = Slice::of(key) else { return character_at(cx, this, key) };
+    Ok(select(this, slice.bounds(cx)?.within(this.length())))
+}
+
+#[residual(writes())]
+fn select(text: Str, selection: Selection) -> Str {
+    let start = selection.start as usize;
+    match selection.step {
+        _ if selection.count == 1 => Str::character(text.code_at(start)),
+        1 => text.substring(start..start + selection.count),
+        _ => Str::from_units(&selection.positions().map(|position| text.code_at(position)).collect::<Vec<_>>()),
+    }
+}
+
+#[residual]
+fn character_at(cx: Cx, text: Str, key: Value) -> Result<Str> {
+    let index = try_integer(cx, key)?;
+    let index = index.ok_or_else(|| Type::TypeError.error_about("string indices must be integers, not '{}'", key))?;
+    let index = index.int().ok_or_else(|| Type::IndexError.error("cannot fit 'int' into an index-sized integer"))?;
+    let position = position_in(text.length(), index);
+    Ok(Str::character(text.code_at(position.ok_or_else(|| Type::IndexError.error("string index out of range"))?)))
+}
+
+#[builtin(traced, name = "__add__")]
+fn plus(this: Str, other: Value) -> Result<Value> {
+    if let Some(suffix) = Str::of(other) { Ok(append(this, suffix)?.value()) } else { Ok(NOT_IMPLEMENTED) }
+}
+
+#[residual(writes())]
+fn append(text: Str, suffix: Str) -> Result<Str> {
+    Str::concatenate(&[text, suffix], 1)
+}
+
+#[builtin(name = "__mul__")]
+fn times(cx: Cx, this: Str, count: Value) -> Result<Value> {
+    let Some(count) = repetitions(cx, count)? else { return Ok(NOT_IMPLEMENTED) };
+    if this.length().saturating_mul(count) > isize::MAX as usize {
+        return Err(Type::OverflowError.error("repeated string is too long"));
+    }
+    Ok(Str::concatenate(&[this], count)?.value())
+}
+
+#[builtin(name = "__rmul__")]
+fn reflected_times(cx: Cx, this: Str, count: Value) -> Result<Value> {
+    times(cx, this, count)
+}
+
+#[object]
+struct StrIterator {
+    #[immutable]
+    text: Str,
+    index: usize,
+}
+
+sidewinder_core::builtin_handles!(StrIterator "str_iterator");
+
+#[builtin(traced, name = "__iter__")]
+fn iter(this: Str) -> StrIterator {
+    StrIterator::new(this, 0)
+}
+
+#[builtin(traced, name = "__next__")]
+#[inline(always)]
+fn next_character(this: StrIterator) -> Value {
+    let (text, index) = (this.text(), this.index());
+    if index >= text.length() {
+        return EXHAUSTED;
+    }
+    this.set_index(index + 1);
+    Str::character(text.code_at(index)).value()
+}

@@ -1,0 +1,104 @@
+//! `text % arguments`: fetches and converts the arguments that `sidewinder_text::percent` lays out.
+
+use crate::scalars::clamped;
+use dashu_int::IBig;
+use sidewinder_core::prelude::*;
+use sidewinder_text::percent::{Conversion, Field, Piece, parse};
+
+#[builtin(name = "__mod__")]
+pub(super) fn interpolate(cx: Cx, this: Str, arguments: Value) -> Result<Str> {
+    let is_sequence = Tuple::of(arguments).is_some() || Str::of(arguments).is_some();
+    let is_mapping = !is_sequence && class_of(arguments).special(Name::GetItem).is_some();
+    let mut unused: Vec<Value> = Tuple::of(arguments).map_or(vec![arguments], |tuple| tuple.items().to_vec());
+    unused.reverse();
+    let (pieces, mut output) = (parse(&this.to_codes()), Vec::<u32>::new());
+    for piece in pieces {
+        let mut field = match piece {
+            Piece::Literal(codes) => {
+                output.extend(codes);
+                continue;
+            }
+            Piece::Malformed(error) => return Err(error.into()),
+            Piece::Field(field) => field,
+        };
+        if let Some(key) = field.key.as_deref().map(Str::from_units) {
+            if !is_mapping {
+                return Err(Type::TypeError.error("format requires a mapping"));
+            }
+            let found = get_item(cx, arguments, key.value())?;
+            unused = vec![found];
+        }
+        if field.takes_width {
+            field.set_width(starred(take(&mut unused)?)?);
+        }
+        if field.takes_precision {
+            field.set_precision(starred(take(&mut unused)?)?)?;
+        }
+        let argument = take(&mut unused)?;
+        let rendered = render(cx, field, argument)?;
+        output.extend(rendered);
+    }
+    if !unused.is_empty() && !is_mapping {
+        return Err(Type::TypeError.error("not all arguments converted during string formatting"));
+    }
+    Ok(Str::from_units(&output))
+}
+
+fn take(unused: &mut Vec<Value>) -> Result<Value> {
+    unused.pop().ok_or_else(|| Type::TypeError.error("not enough arguments for format string"))
+}
+
+fn starred(size: Value) -> Result<i64> {
+    let size = as_big(size).ok_or_else(|| Type::TypeError.error("* wants int"))?;
+    i64::try_from(size).map_err(|_| Type::OverflowError.error("Python int too large to convert to C ssize_t"))
+}
+
+#[collects]
+fn render(cx: Cx, field: Field, argument: Value) -> Result<Vec<u32>> {
+    let conversion = field.conversion.clone()?;
+    let text = match conversion {
+        Conversion::Str => to_str(cx, argument)?,
+        Conversion::Repr => to_repr(cx, argument)?,
+        Conversion::Ascii => to_ascii(cx, argument)?,
+        Conversion::Char => {
+            let code = character(cx, argument)?;
+            return Ok(field.format_char(code)?);
+        }
+        Conversion::Float => {
+            let x = to_float(cx, argument)?;
+            return Ok(field.format_float(x)?);
+        }
+        Conversion::Decimal | Conversion::Index => {
+            let truncates = conversion == Conversion::Decimal;
+            let Some(n) = integer(cx, argument, truncates)? else {
+                let (wanted, actual) = (if truncates { "a real number" } else { "an integer" }, type_name(argument));
+                return Err(
+                    Type::TypeError.error(format!("%{} format: {wanted} is required, not {actual}", field.letter))
+                );
+            };
+            return Ok(field.format_int(&n)?);
+        }
+    };
+    Ok(field.format_text(&text.to_codes())?)
+}
+
+#[collects]
+fn integer(cx: Cx, argument: Value, truncates: bool) -> Result<Option<IBig>> {
+    match class_of(argument).special(Name::Int) {
+        Some(method) if truncates && as_big(argument).is_none() => Ok(as_big(call_method_0(cx, method, argument)?)),
+        _ => Ok(try_integer(cx, argument)?.and_then(as_big)),
+    }
+}
+
+#[collects]
+fn character(cx: Cx, argument: Value) -> Result<i64> {
+    let actual = match Str::of(argument) {
+        Some(text) if text.length() == 1 => return Ok(text.code_at(0).into()),
+        Some(text) => format!("a string of length {}", text.length()),
+        None => match integer(cx, argument, false)? {
+            Some(code) => return Ok(clamped(&code)),
+            None => type_name(argument),
+        },
+    };
+    Err(Type::TypeError.error(format!("%c requires an int or a unicode character, not {actual}")))
+}
