@@ -133,8 +133,10 @@ fn own_class(this: Value) -> Class {
 }
 
 #[builtin(setter, name = "__class__")]
-fn set_class(_instance: Value, _class: Option<Value>) -> Result<()> {
-    Err(unsupported("assigning __class__"))
+fn set_class(this: Value, value: Option<Value>) -> Result<()> {
+    let value = value.ok_or_else(|| Type::TypeError.error("can't delete __class__ attribute"))?;
+    let complaint = || Type::TypeError.error_about("__class__ must be set to a class, not '{}' object", value);
+    change_class(this, Class::of(value).ok_or_else(complaint)?)
 }
 
 #[builtin(getter, name = "__dict__")]

@@ -97,9 +97,44 @@ pub fn instance_dict(instance: Value) -> Result<Dict> {
 #[residual]
 pub fn set_instance_dict(instance: Value, dict: Dict) -> Result<()> {
     let record = object_of(instance).record();
-    let (shape, holder) = (Shape::of_record(record), class_of(instance).member_count());
-    object_of(instance).set_record(shape.bag().ok_or_else(memory_error)?.instance_record());
+    let holder = class_of(instance).member_count();
+    make_bag(instance, class_of(instance))?;
     (holder + 1..record.slot_count().into()).for_each(|index| set_slot(instance, index, Value::NULL));
     set_slot(instance, holder, dict.value());
     Ok(())
+}
+
+fn make_bag(instance: Value, class: Class) -> Result<()> {
+    let bag = Shape::bag(class, object_of(instance).record().slot_count()).ok_or_else(memory_error)?;
+    object_of(instance).set_record(bag.instance_record());
+    Ok(())
+}
+
+/// `instance.__class__ = class`. A shape belongs to one class, so an instance with attributes becomes a bag.
+pub fn change_class(instance: Value, class: Class) -> Result<()> {
+    let old = class_of(instance);
+    if [old, class].iter().any(|class| class.is_builtin() && *class != Type::Module.class()) {
+        return Err(
+            Type::TypeError.error("__class__ assignment only supported for mutable types or ModuleType subclasses")
+        );
+    } else if old.layout() != class.layout() || old.has_dict() != class.has_dict() || members(old) != members(class) {
+        let (new, old) = (class.name(), old.name());
+        return Err(Type::TypeError.error(format!("__class__ assignment: '{new}' object layout differs from '{old}'")));
+    }
+    if class.has_dict() {
+        instance_dict(instance)?;
+        return make_bag(instance, class);
+    }
+    object_of(instance).set_record(class.instance_record());
+    Ok(())
+}
+
+/// The name of each of the slots that `__slots__` made, where a descriptor still tells.
+fn members(class: Class) -> Vec<Option<Str>> {
+    let mut names = vec![None; class.member_count()];
+    let descriptors = class.mro().flat_map(|class| class.dict().to_vec()).filter_map(|(_, value)| Member::of(value));
+    for member in descriptors.filter(|member| class.is_subclass(member.owner())) {
+        names[member.index()] = Some(member.name());
+    }
+    names
 }

@@ -27,12 +27,14 @@ pub(crate) struct Shape {
     #[immutable]
     pub is_bag: bool,
     successors: Option<Dict>,
+    /// A class's bags are a list that hangs from its first shape.
+    next_bag: Option<Shape>,
 }
 
 impl Shape {
     /// The shape of a new instance.
     pub fn first(class: Class, record: Record) -> Shape {
-        Shape::new(class, record, None, None, 0, false, None).install()
+        Shape::new(class, record, None, None, 0, false, None, None).install()
     }
 
     fn install(self) -> Shape {
@@ -61,30 +63,30 @@ impl Shape {
         slot.checked_sub(self.instance_record().slot_count().into()).map_or(Ok(slot), Err)
     }
 
-    fn successor(self, key: Str, make: impl FnOnce(Record) -> Option<Shape>) -> Option<Shape> {
-        let successors = self.successors().unwrap_or_else(Dict::empty);
-        self.set_successors(Some(successors));
-        successors.get_name(key).and_then(Shape::of).or_else(|| {
-            let shape = make(self.instance_record().sibling(self.instance_record().slot_count())?)?.install();
-            successors.append_name(key, shape.value());
-            Some(shape)
-        })
-    }
-
     /// `None` if the object should become a bag instead.
     pub fn adding(self, name: Str) -> Option<Shape> {
-        let is_known = self.successors().is_some_and(|successors| successors.get_name(name).is_some());
-        let has_room =
-            self.attribute_count() < MAX_ATTRIBUTES && self.successors().map_or(0, Dict::length) < MAX_SUCCESSORS;
-        let make = |record| {
-            Some(Shape::new(self.class(), record, Some(self), Some(name), self.attribute_count() + 1, false, None))
-        };
-        (name != Name::Dict.str() && (is_known || has_room)).then(|| self.successor(name, make))?
+        let successors = self.successors().unwrap_or_else(Dict::empty);
+        self.set_successors(Some(successors));
+        if let Some(known) = successors.get_name(name) {
+            return Shape::of(known);
+        } else if self.attribute_count() >= MAX_ATTRIBUTES || successors.length() >= MAX_SUCCESSORS {
+            return None;
+        }
+        let (record, count) = (self.instance_record(), self.attribute_count() + 1);
+        let record = record.sibling(record.slot_count())?;
+        let shape = Shape::new(self.class(), record, Some(self), Some(name), count, false, None, None).install();
+        successors.append_name(name, shape.value());
+        Some(shape)
     }
 
-    /// It is kept among the successors of the first shape, under a name that `adding` refuses.
-    pub fn bag(self) -> Option<Shape> {
-        let first = Shape::of_record(self.class().instance_record());
-        first.successor(Name::Dict.str(), |record| Some(Shape::new(self.class(), record, None, None, 0, true, None)))
+    /// An object that came from another class keeps its size, so a class may need a bag for each.
+    pub fn bag(class: Class, slot_count: u8) -> Option<Shape> {
+        let first = Shape::of_record(class.instance_record());
+        let mut bags = std::iter::successors(first.next_bag(), |bag| bag.next_bag());
+        bags.find(|bag| bag.instance_record().slot_count() == slot_count).or_else(|| {
+            let record = class.layout().sibling(slot_count)?;
+            first.set_next_bag(Some(Shape::new(class, record, None, None, 0, true, None, first.next_bag()).install()));
+            first.next_bag()
+        })
     }
 }
