@@ -6,8 +6,7 @@ use sidewinder_compiler::{CompileError, ErrorKind};
 use sidewinder_core::prelude::*;
 
 /// The exception for a `source` that did not compile.
-#[collects]
-pub fn syntax_error(cx: Cx, error: CompileError, filename: Str, source: String) -> Exception {
+pub fn syntax_error(error: CompileError, filename: Str, source: &str) -> Exception {
     let class = match error.kind {
         ErrorKind::Syntax => Type::SyntaxError,
         ErrorKind::Indentation => Type::IndentationError,

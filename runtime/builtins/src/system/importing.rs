@@ -36,7 +36,7 @@ pub fn run_file(cx: Cx, module: Module, path: PathBuf, bytes: Vec<u8>) -> Result
         Ok(source) => run_source(cx, module, filename, source),
         Err(error) => {
             let readable = String::from_utf8_lossy(&bytes).into_owned();
-            Err(syntax_error(cx, error, filename, readable))
+            Err(syntax_error(error, filename, &readable))
         }
     }
 }
@@ -47,7 +47,7 @@ pub fn run_source(cx: Cx, module: Module, filename: Str, source: String) -> Resu
     let compiled = compile(&source, &name, Mode::Module);
     let code = match compiled {
         Ok(unit) => Code::link(&unit, module.dict())?,
-        Err(error) => return Err(syntax_error(cx, error, filename, source)),
+        Err(error) => return Err(syntax_error(error, filename, &source)),
     };
     remember_source(cx, name.into(), source);
     code.evaluate(cx).map(drop)
