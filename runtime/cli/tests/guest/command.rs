@@ -1,0 +1,158 @@
+//! The command line, and the files and streams around a program.
+
+use crate::{Outcome, finish, sidewinder};
+use libtest_mimic::Trial;
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+/// Each test gets an empty folder.
+macro_rules! trials {
+    ($($test:ident),* $(,)?) => {
+        [$(Trial::test(concat!("command::", stringify!($test)), || {
+            $test(tempfile::tempdir()?.path());
+            Ok(())
+        })),*]
+    };
+}
+
+pub fn trials() -> impl Iterator<Item = Trial> {
+    trials![
+        missing_script,
+        bad_options,
+        help_and_version,
+        code_argument,
+        script_arguments,
+        exit_statuses,
+        search_path,
+        relative_imports,
+        byte_order_mark_and_crlf,
+        jit_log,
+        streams_keep_their_order,
+        failing_output,
+    ]
+    .into_iter()
+}
+
+fn run(folder: &Path, arguments: &[&str]) -> Outcome {
+    finish(sidewinder(folder).args(arguments))
+}
+
+fn printed(stdout: &str) -> Outcome {
+    Outcome { status: Some(0), stdout: stdout.into(), stderr: String::new() }
+}
+
+fn failed(status: i32, stderr: &str) -> Outcome {
+    Outcome { status: Some(status), stdout: String::new(), stderr: stderr.into() }
+}
+
+fn save(folder: &Path, name: &str, contents: &str) {
+    let path = folder.join(name);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, contents).unwrap();
+}
+
+fn missing_script(folder: &Path) {
+    let message = "sidewinder: can't open file 'absent.py': [Errno 2] No such file or directory\n";
+    assert_eq!(run(folder, &["absent.py"]), failed(2, message));
+}
+
+fn bad_options(folder: &Path) {
+    save(folder, "script.py", "print('started')");
+    for (arguments, cause) in [
+        (&["--fast", "script.py"][..], "invalid option '--fast'"),
+        (&["--jit", "maybe", "script.py"], "--jit takes on|off|stress|reference, not \"maybe\""),
+        (&["--gc=off", "script.py"], "--gc takes stress, not \"off\""),
+        (&["--jit-log", "absent/log", "script.py"], "can't write the JIT log 'absent/log': [Errno 2]"),
+        (&["-c"], "missing argument for option '-c'"),
+        (&["--jit=off"], "expected a script or -c CODE"),
+    ] {
+        let Outcome { status, stdout, stderr } = run(folder, arguments);
+        assert_eq!((status, stdout.as_str(), stderr.lines().count()), (Some(2), "", 1), "{arguments:?}: {stderr}");
+        assert!(stderr.contains(cause), "{arguments:?}: {stderr}");
+    }
+}
+
+fn help_and_version(folder: &Path) {
+    assert!(run(folder, &["-h"]).stdout.starts_with("usage: sidewinder [options]"));
+    assert_eq!(run(folder, &["-V"]), printed(&format!("Sidewinder {} (Python 3.14)\n", env!("CARGO_PKG_VERSION"))));
+}
+
+fn code_argument(folder: &Path) {
+    let code = "\n    import sys\n    if sys:\n        print(__name__, sys.argv, sys.path)\n";
+    assert_eq!(run(folder, &["--jit=off", "-c", code, "-h", "x"]), printed("__main__ ['-c', '-h', 'x'] ['']\n"));
+}
+
+fn script_arguments(folder: &Path) {
+    save(folder, "script.py", "import sys\nprint(sys.argv, sys.implementation.name)");
+    let outcome = finish(sidewinder(folder).args(["script.py", "--jit", "--", "é"]).arg(OsStr::from_bytes(b"a\xff")));
+    assert_eq!(outcome, printed("['script.py', '--jit', '--', 'é', 'a\\udcff'] sidewinder\n"));
+}
+
+fn exit_statuses(folder: &Path) {
+    for (argument, status, stderr) in [("", 0, ""), ("None", 0, ""), ("True", 1, ""), ("259", 3, ""), ("[]", 1, "[]\n")]
+    {
+        assert_eq!(run(folder, &["-c", &format!("import sys; sys.exit({argument})")]), failed(status, stderr));
+    }
+}
+
+fn search_path(folder: &Path) {
+    save(folder, "app/script.py", "import near, far, last\nprint(near.place, far.place, last.place)");
+    for (place, name) in [("app", "near"), ("one", "near"), ("one", "far"), ("two", "far"), ("two", "last")] {
+        save(folder, &format!("{place}/{name}.py"), &format!("place = '{place}'"));
+    }
+    let outcome = finish(sidewinder(folder).env("PYTHONPATH", "absent:one:two").arg("app/script.py"));
+    assert_eq!(outcome, printed("app one two\n"));
+    assert!(run(folder, &["app/script.py"]).stderr.ends_with("ModuleNotFoundError: No module named 'far'\n"));
+}
+
+fn relative_imports(folder: &Path) {
+    save(folder, "top/__init__.py", "__all__ = ['leaf']");
+    save(folder, "top/leaf.py", "value = 7");
+    save(folder, "top/bare/inner.py", "from ..leaf import value\nfrom .. import leaf");
+    save(folder, "top/beyond.py", "from .. import anything");
+    let code =
+        "from top import *\nfrom top.bare import inner\nprint(inner.value, inner.leaf is leaf, inner.__package__)";
+    assert_eq!(run(folder, &["-c", code]), printed("7 True top.bare\n"));
+    let stderr = run(folder, &["-c", "import top.beyond"]).stderr;
+    assert!(stderr.ends_with("ImportError: attempted relative import beyond top-level package\n"), "{stderr}");
+}
+
+fn byte_order_mark_and_crlf(folder: &Path) {
+    let clean = "text = '''é\nb'''\nprint(ascii(text))\nraise ValueError(text[0])\n";
+    save(folder, "script.py", clean);
+    let expected = run(folder, &["script.py"]);
+    assert_eq!(expected.stdout, "'\\xe9\\nb'\n");
+    assert!(expected.stderr.ends_with("line 4, in <module>\n    raise ValueError(text[0])\nValueError: é\n"));
+    save(folder, "script.py", &format!("\u{feff}{}", clean.replace('\n', "\r\n")));
+    assert_eq!(run(folder, &["script.py"]), expected);
+}
+
+fn jit_log(folder: &Path) {
+    save(folder, "script.py", "def count(n):\n    while n < 100000:\n        n += 3\n    return n\nprint(count(0))\n");
+    assert_eq!(run(folder, &["--jit-log", "log", "script.py"]), printed("100002\n"));
+    let to_stderr = run(folder, &["--jit-log", "-", "script.py"]).stderr;
+    for log in [fs::read_to_string(folder.join("log")).unwrap(), to_stderr] {
+        assert!(log.starts_with("# trace 0: loop") && log.contains("script.py:3 in count: n += 3"), "{log}");
+    }
+    assert_eq!(run(folder, &["--jit", "off", "--jit-log", "-", "script.py"]), printed("100002\n"));
+}
+
+fn streams_keep_their_order(folder: &Path) {
+    let both = File::create(folder.join("both")).unwrap();
+    let code = "import sys; print(1, end=''); print(2, file=sys.stderr); print(3)";
+    finish(sidewinder(folder).args(["-c", code]).stdout(both.try_clone().unwrap()).stderr(both));
+    assert_eq!(fs::read_to_string(folder.join("both")).unwrap(), "12\n3\n");
+}
+
+fn failing_output(folder: &Path) {
+    let full = File::options().write(true).open("/dev/full").unwrap();
+    let message = "Exception ignored while flushing sys.stdout:\nOSError: [Errno 28] No space left on device\n";
+    assert_eq!(finish(sidewinder(folder).args(["-c", "print(1)"]).stdout(full)), failed(120, message));
+
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let Outcome { status, stderr, .. } = finish(sidewinder(folder).args(["-c", "while 1: print(1)"]).stdout(writer));
+    assert!(status == Some(1) && stderr.ends_with("BrokenPipeError: [Errno 32] Broken pipe\n"), "{stderr}");
+}

@@ -1,0 +1,37 @@
+//! Tests of the `sidewinder` command, run as a user runs it.
+
+mod command;
+mod programs;
+
+use libtest_mimic::Arguments;
+use std::path::Path;
+use std::process::{Command, ExitCode, Stdio};
+
+fn main() -> ExitCode {
+    libtest_mimic::run(&Arguments::from_args(), command::trials().chain(programs::trials()).collect()).exit_code()
+}
+
+#[derive(Debug, PartialEq)]
+struct Outcome {
+    /// `None` if a signal ended it.
+    status: Option<i32>,
+    stdout: String,
+    stderr: String,
+}
+
+fn sidewinder(folder: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_sidewinder"));
+    command.current_dir(folder).env_remove("PYTHONPATH").stdin(Stdio::null());
+    command
+}
+
+/// The folder's absolute path is stripped from standard error.
+fn finish(command: &mut Command) -> Outcome {
+    let folder = command.get_current_dir().expect("it runs in a folder").canonicalize().expect("the folder exists");
+    let output = command.output().expect("the command starts");
+    Outcome {
+        status: output.status.code(),
+        stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+        stderr: String::from_utf8_lossy(&output.stderr).replace(&format!("{}/", folder.display()), ""),
+    }
+}

@@ -1,0 +1,50 @@
+//! Each program in `programs/` must do in every mode what `scripts/expect` recorded from CPython.
+
+use crate::{Outcome, finish, sidewinder};
+use libtest_mimic::{Failed, Trial};
+use similar::TextDiff;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::Path;
+
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs");
+
+pub fn trials() -> Vec<Trial> {
+    let files =
+        fs::read_dir(FOLDER).expect("the folder exists").map(|entry| entry.expect("it is readable").file_name());
+    let mut names: Vec<_> = files.filter_map(|file| Some(file.to_str()?.strip_suffix(".py")?.to_owned())).collect();
+    names.retain(|name| !name.starts_with('_'));
+    names.sort();
+    assert!(!names.is_empty(), "there are no programs in {FOLDER}");
+    let mut trials = Vec::new();
+    for name in names {
+        for jit in ["off", "on", "stress", "reference"] {
+            for (gc, gc_options) in [("normal", &[][..]), ("stress", &["--gc", "stress"])] {
+                let (title, name) = (format!("programs::{name}::jit_{jit}::gc_{gc}"), name.clone());
+                trials.push(Trial::test(title, move || check(&name, &[&["--jit", jit], gc_options].concat())));
+            }
+        }
+    }
+    trials
+}
+
+fn check(name: &str, options: &[&str]) -> Result<(), Failed> {
+    let folder = Path::new(FOLDER);
+    let expected_output = fs::read_to_string(folder.join(format!("{name}.out")))
+        .map_err(|error| format!("{name}.out: {error}; scripts/expect records it"))?;
+    let expected_ending = match fs::read_to_string(folder.join(format!("{name}.err"))) {
+        Err(error) if error.kind() == ErrorKind::NotFound => "exit 0\n".into(),
+        contents => contents?,
+    };
+    let Outcome { status, stdout, stderr } = finish(sidewinder(folder).args(options).arg(format!("{name}.py")));
+    let ending = status.map_or("killed by a signal\n".into(), |status| format!("exit {status}\n")) + &stderr;
+    if stdout == expected_output && ending == expected_ending {
+        return Ok(());
+    }
+    Err((difference("stdout", &expected_output, &stdout) + &difference("stderr", &expected_ending, &ending)).into())
+}
+
+fn difference(stream: &str, expected: &str, actual: &str) -> String {
+    let (old, new) = (format!("expected {stream}"), format!("actual {stream}"));
+    TextDiff::from_lines(expected, actual).unified_diff().context_radius(1).header(&old, &new).to_string()
+}
