@@ -28,7 +28,8 @@ impl FromValue for Float {
     const EXPECTED: &'static str = "float";
 
     fn from_value(cx: Cx, value: Value) -> Result<Option<Self>> {
-        Ok(if let Some(number) = as_float(value) { Some(Float { value, number }) } else { None })
+        let Some(number) = as_float(value) else { return Ok(None) };
+        Ok(Some(Float { value, number }))
     }
 }
 

@@ -2,17 +2,28 @@ from _support import attempt
 
 for text in ("", "aaa", " a b  ", "\u20aca\u20aca\u20ac", "\u0100\u0100 \U0001f600a"):
     for part in ("", "a", "aa", "\u20aca\u20ac", "\x01"):
-        print(text.find(part), text.rfind(part), text.count(part), text.find(part, 4), text.rfind(part, -9, -1), end=" ")
+        print(
+            text.find(part), text.rfind(part), text.count(part), text.find(part, 4), text.rfind(part, -9, -1), end=" "
+        )
         print(text.startswith(part, 9), text.endswith(part, 0, 2), ascii(text.replace(part, "-", 2)), part in text)
         if part:
             print(ascii([text.split(part), text.rsplit(part, 1), text.partition(part), text.rpartition(part)]))
     print(ascii([text.split(None, 1), text.rsplit(None, 1), text.split(None, 0), text.strip("a\u20ac"), text[::-2]]))
-for text in ("\u01c6a \xdf\ufb01", "\u03a3\u0391\u03a3 \u0391\u03a3'\u0391", "\u0130x", "They're 2B", "\ud800a", "\u4e09"):
+for text in (
+    "\u01c6a \xdf\ufb01",
+    "\u03a3\u0391\u03a3 \u0391\u03a3'\u0391",
+    "\u0130x",
+    "They're 2B",
+    "\ud800a",
+    "\u4e09",
+):
     print(ascii([text.lower(), text.upper(), text.title(), text.capitalize(), text.swapcase(), text.casefold()]))
     print(text.istitle(), text.title().istitle(), text.isnumeric(), text.isascii(), text.isprintable())
 print("a\r\nb\rc\x0bd\n".splitlines(True), ["ab".center(5), "a".center(4), "+".zfill(3), "a\tbc\n\td".expandtabs(4)])
 print("abcd".translate(str.maketrans("ab", "xy", "c")), "ab".translate(str.maketrans({"a": "zz"})))
-print("%s %5.1f %-4d| %#x %c%c %r %%" % ("a", 2.25, 3.9, 255, 65, "b", "c"), "%(k)s" % {"k": 1}, "%*d" % (4, 1), "x" % [])
+print(
+    "%s %5.1f %-4d| %#x %c%c %r %%" % ("a", 2.25, 3.9, 255, 65, "b", "c"), "%(k)s" % {"k": 1}, "%*d" % (4, 1), "x" % []
+)
 print("{1}{0!r:>{w}} {p.real} {q[0]}".format("a", "b", w=5, p=3, q=[4]), "{a}".format_map({"a": 1}))
 attempt(lambda: "%d" % "a", lambda: "%x" % 1.0, lambda: "%c" % "ab", lambda: "%s %s" % 1, lambda: "a" % 1)
 attempt(lambda: "%(a)s" % 1, lambda: "%f" % "a", lambda: "{}".format(), lambda: "{a}".format(), lambda: "{".format())
