@@ -36,3 +36,30 @@ impl Cx {
         collect::collect(Generation::All);
     }
 }
+
+/// The first function to get `cx`. [`entry!`](crate::entry!) makes one.
+pub struct Entry<A, R>(fn(Cx, A) -> R);
+
+/// `entry!(name)` is the [`Entry`] for `fn name(cx: Cx, argument: A) -> R`. It takes no closure, which would be given
+/// `cx` without being rooted.
+#[macro_export]
+macro_rules! entry {
+    ($function:path) => {
+        // SAFETY: a constant path names an item, and only `#[collects]` lets an item take `cx`.
+        const { unsafe { $crate::Entry::new($function) } }
+    };
+}
+
+impl<A, R> Entry<A, R> {
+    /// # Safety
+    /// `function` is `#[collects]`.
+    #[doc(hidden)]
+    pub const unsafe fn new(function: fn(Cx, A) -> R) -> Entry<A, R> {
+        Entry(function)
+    }
+
+    #[doc(hidden)]
+    pub fn call(self, cx: Cx, argument: A) -> R {
+        self.0(cx, argument)
+    }
+}

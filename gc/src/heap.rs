@@ -2,7 +2,7 @@
 
 use crate::Value;
 use crate::collect::{self, Generation};
-use crate::cx::Cx;
+use crate::cx::{Cx, Entry};
 use crate::handle::Reference;
 use crate::header::{self, Header};
 use crate::layout::Layout;
@@ -80,16 +80,24 @@ impl Heap {
         })))
     }
 
-    /// Runs a `#[collects]` function on this heap. `Send` keeps handles from going in or coming out; what should last
-    /// until the next time belongs in [`set_globals`].
+    /// Runs a function on this heap. `Send` keeps handles from going in or coming out; what should last until the next
+    /// time belongs in [`set_globals`].
     ///
     /// # Panics
     /// If this thread is inside a heap already.
-    pub fn enter<A: Send, R: Send>(&mut self, function: impl FnOnce(Cx, A) -> R + Send, argument: A) -> R {
+    pub fn enter<A: Send, R: Send>(&mut self, entry: Entry<A, R>, argument: A) -> R {
+        // SAFETY: all that could be live meanwhile belongs to the entry, which roots it.
+        unsafe { self.enter_unrooted(|cx| entry.call(cx, argument)) }
+    }
+
+    /// # Safety
+    /// `action` holds no reference that it has not rooted whenever it passes `cx` on.
+    #[doc(hidden)]
+    pub unsafe fn enter_unrooted<R: Send>(&mut self, action: impl FnOnce(Cx) -> R + Send) -> R {
         assert!(thread().spaces.get().is_null(), "this thread is inside a heap already");
         let _entered = Entered::new(&mut self.0);
         // SAFETY: the heap has just been entered, so no reference to it is live.
-        function(unsafe { Cx::assume() }, argument)
+        action(unsafe { Cx::assume() })
     }
 }
 

@@ -4,7 +4,7 @@
 //! and all other code, allocation included, is plain Rust with nothing to root.
 //!
 //! ```
-//! use sidewinder_gc::{Config, Heap, Value, collects, object};
+//! use sidewinder_gc::{Config, Heap, Value, collects, entry, object};
 //!
 //! #[object]
 //! struct Pair {
@@ -22,7 +22,7 @@
 //!     list?.rest()?.first().int()
 //! }
 //!
-//! assert_eq!(Heap::new(Config::default()).unwrap().enter(count_down, 10), Some(9));
+//! assert_eq!(Heap::new(Config::default()).unwrap().enter(entry!(count_down), 10), Some(9));
 //! ```
 
 extern crate self as sidewinder_gc;
@@ -44,6 +44,7 @@ mod thread;
 mod value;
 
 pub use collect::Visitor;
+pub use cx::Entry;
 pub use handle::{Handle, Object, Stored, Zeroable};
 pub use heap::{Config, Heap, Statistics, globals, set_globals, statistics};
 pub use items::{Array, Items};

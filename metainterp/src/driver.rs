@@ -121,7 +121,8 @@ impl Jit {
         // SAFETY: the recorder has kept them alive until now.
         self.kept.borrow_mut().extend(references.map(|constant| unsafe { Value::from_bits(constant.bits) }));
         let (anchor, tree) = (origin.anchor(), recorder.take_tree());
-        self.exits.borrow_mut().extend(exits.into_iter().map(|state| Rc::new(Exit::new(state, tree.clone()))));
+        let exits = exits.into_iter().enumerate().map(|(index, state)| Rc::new(Exit::new(state, &tree, index == 0)));
+        self.exits.borrow_mut().extend(exits);
         watcher.installed.replace(Some((code, anchor.clone(), anchor.generation.get())));
         match origin {
             Origin::Anchor(_) => anchor.set_compiled(true),

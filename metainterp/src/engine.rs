@@ -1,8 +1,7 @@
 //! A heap with its JIT. Invariant: nothing is process-wide, so any number of engines can run at once, one to a thread.
 
 use crate::jit::Jit;
-use sidewinder_gc::raw::Cx;
-use sidewinder_gc::{Config, Heap};
+use sidewinder_gc::{Config, Entry, Heap};
 use std::cell::Cell;
 use std::io;
 
@@ -54,13 +53,14 @@ impl Engine {
     }
 
     /// Runs a function that takes `cx`, on a large stack. See [`Heap::enter`]. Fails if the system refuses the stack.
-    pub fn enter<A: Send, R: Send>(&mut self, function: impl FnOnce(Cx, A) -> R + Send, argument: A) -> io::Result<R> {
+    pub fn enter<A: Send, R: Send>(&mut self, entry: Entry<A, R>, argument: A) -> io::Result<R> {
         let Engine { heap, jit } = self;
         let mut stack = memmap2::MmapOptions::new().len(NATIVE_STACK_SIZE).no_reserve_swap().stack().map_anon()?;
         let (base, jit) = (stack.as_mut_ptr(), &mut **jit);
         let outer_limit = STACK_LIMIT.replace(base as usize + NATIVE_STACK_RESERVE);
         let run = std::panic::AssertUnwindSafe(|| {
-            heap.enter(|cx, argument| jit.activate(|| function(cx, argument)), argument)
+            // SAFETY: the JIT roots its own references, and the entry the rest.
+            unsafe { heap.enter_unrooted(|cx| jit.activate(|| entry.call(cx, argument))) }
         });
         // SAFETY: the mapping is aligned and outlives the call, and no panic leaves it.
         let outcome = unsafe { psm::on_stack(base, NATIVE_STACK_SIZE, || std::panic::catch_unwind(run)) };

@@ -153,7 +153,6 @@ pub(crate) enum Step {
         to: Register,
     },
     Call(Box<Call>),
-    /// A portal adds its frame after its results.
     Return(Box<SmallVec<[Operand; 8]>>),
     MergePoint,
     BackEdge,

@@ -17,6 +17,9 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::rc::Rc;
 
+/// A promoted value that is always new would otherwise grow a chain of bridges for ever.
+const MAX_RETRIES: u32 = 64;
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) struct LevelId(pub u32);
 
@@ -41,6 +44,8 @@ pub(crate) enum Source {
 pub(crate) struct Tree {
     pub anchor: Rc<Anchor>,
     pub generation: u32,
+    /// How many bridges in a row lead here from a guard that was its trace's first, as when one value keeps changing.
+    pub retries: u32,
     pub levels: Vec<Level>,
     pub registers: Vec<(Register, Source)>,
 }
@@ -98,13 +103,17 @@ pub(crate) struct Exit {
     data: ExitState,
     pub tree: Rc<Tree>,
     pub may_bridge: bool,
+    /// What its bridge would have as `Tree::retries`.
+    pub retries: u32,
     pub failures: Cell<u32>,
     pub patience: Patience,
 }
 
 impl Exit {
-    pub fn new(data: ExitState, tree: Rc<Tree>) -> Exit {
-        Exit { may_bridge: data.state.may_bridge, data, tree, failures: Cell::new(0), patience: Patience::default() }
+    pub fn new(data: ExitState, tree: &Rc<Tree>, is_first: bool) -> Exit {
+        let retries = if is_first { tree.retries + 1 } else { 0 };
+        let may_bridge = data.state.may_bridge && retries <= MAX_RETRIES;
+        Exit { data, tree: tree.clone(), may_bridge, retries, failures: Cell::new(0), patience: Patience::default() }
     }
 
     /// Loads `machine` from its `exit_values`. It goes through the machine's ordinary operations, so a recorder sees the

@@ -5,13 +5,18 @@ use crate::program::NURSERY_SIZE;
 use crate::random::heap;
 use crate::world::{Token, World};
 use sidewinder_backend::{CodeId, EntryId, ExitId, Gap, Trace};
-use sidewinder_gc::Value;
+use sidewinder_gc::{Value, collects, entry};
+
+#[collects]
+fn run_test(cx: Cx, test: fn()) {
+    test();
+}
 
 /// There are two entries, of one argument each.
 fn on_each_cpu(test: fn()) {
     for backend in [Backend::Reference, Backend::X64] {
         machine::start(backend, vec![1, 1]);
-        heap(NURSERY_SIZE, false).enter(|_, ()| test(), ());
+        heap(NURSERY_SIZE, false).enter(entry!(run_test), test);
     }
 }
 

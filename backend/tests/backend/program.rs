@@ -83,8 +83,9 @@ impl<'a> Program<'a> {
     /// Runs the first entry `runs` times, and returns the log.
     pub fn execute(&self, heap: &mut Heap, backend: Backend, runs: usize) -> Vec<Token> {
         machine::start(backend, self.entries.iter().map(Vec::len).collect());
-        heap.enter(
-            |cx, ()| {
+        // SAFETY: the closure keeps no reference.
+        unsafe {
+            heap.enter_unrooted(|cx| {
                 let rng = &mut Rng::with_seed(self.seed);
                 make_old_objects(rng);
                 raw::promote_all(cx);
@@ -92,9 +93,8 @@ impl<'a> Program<'a> {
                 (0..runs).for_each(|_| self.run(rng));
                 // What the barrier has missed does not survive this.
                 finish(cx);
-            },
-            (),
-        );
+            });
+        }
         machine::take_log()
     }
 

@@ -2,7 +2,7 @@
 
 use crate::{TINY_NURSERY, heap};
 use fastrand::Rng;
-use sidewinder_gc::{Array, Native, Object, Record, Root, Value, collects, object, statistics};
+use sidewinder_gc::{Array, Native, Object, Record, Root, Value, collects, entry, object, statistics};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -249,7 +249,7 @@ fn churn(cx: Cx, seed: u64) -> Vec<Arc<AtomicU32>> {
 
 fn churn_seeds(nursery_size: usize, stress: bool) {
     for seed in 0..std::env::var("SIDEWINDER_SEEDS").map_or(8, |count| count.parse().unwrap()) {
-        let payloads = heap(nursery_size, stress).enter(churn, seed);
+        let payloads = heap(nursery_size, stress).enter(entry!(churn), seed);
         assert!(!payloads.is_empty() && payloads.iter().all(|drops| drops.load(Relaxed) == 1), "seed {seed}");
     }
 }

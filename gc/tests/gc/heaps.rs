@@ -1,7 +1,7 @@
 //! A heap's life: entering it, moving it between threads, its limits, and its end.
 
 use crate::{TINY_NURSERY, heap};
-use sidewinder_gc::{Array, Native, Record, Value, collects, globals, object, set_globals, statistics};
+use sidewinder_gc::{Array, Heap, Native, Record, Value, collects, entry, globals, object, set_globals, statistics};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -42,19 +42,19 @@ fn heaps_run_at_once_and_move_between_threads() {
     let start = |number: i64| {
         std::thread::spawn(move || {
             let (mut heap, count) = (heap(TINY_NURSERY, number % 2 == 0), 3000 + number);
-            assert_eq!(heap.enter(extend, count), sum(count));
+            assert_eq!(heap.enter(entry!(extend), count), sum(count));
             (heap, count)
         })
     };
     for thread in (0..4).map(start).collect::<Vec<_>>() {
         let (mut heap, count) = thread.join().unwrap();
-        assert_eq!(heap.enter(extend, 10), sum(count) + sum(10));
+        assert_eq!(heap.enter(entry!(extend), 10), sum(count) + sum(10));
     }
 }
 
 #[test]
 fn a_long_list_does_not_overflow_the_collector() {
-    assert_eq!(heap(4 << 20, false).enter(extend, 300_000), 300_000 * 300_001 / 2);
+    assert_eq!(heap(4 << 20, false).enter(entry!(extend), 300_000), 300_000 * 300_001 / 2);
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn old_garbage_is_freed_without_being_asked() {
         }
         assert!(statistics().major_collections >= 10 && statistics().live_bytes == 0, "{:?}", statistics());
     }
-    heap(TINY_NURSERY, false).enter(litter, ());
+    heap(TINY_NURSERY, false).enter(entry!(litter), ());
 }
 
 #[test]
@@ -81,31 +81,37 @@ fn a_record_keeps_its_data_alive() {
         assert_eq!(Class::of(link.record().data()).unwrap().name().bytes(), b"name");
         assert!(Link::of(link.value()).is_some() && Link::exactly(link.value()).is_none());
     }
-    heap(TINY_NURSERY, true).enter(check, ());
+    heap(TINY_NURSERY, true).enter(entry!(check), ());
 }
 
 #[test]
 fn absurd_sizes_give_none() {
-    let check = |_, ()| {
+    #[collects]
+    fn check(cx: Cx, (): ()) {
         for length in [usize::MAX, usize::MAX / 8, usize::MAX / 8 + 1, isize::MAX as usize, 1 << 47] {
             assert!(Array::try_new(length).is_none());
             assert!(Text::from_fn(Record::default_of::<Text>(), length, |_| 0).is_none());
         }
         assert_eq!(Array::try_new(100_000).map(|array| array.get(99_999)), Some(Value::NULL));
-    };
-    heap(TINY_NURSERY, false).enter(check, ());
+    }
+    heap(TINY_NURSERY, false).enter(entry!(check), ());
 }
 
 #[test]
 fn a_heap_can_be_dropped_inside_another() {
-    let (payload, mut inner) = (Arc::new(()), heap(TINY_NURSERY, false));
-    inner.enter(|_, payload| set_globals(Native::new(payload).into()), payload.clone());
-    assert_eq!(Arc::strong_count(&payload), 2);
-    let drop_and_go_on = |cx, inner| {
+    #[collects]
+    fn keep(cx: Cx, payload: Arc<()>) {
+        set_globals(Native::new(payload).into());
+    }
+    #[collects]
+    fn drop_and_go_on(cx: Cx, inner: Heap) -> i64 {
         drop(inner);
         extend(cx, 4)
-    };
-    assert_eq!(heap(TINY_NURSERY, true).enter(drop_and_go_on, inner), 10);
+    }
+    let (payload, mut inner) = (Arc::new(()), heap(TINY_NURSERY, false));
+    inner.enter(entry!(keep), payload.clone());
+    assert_eq!(Arc::strong_count(&payload), 2);
+    assert_eq!(heap(TINY_NURSERY, true).enter(entry!(drop_and_go_on), inner), 10);
     assert_eq!(Arc::strong_count(&payload), 1);
 }
 
@@ -120,15 +126,19 @@ fn a_heap_outlives_a_panic() {
         kept.get(1);
     }
     let mut heap = heap(TINY_NURSERY, true);
-    heap.enter(extend, 3);
-    assert!(catch_unwind(AssertUnwindSafe(|| heap.enter(fail, 3))).is_err());
-    assert_eq!(heap.enter(extend, 2), 9);
+    heap.enter(entry!(extend), 3);
+    assert!(catch_unwind(AssertUnwindSafe(|| heap.enter(entry!(fail), 3))).is_err());
+    assert_eq!(heap.enter(entry!(extend), 2), 9);
 }
 
 #[test]
 #[should_panic(expected = "inside a heap already")]
 fn heaps_do_not_nest() {
-    heap(TINY_NURSERY, false).enter(|_, ()| heap(TINY_NURSERY, false).enter(extend, 1), ());
+    #[collects]
+    fn nest(cx: Cx, (): ()) {
+        heap(TINY_NURSERY, false).enter(entry!(extend), 1);
+    }
+    heap(TINY_NURSERY, false).enter(entry!(nest), ());
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `#[collects]` on each form of control flow. These run under stress, so a handle that was not updated reads poison.
 
 use crate::{TINY_NURSERY, heap};
-use sidewinder_gc::{Array, Native, Root, Value, collects, object};
+use sidewinder_gc::{Array, Native, Root, Value, collects, entry, object};
 use std::sync::Arc;
 
 #[object]
@@ -37,7 +37,7 @@ macro_rules! cases {
         fn $name() {
             #[collects]
             fn case($cx: Cx, (): ()) -> i64 $body
-            assert_eq!(heap(TINY_NURSERY, true).enter(case, ()), $expected);
+            assert_eq!(heap(TINY_NURSERY, true).enter(entry!(case), ()), $expected);
         }
     )*};
 }

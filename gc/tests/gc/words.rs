@@ -1,7 +1,7 @@
 //! The encoding of ints, floats and immediates.
 
 use crate::{TINY_NURSERY, heap};
-use sidewinder_gc::{Array, Value};
+use sidewinder_gc::{Array, Value, collects, entry};
 
 #[test]
 fn an_int_fits_if_it_needs_at_most_63_bits() {
@@ -37,7 +37,8 @@ fn the_floats_that_must_fit_need_no_heap() {
 
 #[test]
 fn every_float_round_trips_and_is_boxed_by_its_exponent_alone() {
-    let check = |_, ()| {
+    #[collects]
+    fn check(cx: Cx, (): ()) {
         let mut rng = fastrand::Rng::with_seed(0);
         for sign_and_exponent in 0..4096_u64 {
             let fits = matches!(sign_and_exponent & 0x7ff, 0..128 | 896..1152 | 1920..);
@@ -49,15 +50,16 @@ fn every_float_round_trips_and_is_boxed_by_its_exponent_alone() {
                 assert!(value.is(twin) && !value.is(other), "{bits:#x}");
             }
         }
-    };
-    heap(TINY_NURSERY, false).enter(check, ());
+    }
+    heap(TINY_NURSERY, false).enter(entry!(check), ());
 }
 
 #[test]
 fn another_object_is_no_number() {
-    let check = |_, ()| {
+    #[collects]
+    fn check(cx: Cx, (): ()) {
         let [value, other] = [Array::new(1).value(), Array::new(1).value()];
         assert_eq!((value.int(), value.float(), value.is(value), value.is(other)), (None, None, true, false));
-    };
-    heap(TINY_NURSERY, false).enter(check, ());
+    }
+    heap(TINY_NURSERY, false).enter(entry!(check), ());
 }

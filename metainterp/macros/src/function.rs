@@ -178,7 +178,11 @@ impl<'a> Function<'a> {
     pub fn staging(&self, body: &Block, is_portal: bool) -> Result<TokenStream> {
         let (Function { names, types, result, .. }, stage) = (self, stage());
         let staged = twin::body(self.signature, result, body, is_portal)?;
-        Ok(quote!(#(let #names = #stage::parameter::<#types>();)* #stage::finish::<#result>(#staged);))
+        let finish = if is_portal { quote!(finish_portal) } else { quote!(finish) };
+        Ok(quote! {
+            #(let #names = #stage::parameter::<#types>();)*
+            #stage::#finish(::std::convert::identity::<#stage::Var<#result>>(#staged));
+        })
     }
 
     fn residual_call(&self, effects: Option<&TokenStream>, arguments: &TokenStream) -> Result<TokenStream> {

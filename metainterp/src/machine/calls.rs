@@ -100,14 +100,12 @@ impl Machine {
             |machine: &Machine| -> Helds { results.iter().map(|&result| machine.read(code, result)).collect() };
         let mut held = read_all(self);
         if self.stack.activations.len() == 1 {
-            let at = self.top().step;
-            let succeeded = self.promote(held[0], at).bits;
-            let payload = if succeeded != 0 { 1 } else { 2 };
             if let Some(recorder) = &mut self.recorder {
-                recorder.finish(Held::int(succeeded), held[payload]);
+                recorder.finish(held[0], held[1]);
                 self.install(cx);
             }
-            return Some(Flow::Return(Finished { succeeded, value: read_all(self)[payload].bits }));
+            // Installing may have moved the payload.
+            return Some(Flow::Return(Finished { succeeded: held[0].bits, value: read_all(self)[1].bits }));
         }
         if code.portal.is_some()
             && let Some(frame) = held.pop()
@@ -138,8 +136,9 @@ impl Machine {
     }
 }
 
-/// The words of a portal's `Result`. Only the payload that the flag names is ever read.
-pub(super) fn portal_results(finished: Finished, [succeeded, value]: [Ref; 2]) -> [Held; 3] {
-    let payload = Held { bits: finished.value, kind: Kind::Value, name: value };
-    [Held { bits: finished.succeeded, kind: Kind::Int, name: succeeded }, payload, payload]
+pub(super) fn portal_results(finished: Finished, [succeeded, value]: [Ref; 2]) -> [Held; 2] {
+    [
+        Held { bits: finished.succeeded, kind: Kind::Int, name: succeeded },
+        Held { bits: finished.value, kind: Kind::Value, name: value },
+    ]
 }

@@ -54,6 +54,10 @@ impl Optimizer {
             Op::BitsToFloat => Op::FloatToBits,
             Op::Not | Op::FloatNeg => op,
             Op::ValueEq => return self.simplify_identity(a, b),
+            // Only zero becomes zero.
+            Op::FloatEq if self.known(b) == Some(0) => {
+                return self.made_by(Op::IntToFloat, a).map(|(n, _)| self.with_int(Op::IntEq, n, 0));
+            }
             Op::FloatMul | Op::FloatDiv => return self.simplify_scaling(op, a, b),
             _ if op.operands()[0].ty() == Some(sidewinder_backend::Type::Int) => {
                 return self.simplify_arithmetic(op, a, b);
@@ -109,6 +113,10 @@ impl Optimizer {
         Some(match (op, self.known_int(b)) {
             (Op::IntAdd | Op::IntSub | Op::IntOr | Op::IntXor | Op::IntShl | Op::IntShr | Op::UintShr, Some(0)) => a,
             (Op::IntMul | Op::IntDiv | Op::UintDiv, Some(1)) | (Op::IntAnd, Some(-1)) => a,
+            // A subtraction that may overflow stays one, since the backend fuses it with its test.
+            (Op::IntSub, Some(n)) if self.exact_range(op, a, b).fits() => {
+                self.with_int(Op::IntAdd, a, n.wrapping_neg())
+            }
             (Op::IntAnd | Op::IntOr, _) if a == b => a,
             (Op::IntSub | Op::IntXor, _) if a == b => self.int(0),
             (Op::IntAnd, Some(mask))

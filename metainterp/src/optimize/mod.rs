@@ -13,6 +13,8 @@ mod heap;
 mod peel;
 mod range;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod virtuals;
 
 pub(crate) use sweep::{Optimized, sweep};

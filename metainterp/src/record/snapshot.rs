@@ -1,6 +1,6 @@
 //! Guards, and the state that each one captures for its exit.
 
-use super::{Recorder, Slot};
+use super::{Origin, Recorder, Slot};
 use crate::data::Kind;
 use crate::jitcode::Register;
 use crate::machine::{Activation, Held, Stack};
@@ -110,6 +110,7 @@ impl Recorder {
 
     pub fn take_tree(&mut self) -> Rc<Tree> {
         let (Levels { levels, registers, .. }, anchor) = (std::mem::take(&mut self.levels), self.origin.anchor());
-        Rc::new(Tree { anchor: anchor.clone(), generation: anchor.generation.get(), levels, registers })
+        let retries = if let Origin::Exit(_, exit) = &self.origin { exit.retries } else { 0 };
+        Rc::new(Tree { anchor: anchor.clone(), generation: anchor.generation.get(), retries, levels, registers })
     }
 }

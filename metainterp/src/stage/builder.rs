@@ -25,7 +25,6 @@ pub(super) struct Builder {
     pub steps: Vec<Step>,
     pub labels: Vec<Target>,
     pub next_register: Register,
-    pub is_portal: bool,
     register_count: Register,
     words: Vec<Operand>,
     constants: Vec<(u64, Kind)>,
@@ -41,7 +40,7 @@ pub(super) fn with<R>(action: impl FnOnce(&mut Builder) -> R) -> R {
 /// Runs a twin's staging function.
 pub(crate) fn build(portal: Option<&'static PortalInfo>, stage: impl FnOnce()) -> JitCode {
     with(|builder| {
-        *builder = Builder { is_portal: portal.is_some(), ..Builder::default() };
+        *builder = Builder::default();
         // What an expression that never returns is made of.
         let zero = builder.constant(0, Kind::Int);
         builder.words.resize(MAX_CALL_WORDS * 4, zero);

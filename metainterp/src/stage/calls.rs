@@ -1,22 +1,34 @@
 //! Staging calls, and the two ends of a function.
 
-use super::{Kind, Var, Words, builder};
+use super::control::choose;
+use super::{Kind, Var, Words, builder, err, ok};
 use crate::jit::jit;
 use crate::jitcode::{Call, Callee, Operand, PORTAL_STATE, Step};
 use crate::portal::{Portal, info};
 use crate::{Data, Frame};
 use sidewinder_backend::{self as backend, CallDescr, MAX_CALL_WORDS};
+use sidewinder_gc::Value;
 use std::cell::OnceCell;
 
 pub fn parameter<T: Data>() -> Var<T> {
     Var::fresh()
 }
 
-#[inline(never)]
 pub fn finish<T: Data>(result: Var<T>) {
-    let mut results = builder::with(|builder| builder.flatten(&[result.words()]));
-    results.extend(builder::with(|builder| builder.is_portal).then(|| Operand::register(PORTAL_STATE[0])));
-    builder::emit(Step::Return(Box::new(results)));
+    leave(&[result.words()]);
+}
+
+/// A portal returns a flag and the payload that it names, as a trace does, and then its frame.
+pub fn finish_portal<E: Data>(result: Var<Result<Value, E>>) {
+    let (frame, failed) = (builder::single(Operand::register(PORTAL_STATE[0])), super::label());
+    leave(&[super::constant(true).words(), result.require_ok(failed).words(), frame]);
+    failed.place();
+    leave(&[super::constant(false).words(), result.part::<E>(2).words(), frame]);
+}
+
+#[inline(never)]
+fn leave(results: &[Words]) {
+    builder::emit(Step::Return(Box::new(builder::with(|builder| builder.flatten(results)))));
 }
 
 #[inline(never)]
@@ -40,7 +52,8 @@ pub(crate) fn call_indirect<R: Data>(pointer: Var<u64>, build: fn(u64), argument
 
 pub fn call_portal<P: Portal>(frame: Var<Frame>, code: Var<P::Code>, pc: Var<usize>) -> Var<P::Result> {
     let arguments = [frame.words(), promote(code).words(), promote(pc).words()];
-    Var::new(append(Callee::Portal(info::<P>()), &arguments, P::Result::WORDS))
+    let (succeeded, payload) = Var::<(bool, Value)>::new(append(Callee::Portal(info::<P>()), &arguments, 2)).split();
+    choose(|fail| succeeded.require(fail), || ok::<_, Value>(payload), || err(payload)).part(0)
 }
 
 #[inline(never)]

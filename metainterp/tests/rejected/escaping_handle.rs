@@ -1,4 +1,4 @@
-use sidewinder_gc::{Config, Heap, Value, collects};
+use sidewinder_gc::{Config, Heap, Value, collects, entry};
 
 #[collects]
 fn make(cx: Cx, number: f64) -> Value {
@@ -10,5 +10,5 @@ fn send(value: Value) {
 }
 
 fn main() {
-    Heap::new(Config::default()).unwrap().enter(make, 1e200);
+    Heap::new(Config::default()).unwrap().enter(entry!(make), 1e200);
 }

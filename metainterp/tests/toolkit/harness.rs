@@ -4,7 +4,7 @@ use crate::builtins::{self, render};
 use crate::bytecode::{Constant, Listing};
 use crate::compiler::compile;
 use crate::interpreter::{Builtin, Code, Global, Outcome, call};
-use sidewinder_gc::{Native, Value, collects};
+use sidewinder_gc::{Native, Value, collects, entry};
 use sidewinder_metainterp::{
     Args, Counters, Engine, Frame, Function, Mode, Options, Statistics, call_depth, statistics,
 };
@@ -83,7 +83,7 @@ pub fn run(source: &str, extras: &[Extra], (mode, stress): (Mode, bool)) -> (Str
     // Small, so that compiled code's own allocations fill it.
     options.heap.nursery_size = 64 << 10;
     let mut engine = Engine::new(options).expect("there is address space");
-    engine.enter(run_main, (compile(source), extras.to_vec())).expect("there is address space")
+    engine.enter(entry!(run_main), (compile(source), extras.to_vec())).expect("there is address space")
 }
 
 /// `happened` says what the JIT must have done, in each mode that has one.

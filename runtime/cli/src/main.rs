@@ -45,5 +45,5 @@ fn run(Run { options, jit_log, source, arguments }: Run) -> Result<u8, String> {
     let refused = |error| format!("can't reserve memory: {}", describe_os_error(&error));
     // The system takes the heap back faster than its destructors would.
     let engine = Box::leak(Box::new(Engine::new(options).map_err(refused)?));
-    engine.enter(program::run, program).map_err(refused)
+    engine.enter(sidewinder_gc::entry!(program::run), program).map_err(refused)
 }
