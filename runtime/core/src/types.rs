@@ -130,5 +130,5 @@ pub(crate) fn make_classes(cx: Cx) {
         vm().classes().set(ty as usize, class.value());
     }
     let boxed_float = Value::from_f64(f64::MAX.sqrt()).object().expect("so large a float is boxed");
-    boxed_float.record().set_data(Type::Float.class().instance_record().data());
+    Type::Float.class().adopt(boxed_float.record());
 }

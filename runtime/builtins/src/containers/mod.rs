@@ -7,6 +7,7 @@ mod lists;
 mod ranges;
 pub(crate) mod sequences;
 mod sets;
+mod slices;
 mod sorting;
 mod tuples;
 mod views;
@@ -22,6 +23,7 @@ pub(crate) fn install(cx: Cx, builtins: Module) {
     views::install(cx);
     sets::install(cx);
     ranges::install(cx);
+    slices::install(cx);
     adapters::install(cx, builtins);
     folds::install(cx, builtins);
     for ty in [Type::List, Type::Dict, Type::Set] {

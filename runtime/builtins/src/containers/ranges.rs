@@ -1,106 +1,153 @@
-//! `range` and `slice`.
+//! `range`. Invariant: it is a `Range`, which loops step through in words, unless a bound or the step is a big int.
 
-use super::sequences::index_of;
-use super::{comparison_methods, itself, show};
+use super::itself;
+use dashu_int::IBig;
 use sidewinder_core::builtin_handles;
 use sidewinder_core::prelude::*;
 
 #[collects]
 pub(super) fn install(cx: Cx) {
+    Type::Range.class().adopt(Record::default_of::<WideRange>());
     Type::Range.class().define(
         cx,
         definitions![
-            new,
-            repr,
-            hash,
-            range_equals,
-            size,
-            truth,
-            iter,
-            reversed,
-            has,
-            subscript,
-            index,
-            count,
-            start,
-            stop,
-            step
+            new, repr, hash, equals, size, truth, iter, reversed, has, subscript, index, count, start, stop, step
         ],
     );
     Class::builtin(cx, ClassSpec::of::<RangeIterator>("range_iterator").sealed(), definitions![itself, next]);
-    Type::Slice.class().define(cx, COMPARISONS);
-    Type::Slice
-        .class()
-        .define(cx, definitions![new_slice, slice_repr, slice_hash, indices, slice_start, slice_stop, slice_step]);
+    Class::builtin(cx, ClassSpec::of::<WideIterator>("longrange_iterator").sealed(), definitions![itself, next_wide]);
+}
+
+#[object]
+struct WideRange {
+    #[immutable]
+    parts: Tuple,
+}
+
+/// A range of either layout.
+#[derive(Clone, Copy, Data, Root)]
+struct AnyRange {
+    value: Value,
+}
+
+#[traced]
+impl FromValue for AnyRange {
+    const EXPECTED: &'static str = "range";
+
+    fn from_value(cx: Cx, value: Value) -> Result<Option<AnyRange>> {
+        Ok(if Range::of(value).is_some() || WideRange::of(value).is_some() { Some(AnyRange { value }) } else { None })
+    }
+}
+
+/// The numbers of a range, exactly.
+struct Progression {
+    start: IBig,
+    stop: IBig,
+    step: IBig,
+}
+
+impl AnyRange {
+    fn exact(self) -> Progression {
+        let [start, stop, step] = match (Range::of(self.value), WideRange::of(self.value)) {
+            (Some(range), _) => [range.start(), range.stop(), range.step()].map(IBig::from),
+            (_, wide) => {
+                std::array::from_fn(|at| wide.and_then(|wide| as_big(wide.parts().get(at))).expect("it has ints"))
+            }
+        };
+        Progression { start, stop, step }
+    }
+}
+
+impl Progression {
+    fn length(&self) -> IBig {
+        ((&self.stop - &self.start - self.step.signum() + &self.step) / &self.step).max(IBig::ZERO)
+    }
+
+    fn at(&self, index: impl Into<IBig>) -> IBig {
+        &self.start + index.into() * &self.step
+    }
+
+    fn to_value(&self) -> Result<Value> {
+        make(from_big(&self.start)?, from_big(&self.stop)?, from_big(&self.step)?)
+    }
+}
+
+/// From exact ints.
+#[traced]
+fn make(start: Value, stop: Value, step: Value) -> Result<Value> {
+    match (start.int(), stop.int(), step.int()) {
+        (_, _, Some(0)) => Err(Type::ValueError.fixed_error("range() arg 3 must not be zero")),
+        (Some(first), Some(end), Some(stride)) => Ok(Range::new(first, end, stride).value()),
+        _ => Ok(make_wide(start, stop, step)),
+    }
+}
+
+#[residual(writes())]
+fn make_wide(start: Value, stop: Value, step: Value) -> Value {
+    WideRange::new(Tuple::new(&[start, stop, step])).value()
 }
 
 #[traced]
 #[inline(always)]
-fn limit(cx: Cx, value: Value) -> Result<i64> {
-    if let Some(n) = value.int() { Ok(n) } else { limit_slowly(cx, value) }
-}
-
-#[residual]
-fn limit_slowly(cx: Cx, value: Value) -> Result<i64> {
-    to_integer(cx, value)?.int().ok_or_else(too_wide)
-}
-
-fn too_wide() -> Exception {
-    unsupported("a range whose bounds or step need more than 62 bits")
+fn integer(cx: Cx, value: Value) -> Result<Value> {
+    if value.int().is_some() { Ok(value) } else { to_integer(cx, value) }
 }
 
 #[builtin(traced, static_method, name = "__new__")]
-fn new(cx: Cx, _class: Class, arguments: Args) -> Result<Range> {
-    let range = match arguments.len() {
-        0 => return Err(Type::TypeError.fixed_error("range expected at least 1 argument, got 0")),
-        1 => Range::new(0, limit(cx, arguments.get(0))?, 1),
-        2 => Range::new(limit(cx, arguments.get(0))?, limit(cx, arguments.get(1))?, 1),
-        3 => Range::new(limit(cx, arguments.get(0))?, limit(cx, arguments.get(1))?, limit(cx, arguments.get(2))?),
-        _ => return Err(too_many("range", arguments.len())),
-    };
-    if range.step() == 0 { Err(Type::ValueError.fixed_error("range() arg 3 must not be zero")) } else { Ok(range) }
+fn new(cx: Cx, _class: Class, given: Args) -> Result<Value> {
+    match given.len() {
+        1 => make(from_length(0), integer(cx, given.get(0))?, from_length(1)),
+        2 => make(integer(cx, given.get(0))?, integer(cx, given.get(1))?, from_length(1)),
+        3 => make(integer(cx, given.get(0))?, integer(cx, given.get(1))?, integer(cx, given.get(2))?),
+        _ => Err(wrong_count("range", given.len())),
+    }
 }
 
+/// For what takes from one to three arguments.
 #[residual(writes())]
-fn too_many(name: &'static str, given: usize) -> Exception {
-    Type::TypeError.error(format!("{name} expected at most 3 arguments, got {given}"))
+pub(super) fn wrong_count(name: &'static str, given: usize) -> Exception {
+    let limit = if given == 0 { "least 1 argument" } else { "most 3 arguments" };
+    Type::TypeError.error(format!("{name} expected at {limit}, got {given}"))
 }
 
 #[builtin(name = "__repr__")]
-fn repr(this: Range) -> Str {
-    let step = if this.step() == 1 { String::new() } else { format!(", {}", this.step()) };
-    format!("range({}, {}{step})", this.start(), this.stop()).into()
+fn repr(this: AnyRange) -> Str {
+    let Progression { start, stop, step } = this.exact();
+    if step.is_one() { format!("range({start}, {stop})") } else { format!("range({start}, {stop}, {step})") }.into()
 }
 
 /// What decides the numbers in a range.
-fn essence(range: Range) -> Tuple {
-    let parts = [range.start(), range.step()].map(from_i64);
-    Tuple::new(&[
-        from_i64(range.length()),
-        if range.length() > 0 { parts[0] } else { NONE },
-        if range.length() > 1 { parts[1] } else { NONE },
-    ])
+fn essence(range: AnyRange) -> Result<Value> {
+    let (range, length) = (range.exact(), range.exact().length());
+    let start = if length > IBig::ZERO { from_big(&range.start)? } else { NONE };
+    let step = if length > IBig::ONE { from_big(&range.step)? } else { NONE };
+    Ok(Tuple::new(&[from_big(&length)?, start, step]).value())
 }
 
 #[builtin(name = "__hash__")]
-fn hash(cx: Cx, this: Range) -> Result<i64> {
-    hash_of(cx, essence(this).value())
+fn hash(cx: Cx, this: AnyRange) -> Result<i64> {
+    hash_of(cx, essence(this)?)
 }
 
 #[builtin(name = "__eq__")]
-fn range_equals(cx: Cx, this: Range, other: Value) -> Result<Value> {
-    let Some(other) = Range::of(other) else { return Ok(NOT_IMPLEMENTED) };
-    compare(cx, Comparison::Equal, essence(this).value(), essence(other).value())
+fn equals(cx: Cx, this: AnyRange, other: Value) -> Result<Value> {
+    let Some(other) = AnyRange::from_value(cx, other)? else { return Ok(NOT_IMPLEMENTED) };
+    compare(cx, Comparison::Equal, essence(this)?, essence(other)?)
 }
 
 #[builtin(traced, name = "__len__")]
-fn size(this: Range) -> i64 {
-    this.length()
+fn size(this: AnyRange) -> Result<Value> {
+    if let Some(range) = Range::of(this.value) { Ok(from_i64(range.length())) } else { exact_size(this) }
+}
+
+#[residual(writes())]
+fn exact_size(range: AnyRange) -> Result<Value> {
+    from_big(&range.exact().length())
 }
 
 #[builtin(name = "__bool__")]
-fn truth(this: Range) -> bool {
-    this.length() > 0
+fn truth(this: AnyRange) -> bool {
+    !this.exact().length().is_zero()
 }
 
 #[object]
@@ -111,16 +158,32 @@ struct RangeIterator {
     step: i64,
 }
 
-builtin_handles!(RangeIterator "range_iterator");
+#[object]
+struct WideIterator {
+    /// The range of what is left.
+    rest: Value,
+}
+
+builtin_handles!(RangeIterator "range_iterator", WideIterator "longrange_iterator");
 
 #[builtin(traced, name = "__iter__")]
-fn iter(this: Range) -> RangeIterator {
-    RangeIterator::new(this.start(), this.length(), this.step())
+fn iter(this: AnyRange) -> Value {
+    match Range::of(this.value) {
+        Some(range) => RangeIterator::new(range.start(), range.length(), range.step()).value(),
+        None => WideIterator::new(this.value).value(),
+    }
 }
 
 #[builtin(traced, name = "__reversed__")]
-fn reversed(this: Range) -> RangeIterator {
-    RangeIterator::new(this.start() + (this.length() - 1) * this.step(), this.length(), -this.step())
+fn reversed(this: AnyRange) -> Result<Value> {
+    let Some(range) = Range::of(this.value) else { return Ok(WideIterator::new(backwards(this)?).value()) };
+    Ok(RangeIterator::new(range.start() + (range.length() - 1) * range.step(), range.length(), -range.step()).value())
+}
+
+#[residual(writes())]
+fn backwards(range: AnyRange) -> Result<Value> {
+    let range = range.exact();
+    Progression { start: range.at(range.length() - 1), stop: range.at(-1), step: -&range.step }.to_value()
 }
 
 #[builtin(traced, name = "__next__")]
@@ -135,116 +198,77 @@ fn next(this: RangeIterator) -> Value {
     Value::from_small_i64(current)
 }
 
+#[builtin(name = "__next__")]
+fn next_wide(this: WideIterator) -> Result<Value> {
+    let rest = AnyRange { value: this.rest() }.exact();
+    if rest.length().is_zero() {
+        return Ok(EXHAUSTED);
+    }
+    let current = from_big(&rest.start)?;
+    this.set_rest(Progression { start: rest.at(1), ..rest }.to_value()?);
+    Ok(current)
+}
+
 #[collects]
-fn position(cx: Cx, range: Range, item: Value) -> Result<Option<i64>> {
+fn position(cx: Cx, range: AnyRange, item: Value) -> Result<Option<IBig>> {
+    let (range, length) = (range.exact(), range.exact().length());
     if class_of(item).is_builtin()
         && let Some(n) = as_big(item)
     {
-        let offset = i64::try_from(n - range.start()).ok().filter(|offset| offset.wrapping_rem(range.step()) == 0);
-        return Ok(offset
-            .map(|offset| offset.wrapping_div(range.step()))
-            .filter(|index| (0..range.length()).contains(index)));
+        let index = (&n - &range.start) / &range.step;
+        return Ok((range.at(index.clone()) == n && IBig::ZERO <= index && index < length).then_some(index));
     }
-    for index in 0..range.length() {
-        if equal(cx, from_i64(range.start() + index * range.step()), item)? {
-            return Ok(Some(index));
-        }
+    let mut index = IBig::ZERO;
+    while index < length && !equal(cx, from_big(&range.at(index.clone()))?, item)? {
+        index += 1;
     }
-    Ok(None)
+    Ok((index < length).then_some(index))
 }
 
 #[builtin(name = "__contains__")]
-fn has(cx: Cx, this: Range, item: Value) -> Result<bool> {
+fn has(cx: Cx, this: AnyRange, item: Value) -> Result<bool> {
     Ok(position(cx, this, item)?.is_some())
 }
 
 #[builtin]
-fn index(cx: Cx, this: Range, item: Value) -> Result<i64> {
-    position(cx, this, item)?.ok_or_else(|| Type::ValueError.error("range.index(x): x not in range"))
+fn index(cx: Cx, this: AnyRange, item: Value) -> Result<Value> {
+    from_big(&position(cx, this, item)?.ok_or_else(|| Type::ValueError.error("range.index(x): x not in range"))?)
 }
 
 #[builtin]
-fn count(cx: Cx, this: Range, item: Value) -> Result<i64> {
+fn count(cx: Cx, this: AnyRange, item: Value) -> Result<i64> {
     Ok(has(cx, this, item)?.into())
 }
 
 #[builtin(name = "__getitem__")]
-fn subscript(cx: Cx, this: Range, key: Value) -> Result<Value> {
-    let scaled = |origin: i64, count: i64, step: i64| {
-        count.checked_mul(step)?.checked_add(origin).and_then(Value::from_i64)?.int()
-    };
+fn subscript(cx: Cx, this: AnyRange, key: Value) -> Result<Value> {
+    let (range, length) = (this.exact(), this.exact().length());
     if let Some(slice) = Slice::of(key) {
-        let (start, stop, step) = slice.bounds(cx)?.indices(this.length());
-        let parts = [(this.start(), start), (this.start(), stop), (0, step)]
-            .map(|(origin, count)| scaled(origin, count, this.step()));
-        let [Some(start), Some(stop), Some(step)] = parts else { return Err(too_wide()) };
-        return Ok(Range::new(start, stop, step).value());
+        let length = from_big(&length)?.int().ok_or_else(|| unsupported("slicing a range of 2**62 numbers or more"))?;
+        let (start, stop, step) = slice.bounds(cx)?.indices(length);
+        return Progression { start: range.at(start), stop: range.at(stop), step: &range.step * step }.to_value();
     }
-    let position = position_in(this.length() as usize, index_of(cx, key, "range")?);
-    position
-        .map(|position| from_i64(this.start() + position as i64 * this.step()))
-        .ok_or_else(|| Type::IndexError.error("range object index out of range"))
-}
-
-macro_rules! getters {
-    ($($name:ident $python_name:literal: $This:ident.$field:ident -> $ty:ty;)*) => {$(
-        #[builtin(getter, name = $python_name)]
-        fn $name(this: $This) -> $ty {
-            this.$field()
-        }
-    )*};
-}
-
-getters! {
-    start "start": Range.start -> i64;
-    stop "stop": Range.stop -> i64;
-    step "step": Range.step -> i64;
-    slice_start "start": Slice.start -> Value;
-    slice_stop "stop": Slice.stop -> Value;
-    slice_step "step": Slice.step -> Value;
-}
-
-#[builtin(static_method, name = "__new__")]
-fn new_slice(_class: Class, arguments: Args) -> Result<Slice> {
-    match arguments.iter().collect::<Vec<_>>()[..] {
-        [] => Err(Type::TypeError.error("slice expected at least 1 argument, got 0")),
-        [stop] => Ok(Slice::new(NONE, stop, NONE)),
-        [start, stop] => Ok(Slice::new(start, stop, NONE)),
-        [start, stop, step] => Ok(Slice::new(start, stop, step)),
-        _ => Err(too_many("slice", arguments.len())),
+    let Some(index) = try_integer(cx, key)?.and_then(as_big) else {
+        return Err(Type::TypeError.error_about("range indices must be integers or slices, not {}", key));
+    };
+    let index = if index < IBig::ZERO { index + &length } else { index };
+    if index < IBig::ZERO || index >= length {
+        return Err(Type::IndexError.error("range object index out of range"));
     }
+    from_big(&range.at(index))
 }
 
-fn parts(slice: Slice) -> Tuple {
-    Tuple::new(&[slice.start(), slice.stop(), slice.step()])
+#[builtin(getter)]
+fn start(this: AnyRange) -> Result<Value> {
+    from_big(&this.exact().start)
 }
 
-#[builtin(name = "__repr__")]
-fn slice_repr(cx: Cx, this: Slice) -> Result<Str> {
-    let items: Vec<Value> = parts(this).items().to_vec();
-    show(cx, this.value(), items, 1, ["slice(", ")", "slice(...)"].map(String::from))
+#[builtin(getter)]
+fn stop(this: AnyRange) -> Result<Value> {
+    from_big(&this.exact().stop)
 }
 
-#[builtin(name = "__hash__")]
-fn slice_hash(cx: Cx, this: Slice) -> Result<i64> {
-    hash_of(cx, parts(this).value())
+#[builtin(getter)]
+fn step(this: AnyRange) -> Result<Value> {
+    from_big(&this.exact().step)
 }
-
-#[builtin]
-fn indices(cx: Cx, this: Slice, length: i64) -> Result<Tuple> {
-    if length < 0 {
-        return Err(Type::ValueError.error("length should not be negative"));
-    }
-    Ok(Tuple::new(&<[i64; 3]>::from(this.bounds(cx)?.indices(length)).map(from_i64)))
-}
-
-#[collects]
-fn compare_slices(cx: Cx, operator: Comparison, slice: Slice, other: Value) -> Result<Value> {
-    if let Some(other) = Slice::of(other) {
-        compare(cx, operator, parts(slice).value(), parts(other).value())
-    } else {
-        Ok(NOT_IMPLEMENTED)
-    }
-}
-
-comparison_methods!(compare_slices, Slice);

@@ -168,6 +168,11 @@ impl Class {
         class
     }
 
+    /// Makes objects of another layout instances of this builtin class too.
+    pub fn adopt(self, default_record: Record) {
+        default_record.set_data(self.instance_record().data());
+    }
+
     /// Finishes a class that has just been allocated.
     pub(super) fn introduce(self) -> Result<()> {
         self.dict().make_namespace();
