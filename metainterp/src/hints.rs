@@ -35,8 +35,13 @@ hints! {
     /// Whether the guest may go one call deeper. Portals and [`one_call_deeper`] use up [`set_call_limit`], alike in
     /// every mode. Natively it is also false when a stack is nearly full.
     can_call() -> bool {
-        thread().calls_left.get() > 0 && Frame::fits(0) && crate::engine::native_stack_has_room()
+        thread().calls_left.get() > 0 && stacks_have_room()
     } staged { stage::twins::can_call() }
+
+    /// For recursion that does not count as a guest call. A trace is finite, so there it is true.
+    stacks_have_room() -> bool {
+        Frame::fits(0) && crate::engine::native_stack_has_room()
+    } staged { stage::constant(true) }
 }
 
 /// How many calls may be active at once.

@@ -28,7 +28,6 @@ pub(super) fn invoke(cx: Cx, this: Value, _args: Args, keywords: Keywords) -> Re
     if Function::of(this).is_none() && Method::of(this).is_none() && Builtin::of(this).is_none() {
         return Err(Type::TypeError.error_about("descriptor '__call__' doesn't apply to a '{}' object", this));
     }
-    let _deeper = deeper()?;
     call(cx, this, keywords.args.slice(1, keywords.args.len() - 1), keywords.names)
 }
 

@@ -6,7 +6,7 @@ use crate::builtin::Role;
 use crate::interpreter::run;
 use crate::prelude::*;
 use sidewinder_compiler::CONTEXT;
-use sidewinder_metainterp::can_call;
+use sidewinder_metainterp::{can_call, stacks_have_room};
 
 #[traced]
 #[inline(always)]
@@ -20,7 +20,10 @@ pub fn call(cx: Cx, callee: Value, args: Args, names: Option<Tuple>) -> Result<V
 
 #[traced]
 fn call_other(cx: Cx, callee: Value, args: Args, names: Option<Tuple>) -> Result<Value> {
-    if let Some(builtin) = Builtin::of(callee) {
+    // Builtins, methods and classes can be made to call each other for ever, with no Python frame to count.
+    if !stacks_have_room() {
+        return Err(recursion_error());
+    } else if let Some(builtin) = Builtin::of(callee) {
         let result = builtin.entry().call(cx, (args, names))?;
         return if result == EXHAUSTED { Err(Type::StopIteration.error_with(Value::NULL)) } else { Ok(result) };
     } else if let Some(method) = Method::of(callee) {

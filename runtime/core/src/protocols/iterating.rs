@@ -31,6 +31,9 @@ pub fn advance(cx: Cx, iterator: Value) -> Result<Value> {
         return Err(Type::TypeError.error_about("'{}' object is not an iterator", iterator));
     };
     let Some(builtin) = Builtin::of(method) else { return call_method_0(cx, method, iterator) };
+    if !sidewinder_metainterp::stacks_have_room() {
+        return Err(recursion_error());
+    }
     let args = Frame::push(1);
     args.set(0, iterator);
     let result = builtin.entry().call(cx, (args.args(0, 1), None));
