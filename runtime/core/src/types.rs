@@ -99,12 +99,17 @@ types! {
         IndexError: LookupError, KeyError: LookupError, MemoryError: Exception, NameError: Exception,
         UnboundLocalError: NameError, OSError: Exception, ConnectionError: OSError, BrokenPipeError: ConnectionError,
         FileNotFoundError: OSError, IsADirectoryError: OSError, PermissionError: OSError, TimeoutError: OSError,
+        BlockingIOError: OSError, ChildProcessError: OSError, FileExistsError: OSError, InterruptedError: OSError,
+        NotADirectoryError: OSError, ProcessLookupError: OSError, ConnectionAbortedError: ConnectionError,
+        ConnectionRefusedError: ConnectionError, ConnectionResetError: ConnectionError,
         ReferenceError: Exception, RuntimeError: Exception, NotImplementedError: RuntimeError,
         RecursionError: RuntimeError, StopAsyncIteration: Exception, StopIteration: Exception, SyntaxError: Exception,
         IndentationError: SyntaxError, TabError: IndentationError, SystemError: Exception, TypeError: Exception,
         ValueError: Exception, UnicodeError: ValueError, UnicodeEncodeError: UnicodeError,
         UnicodeDecodeError: UnicodeError, Warning: Exception,
-        DeprecationWarning: Warning, RuntimeWarning: Warning, UserWarning: Warning
+        DeprecationWarning: Warning, RuntimeWarning: Warning, UserWarning: Warning, BytesWarning: Warning,
+        EncodingWarning: Warning, FutureWarning: Warning, ImportWarning: Warning, PendingDeprecationWarning: Warning,
+        ResourceWarning: Warning, SyntaxWarning: Warning, UnicodeWarning: Warning
     }
 }
 

@@ -5,7 +5,6 @@
 
 use super::exception;
 use sidewinder_core::prelude::*;
-use std::io::ErrorKind;
 
 /// The second argument of a `SyntaxError`.
 const LOCATION: [&str; 6] = ["filename", "lineno", "offset", "text", "end_lineno", "end_offset"];
@@ -124,15 +123,30 @@ keyword_fields! {
 fn os_new(class: Class, args: Args, keywords: Keywords) -> Result<Exception> {
     let is_open = class == Type::OSError.class() && (2..=5).contains(&args.len());
     let number = args.iter().next().filter(|_| is_open).and_then(|number| i32::try_from(number.int()?).ok());
-    let class = match number.map(|number| std::io::Error::from_raw_os_error(number).kind()) {
-        Some(ErrorKind::NotFound) => Type::FileNotFoundError.class(),
-        Some(ErrorKind::IsADirectory) => Type::IsADirectoryError.class(),
-        Some(ErrorKind::PermissionDenied) => Type::PermissionError.class(),
-        Some(ErrorKind::BrokenPipe) => Type::BrokenPipeError.class(),
-        Some(ErrorKind::TimedOut) => Type::TimeoutError.class(),
-        _ => class,
-    };
-    exception::new(class, args, keywords)
+    let inherits = |name: Name| class.special(name) == Type::OSError.class().special(name);
+    // Such a class's arguments are its own affair, until it passes some on.
+    let args = if inherits(Name::New) && !inherits(Name::Init) { args.slice(0, 0) } else { args };
+    exception::new(number.and_then(class_for_errno).map_or(class, Type::class), args, keywords)
+}
+
+fn class_for_errno(number: i32) -> Option<Type> {
+    Some(match number {
+        libc::EAGAIN | libc::EALREADY | libc::EINPROGRESS => Type::BlockingIOError,
+        libc::EPIPE | libc::ESHUTDOWN => Type::BrokenPipeError,
+        libc::ECHILD => Type::ChildProcessError,
+        libc::ECONNABORTED => Type::ConnectionAbortedError,
+        libc::ECONNREFUSED => Type::ConnectionRefusedError,
+        libc::ECONNRESET => Type::ConnectionResetError,
+        libc::EEXIST => Type::FileExistsError,
+        libc::ENOENT => Type::FileNotFoundError,
+        libc::EINTR => Type::InterruptedError,
+        libc::EISDIR => Type::IsADirectoryError,
+        libc::ENOTDIR => Type::NotADirectoryError,
+        libc::EACCES | libc::EPERM => Type::PermissionError,
+        libc::ESRCH => Type::ProcessLookupError,
+        libc::ETIMEDOUT => Type::TimeoutError,
+        _ => return None,
+    })
 }
 
 #[builtin(name = "__init__")]

@@ -30,6 +30,8 @@ renamed.args = [2, 3]
 attempt(
     lambda: fields(OSError(2, "gone", "a", None, "b"), "errno", "strerror", "filename", "filename2"),
     lambda: fields(OSError("plain"), "errno", "filename"),
+    lambda: fields(OSError(17, "there"), "errno"),
+    lambda: fields(type("Own", (OSError,), {"__init__": lambda *args: None})(1, 2), "errno"),
     lambda: fields(SystemExit(1, 2), "code"),
     lambda: fields(SystemExit(), "code"),
     lambda: fields(renamed, "value"),
