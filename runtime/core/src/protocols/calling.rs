@@ -20,7 +20,7 @@ pub fn call(cx: Cx, callee: Value, args: Args, names: Option<Tuple>) -> Result<V
 
 #[traced]
 fn call_other(cx: Cx, callee: Value, args: Args, names: Option<Tuple>) -> Result<Value> {
-    // Builtins, methods and classes can be made to call each other for ever, with no Python frame to count.
+    // Builtins can be made to call each other for ever, with no Python frame to count.
     if !stacks_have_room() {
         return Err(recursion_error());
     } else if let Some(builtin) = Builtin::of(callee) {
@@ -72,9 +72,28 @@ pub fn call_with_receiver(cx: Cx, callee: Value, receiver: Value, args: Args, na
     let all = Frame::push(args.len() + 1);
     all.set(0, receiver);
     copy_args(args, all, 1);
-    let result = call(cx, callee, all.args(0, all.len()), names);
+    let result = delegate(cx, callee, all.args(0, all.len()), names);
     all.pop();
     result
+}
+
+/// A call that one callable hands on to another. Unless that is a function it may hand it back, so it counts as a call.
+#[traced]
+#[inline(always)]
+fn delegate(cx: Cx, callee: Value, args: Args, names: Option<Tuple>) -> Result<Value> {
+    if let Some(function) = Function::of(callee) {
+        function.call(cx, args, names)
+    } else if Builtin::of(callee).is_some() {
+        call_other(cx, callee, args, names)
+    } else {
+        call_deeper(cx, callee, args, names)
+    }
+}
+
+#[residual]
+fn call_deeper(cx: Cx, callee: Value, args: Args, names: Option<Tuple>) -> Result<Value> {
+    let _deeper = deeper()?;
+    call_other(cx, callee, args, names)
 }
 
 /// Whether binding `method` to an instance would only put that in front of its arguments.
@@ -91,7 +110,7 @@ pub fn call_method(cx: Cx, method: Value, receiver: Value, args: Args, names: Op
     if takes_receiver(method) {
         return call_with_receiver(cx, method, receiver, args, names);
     }
-    call(cx, bind_descriptor(cx, method, Some(receiver), class_of(receiver))?, args, names)
+    delegate(cx, bind_descriptor(cx, method, Some(receiver), class_of(receiver))?, args, names)
 }
 
 /// Defines calls with a fixed number of arguments: of any callable, and of a method as `call_method` has it.
