@@ -232,11 +232,18 @@ macro_rules! results {
 
 results! {
     Value, |value| value;
-    (), |_nothing| NONE;
     bool, |flag| from_bool(flag);
     i64, |n| from_i64(n);
     usize, |n| from_length(n);
     f64, |x| Value::from_f64(x);
+}
+
+#[traced]
+impl IntoValue for () {
+    #[inline(always)]
+    fn into_value(self) -> Value {
+        NONE
+    }
 }
 
 /// Python's `None` if it is `None`.

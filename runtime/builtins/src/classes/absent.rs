@@ -1,6 +1,5 @@
 //! The builtins that CPython has and this VM lacks. Invariant: calling one says so, where a `NameError` would mislead.
 
-use super::export;
 use sidewinder_core::prelude::*;
 
 macro_rules! absent {
@@ -29,7 +28,7 @@ pub(super) fn install(cx: Cx, builtins: Module) {
     builtins.define(cx, definitions![globals]);
     for index in 0..CLASSES.len() {
         let class = Class::builtin(cx, ClassSpec::derived(CLASSES[index], Type::Object), definitions![new]);
-        export(cx, builtins, class);
+        builtins.add_class(cx, class);
     }
 }
 

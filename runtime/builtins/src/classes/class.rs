@@ -1,7 +1,7 @@
 //! What can be asked of a class, and changed in it, once it exists.
 
 use super::mapping_proxy::MappingProxy;
-use super::{export, required_name};
+use super::required_name;
 use sidewinder_core::prelude::*;
 
 #[collects]
@@ -10,7 +10,7 @@ pub(super) fn install(cx: Cx, builtins: Module) {
     class.define(cx, definitions![invoke, repr, union, reflected_union, mro, subclasses, dict]);
     class.define(cx, definitions![name, set_name, qualified_name, set_qualified_name, module, set_module]);
     class.define(cx, definitions![resolution_order, bases, set_bases, base, annotations]);
-    export(cx, builtins, class);
+    builtins.add_class(cx, class);
 }
 
 /// `None` if it was made without a `__module__`.

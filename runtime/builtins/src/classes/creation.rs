@@ -1,6 +1,5 @@
 //! Making a class: the `class` statement, and the parts of `type.__new__` that may run Python code.
 
-use super::record_for;
 use super::wrappers::{as_class_method, as_static_method};
 use sidewinder_core::prelude::*;
 use sidewinder_text::chars::is_identifier;
@@ -103,7 +102,7 @@ fn parts(metaclass: Class, args: Args) -> Result<(Str, Tuple, Dict)> {
 
 #[builtin(static_method, name = "__new__")]
 fn new(cx: Cx, asked: Class, args: Args, keywords: Keywords) -> Result<Value> {
-    record_for(Type::Type.class(), asked)?;
+    asked.record_as(Type::Type.class())?;
     let (name, bases, namespace) = parts(asked, args)?;
     let metaclass = most_derived_metaclass(asked, bases)?;
     let differs = |name: Str| metaclass.lookup(name) != Type::Type.class().lookup(name);

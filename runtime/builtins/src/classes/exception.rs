@@ -1,7 +1,6 @@
 //! `BaseException`: what all exceptions have.
 
 use super::exception_fields::keep_implied_fields;
-use super::{export, record_for};
 use sidewinder_core::prelude::*;
 
 #[collects]
@@ -13,7 +12,7 @@ pub(super) fn install(cx: Cx, builtins: Module) {
     Type::KeyError.class().define(cx, definitions![key_text]);
     let classes: Vec<Class> = Type::ALL.iter().map(|ty| ty.class()).filter(|class| class.is_subclass(root)).collect();
     for class in classes {
-        export(cx, builtins, class);
+        builtins.add_class(cx, class);
     }
     builtins.add(cx, "IOError", Type::OSError.class().value());
     builtins.add(cx, "EnvironmentError", Type::OSError.class().value());
@@ -21,7 +20,7 @@ pub(super) fn install(cx: Cx, builtins: Module) {
 
 #[builtin(traced, static_method, name = "__new__")]
 pub(super) fn new(class: Class, args: Args, _keywords: Keywords) -> Result<Exception> {
-    record_for(Type::BaseException.class(), class)?;
+    class.record_as(Type::BaseException.class())?;
     Ok(Exception::blank(promote(class), Tuple::from_args(args)))
 }
 

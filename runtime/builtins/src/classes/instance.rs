@@ -1,7 +1,7 @@
 //! `object`: what every instance can do unless its class says otherwise.
 
 use super::class::full_name;
-use super::{address, export, identity};
+use super::{address, identity};
 use sidewinder_core::prelude::*;
 
 #[collects]
@@ -11,7 +11,7 @@ pub(super) fn install(cx: Cx, builtins: Module) {
     class.define(cx, definitions![is_equal, is_unequal, less, less_or_equal, greater, greater_or_equal]);
     class.define(cx, definitions![own_class, set_class, dict, set_dict]);
     class.set_own(cx, Name::Doc.str(), Some(NONE));
-    export(cx, builtins, class);
+    builtins.add_class(cx, class);
 }
 
 #[traced]

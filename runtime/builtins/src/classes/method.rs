@@ -14,7 +14,7 @@ pub(super) fn install(cx: Cx) {
 
 #[builtin(static_method, name = "__new__")]
 fn new(class: Class, function: Value, receiver: Value) -> Result<Method> {
-    super::record_for(Type::Method.class(), class)?;
+    class.record_as(Type::Method.class())?;
     if !callable(function) {
         return Err(Type::TypeError.error("first argument must be callable"));
     } else if receiver == NONE {

@@ -43,25 +43,6 @@ pub(crate) fn install(cx: Cx, builtins: Module) {
     exception_fields::install(cx);
 }
 
-#[collects]
-fn export(cx: Cx, builtins: Module, class: Class) {
-    builtins.dict().insert_name(cx, class.name(), class.value());
-}
-
-/// What `owner.__new__(class)` gives its instance.
-#[traced]
-fn record_for(owner: Class, class: Class) -> Result<Record> {
-    let class = promote(class);
-    if class.is_subclass(owner) { Ok(class.instance_record()) } else { Err(not_a_subtype(owner, class)) }
-}
-
-#[residual(writes())]
-#[cold]
-fn not_a_subtype(owner: Class, class: Class) -> Exception {
-    let (owner, class) = (owner.name(), class.name());
-    Type::TypeError.error(format!("{owner}.__new__({class}): {class} is not a subtype of {owner}"))
-}
-
 /// `id(value)`. Floats with the same bits are one object, boxed or not, and their ids lie beyond all the others.
 fn identity(value: Value) -> u128 {
     match value.float() {

@@ -1,6 +1,5 @@
 //! Modules as objects.
 
-use super::record_for;
 use sidewinder_core::prelude::*;
 
 #[collects]
@@ -12,7 +11,7 @@ pub(super) fn install(cx: Cx) {
 fn new(class: Class, _args: Args, _keywords: Keywords) -> Result<Module> {
     let dict = Dict::empty();
     dict.make_namespace();
-    Ok(Module::new_as(record_for(Type::Module.class(), class)?, dict))
+    Ok(Module::new_as(class.record_as(Type::Module.class())?, dict))
 }
 
 #[builtin(name = "__init__")]

@@ -1,6 +1,5 @@
 //! `property`. Its functions change only if `__init__` is called again, so traces fold them.
 
-use super::{export, record_for};
 use sidewinder_core::builtin_handles;
 use sidewinder_core::prelude::*;
 
@@ -25,12 +24,12 @@ builtin_handles!(Property "property");
 pub(super) fn install(cx: Cx, builtins: Module) {
     let class = Class::builtin(cx, ClassSpec::of::<Property>("property"), definitions![new, init, get, set, delete]);
     class.define(cx, definitions![getter, setter, deleter, fget, fset, fdel, doc, set_doc, name, set_name, learn_name]);
-    export(cx, builtins, class);
+    builtins.add_class(cx, class);
 }
 
 #[builtin(static_method, name = "__new__")]
 fn new(class: Class, _args: Args, _keywords: Keywords) -> Result<Property> {
-    let record = record_for(class_of_record(Record::default_of::<Property>()), class)?;
+    let record = class.record_as(class_of_record(Record::default_of::<Property>()))?;
     Ok(Property::new_as(record, NONE, NONE, NONE, NONE, false, Value::NULL))
 }
 

@@ -1,19 +1,18 @@
 //! `super`. Invariant: the proxy is immutable and its search is pure, so a trace keeps neither.
 
 use super::subtyping::claimed_subclass;
-use super::{export, record_for};
 use sidewinder_core::prelude::*;
 
 #[collects]
 pub(super) fn install(cx: Cx, builtins: Module) {
     let class = Type::Super.class();
     class.define(cx, definitions![new, attribute, repr, this_class, receiver, receiver_class]);
-    export(cx, builtins, class);
+    builtins.add_class(cx, class);
 }
 
 #[builtin(traced, static_method, name = "__new__")]
 fn new(cx: Cx, class: Class, skipped: Option<Value>, receiver: Option<Value>) -> Result<Super> {
-    let record = record_for(Type::Super.class(), class)?;
+    let record = class.record_as(Type::Super.class())?;
     let (Some(skipped), Some(receiver)) = (skipped, receiver) else { return Err(too_few_arguments(skipped.is_some())) };
     let Some(skipped) = Class::of(promote(skipped)) else {
         return Err(Type::TypeError.error_about("super() argument 1 must be a type, not {}", skipped));

@@ -1,6 +1,5 @@
 //! `classmethod` and `staticmethod`, which differ only in how they bind what they wrap.
 
-use super::{export, record_for};
 use sidewinder_core::builtin_handles;
 use sidewinder_core::prelude::*;
 
@@ -28,7 +27,7 @@ macro_rules! wrappers {
                 let members = definitions![new, init, function, wrapped, repr];
                 let class = Class::builtin(cx, ClassSpec::of::<$Wrapper>($name).with_dict(), members);
                 vm().extensions().insert_name(cx, class.name(), class.value());
-                export(cx, builtins, class);
+                builtins.add_class(cx, class);
                 class
             }
 
@@ -38,7 +37,7 @@ macro_rules! wrappers {
 
             #[builtin(static_method, name = "__new__")]
             fn new(class: Class, _args: Args, _keywords: Keywords) -> Result<$Wrapper> {
-                Ok($Wrapper::new_as(record_for(own_class(), class)?, NONE))
+                Ok($Wrapper::new_as(class.record_as(own_class())?, NONE))
             }
 
             #[builtin(name = "__init__")]

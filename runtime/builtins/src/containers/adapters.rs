@@ -26,7 +26,7 @@ pub(super) fn install(cx: Cx, builtins: Module) {
         ),
     ];
     for class in classes {
-        builtins.dict().insert_name(cx, class.name(), class.value());
+        builtins.add_class(cx, class);
     }
 }
 

@@ -30,7 +30,7 @@ pub(crate) fn install(cx: Cx, builtins: Module) {
         ty.class().set_own(cx, Name::Hash.str(), Some(NONE));
     }
     for ty in [Type::List, Type::Tuple, Type::Dict, Type::Set, Type::FrozenSet, Type::Range, Type::Slice] {
-        vm().builtins().insert_name(cx, ty.class().name(), ty.class().value());
+        builtins.add_class(cx, ty.class());
     }
 }
 

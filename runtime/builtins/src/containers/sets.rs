@@ -66,7 +66,8 @@ impl FromValue for AnySet {
     const EXPECTED: &'static str = "set";
 
     fn from_value(cx: Cx, value: Value) -> Result<Option<AnySet>> {
-        Ok(if let Some(members) = members(value) { Some(AnySet { value, members }) } else { None })
+        let Some(members) = members(value) else { return Ok(None) };
+        Ok(Some(AnySet { value, members }))
     }
 }
 

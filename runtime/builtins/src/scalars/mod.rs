@@ -20,7 +20,7 @@ pub(crate) fn install(cx: Cx, builtins: Module) {
     bytes::install(cx);
     functions::install(cx, builtins);
     for ty in [Type::Int, Type::Bool, Type::Float, Type::Str, Type::Bytes] {
-        builtins.dict().insert_name(cx, ty.class().name(), ty.class().value());
+        builtins.add_class(cx, ty.class());
     }
 }
 

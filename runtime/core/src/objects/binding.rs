@@ -26,12 +26,7 @@ impl Binding {
 impl Binding {
     #[inline(always)]
     pub fn get(self) -> Value {
-        if tracing() {
-            if self.constant() != UNDECIDED {
-                return self.constant();
-            }
-        }
-        self.current()
+        if tracing() && !self.is_variable() { self.constant() } else { self.current() }
     }
 
     #[inline(always)]

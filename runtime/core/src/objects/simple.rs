@@ -127,6 +127,10 @@ impl Module {
         self.dict().insert_name(cx, Str::interned(name), value);
     }
 
+    pub fn add_class(self, cx: Cx, class: Class) {
+        self.dict().insert_name(cx, class.name(), class.value());
+    }
+
     pub fn define(self, cx: Cx, functions: &'static [Definition]) {
         for definition in functions {
             self.add(cx, definition.signature.name, Builtin::function(definition, None).value());
