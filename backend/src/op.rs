@@ -234,6 +234,8 @@ operations! {
         StackAddress "stack_address" (Immediate) -> Int [removable];
         CallsLeft "calls_left" () -> Int [removable];
         AddCallsLeft "add_calls_left" (Immediate) -> Void [];
+        /// Whether neither the value stack nor the native one is past its limit.
+        StacksHaveRoom "stacks_have_room" () -> Flag [removable];
         PollWanted "poll_wanted" () -> Flag [removable];
 
         Call "call" () -> Void [call, variadic];

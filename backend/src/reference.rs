@@ -206,6 +206,7 @@ impl Activation<'_> {
                 Op::StackAddress => return slot as u64,
                 Op::CallsLeft => return thread.calls_left.get() as u64,
                 Op::AddCallsLeft => thread.calls_left.set(thread.calls_left.get() + a as i64),
+                Op::StacksHaveRoom => return thread.stacks_have_room().into(),
                 Op::PollWanted => return (thread.poll.get() & raw::thread::COLLECTION_WANTED != 0).into(),
                 Op::Call => {
                     let mut words = [0; MAX_CALL_WORDS];

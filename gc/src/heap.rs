@@ -17,6 +17,7 @@ use std::io;
 /// Bigger objects are born old: copying them would cost more than it saves.
 const MAX_YOUNG_SIZE: usize = 64 << 10;
 const VALUE_STACK_SIZE: usize = 1 << 30;
+const VALUE_STACK_RESERVE: usize = 32 << 20;
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -121,6 +122,7 @@ impl Entered {
         thread.stack_base.set(stack.start.cast());
         thread.stack_top.set(stack.start.cast());
         thread.stack_end.set(stack.end.cast());
+        thread.stack_limit.set(stack.end.wrapping_sub(VALUE_STACK_RESERVE).cast());
         thread.globals.set(spaces.globals);
         thread.records.set(spaces.records.entries().as_mut_ptr());
         thread.spaces.set(spaces);

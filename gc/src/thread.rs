@@ -19,6 +19,8 @@ pub const NURSERY_NEXT: i32 = offset_of!(Thread, nursery_next) as i32;
 pub const NURSERY_LIMIT: i32 = offset_of!(Thread, nursery_limit) as i32;
 pub const POLL: i32 = offset_of!(Thread, poll) as i32;
 pub const STACK_TOP: i32 = offset_of!(Thread, stack_top) as i32;
+pub const STACK_LIMIT: i32 = offset_of!(Thread, stack_limit) as i32;
+pub const NATIVE_STACK_LIMIT: i32 = offset_of!(Thread, native_stack_limit) as i32;
 pub const CALLS_LEFT: i32 = offset_of!(Thread, calls_left) as i32;
 pub const MACHINE_STATE: i32 = offset_of!(Thread, machine_state) as i32;
 
@@ -33,6 +35,9 @@ pub struct Thread {
     pub stack_top: Cell<*mut Value>,
     pub stack_base: Cell<*mut Value>,
     pub stack_end: Cell<*mut Value>,
+    /// Past these, the value stack and the native one are nearly full. What is left is for one call, and for unwinding.
+    pub stack_limit: Cell<*mut Value>,
+    pub native_stack_limit: Cell<usize>,
     /// How much deeper the guest may recurse.
     pub calls_left: Cell<i64>,
     /// Belongs to whatever runs machine code on this thread.
@@ -52,6 +57,8 @@ thread_local! {
             stack_top: Cell::new(null_mut()),
             stack_base: Cell::new(null_mut()),
             stack_end: Cell::new(null_mut()),
+            stack_limit: Cell::new(null_mut()),
+            native_stack_limit: Cell::new(0),
             calls_left: Cell::new(0),
             machine_state: Cell::new(null_mut()),
             globals: Cell::new(Value::NULL),
@@ -68,12 +75,20 @@ pub fn thread() -> &'static Thread {
 }
 
 impl Thread {
+    #[inline(always)]
+    pub fn stacks_have_room(&self) -> bool {
+        let local = std::mem::MaybeUninit::<u8>::uninit();
+        self.stack_top.get() < self.stack_limit.get() && self.native_stack_limit.get() < local.as_ptr() as usize
+    }
+
     pub(crate) fn clear(&self) {
         self.nursery_next.set(0);
         self.nursery_limit.set(0);
         self.poll.set(0);
         self.shadow_stack.set(null_mut());
-        [&self.stack_top, &self.stack_base, &self.stack_end].into_iter().for_each(|end| end.set(null_mut()));
+        [&self.stack_top, &self.stack_base, &self.stack_end, &self.stack_limit]
+            .into_iter()
+            .for_each(|end| end.set(null_mut()));
         self.globals.set(Value::NULL);
         self.records.set(null_mut());
         self.spaces.set(null_mut());

@@ -18,6 +18,9 @@ use sidewinder_gc::Value;
 use sidewinder_gc::raw::Cx;
 use std::rc::Rc;
 
+/// In one tree. Code that keeps meeting new classes would otherwise be compiled for ever.
+const MAX_BRIDGES: u32 = 256;
+
 impl Jit {
     /// The interpreter has reached a place that is compiled, or hot.
     #[inline(never)]
@@ -95,7 +98,8 @@ impl Jit {
     fn wants_bridge(&self, exit: &Exit) -> bool {
         let failures = exit.failures.get();
         exit.failures.set(if failures < self.thresholds.guard { failures + 1 } else { 0 });
-        failures >= self.thresholds.guard && exit.may_bridge && exit.tree.is_current() && exit.patience.should_trace()
+        let has_room = exit.tree.is_current() && exit.tree.anchor.bridges.get() < MAX_BRIDGES;
+        failures >= self.thresholds.guard && exit.may_bridge && has_room && exit.patience.should_trace()
     }
 
     fn with_machine<R>(&self, action: impl FnOnce(&mut Machine) -> R) -> R {

@@ -1,14 +1,13 @@
 //! A heap with its JIT. Invariant: nothing is process-wide, so any number of engines can run at once, one to a thread.
 
 use crate::jit::Jit;
+use sidewinder_gc::raw::thread;
 use sidewinder_gc::{Config, Entry, Heap};
-use std::cell::Cell;
 use std::io;
 
 /// Guest code runs on a stack of this size, of which only the part in use costs memory.
-const NATIVE_STACK_SIZE: usize = 4 << 30;
-/// Compiled code does not check the stack, so native code leaves it half.
-const NATIVE_STACK_RESERVE: usize = NATIVE_STACK_SIZE / 2;
+const NATIVE_STACK_SIZE: usize = 2 << 30;
+const NATIVE_STACK_RESERVE: usize = 64 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 #[non_exhaustive]
@@ -39,13 +38,6 @@ pub struct Engine {
     jit: Box<Jit>,
 }
 
-thread_local!(static STACK_LIMIT: Cell<usize> = const { Cell::new(0) });
-
-#[inline(always)]
-pub(crate) fn native_stack_has_room() -> bool {
-    psm::stack_pointer() as usize > STACK_LIMIT.get()
-}
-
 impl Engine {
     /// Fails if the system refuses the address space.
     pub fn new(options: Options) -> io::Result<Engine> {
@@ -57,14 +49,14 @@ impl Engine {
         let Engine { heap, jit } = self;
         let mut stack = memmap2::MmapOptions::new().len(NATIVE_STACK_SIZE).no_reserve_swap().stack().map_anon()?;
         let (base, jit) = (stack.as_mut_ptr(), &mut **jit);
-        let outer_limit = STACK_LIMIT.replace(base as usize + NATIVE_STACK_RESERVE);
+        let outer_limit = thread().native_stack_limit.replace(base as usize + NATIVE_STACK_RESERVE);
         let run = std::panic::AssertUnwindSafe(|| {
             // SAFETY: the JIT roots its own references, and the entry the rest.
             unsafe { heap.enter_unrooted(|cx| jit.activate(|| entry.call(cx, argument))) }
         });
         // SAFETY: the mapping is aligned and outlives the call, and no panic leaves it.
         let outcome = unsafe { psm::on_stack(base, NATIVE_STACK_SIZE, || std::panic::catch_unwind(run)) };
-        STACK_LIMIT.set(outer_limit);
+        thread().native_stack_limit.set(outer_limit);
         Ok(outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     }
 }

@@ -6,8 +6,6 @@
 use sidewinder_gc::Value;
 use sidewinder_gc::raw::thread;
 
-/// Native code refuses to go deeper when fewer slots than this are left. Compiled code takes less, unchecked.
-const RESERVED_SLOTS: usize = 1 << 22;
 /// As one word, a run is its address with its length above.
 pub(crate) const LENGTH_SHIFT: u32 = 48;
 
@@ -34,8 +32,8 @@ impl Frame {
     /// Whether there is room for a frame of this length, with some to spare. Ask where it comes from input.
     #[inline(always)]
     pub fn fits(length: usize) -> bool {
-        let free = (thread().stack_end.get() as usize - thread().stack_top.get() as usize) / size_of::<Value>();
-        free.saturating_sub(RESERVED_SLOTS) > length
+        (thread().stack_limit.get() as usize).saturating_sub(thread().stack_top.get() as usize) / size_of::<Value>()
+            > length
     }
 
     /// A frame of null slots.

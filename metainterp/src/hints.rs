@@ -1,7 +1,7 @@
 //! What an interpreter tells the JIT, and asks it. Invariant: a hint changes speed and never a result.
 
+use crate::Data;
 use crate::stage::{self, Var};
-use crate::{Data, Frame};
 use sidewinder_gc::raw::thread;
 
 macro_rules! hints {
@@ -33,15 +33,13 @@ hints! {
     tracing() -> bool { false } staged { stage::constant(true) }
 
     /// Whether the guest may go one call deeper. Portals and [`one_call_deeper`] use up [`set_call_limit`], alike in
-    /// every mode. Natively it is also false when a stack is nearly full.
+    /// every mode. It is also false when a stack is nearly full.
     can_call() -> bool {
         thread().calls_left.get() > 0 && stacks_have_room()
     } staged { stage::twins::can_call() }
 
-    /// For recursion that does not count as a guest call. A trace is finite, so there it is true.
-    stacks_have_room() -> bool {
-        Frame::fits(0) && crate::engine::native_stack_has_room()
-    } staged { stage::constant(true) }
+    /// For recursion that does not count as a guest call. How deep it gets depends on the mode.
+    stacks_have_room() -> bool { thread().stacks_have_room() } staged { stage::twins::stacks_have_room() }
 }
 
 /// How many calls may be active at once.

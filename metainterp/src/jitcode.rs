@@ -149,6 +149,10 @@ pub(crate) enum Step {
         first: Operand,
         count: Operand,
     },
+    StacksHaveRoom {
+        to: Register,
+    },
+    /// By the count alone.
     CanCall {
         to: Register,
     },
@@ -188,7 +192,9 @@ impl Step {
             }
             Step::Return(ref results) => (**results).clone(),
             Step::MergePoint => PORTAL_STATE.into_iter().map(Operand::register).collect(),
-            Step::Jump(_) | Step::CanCall { .. } | Step::BackEdge | Step::Panic(_) => SmallVec::new(),
+            Step::Jump(_) | Step::CanCall { .. } | Step::StacksHaveRoom { .. } | Step::BackEdge | Step::Panic(_) => {
+                SmallVec::new()
+            }
         }
     }
 
@@ -204,6 +210,7 @@ impl Step {
             | Step::FrameLength { to, .. }
             | Step::FrameGet { to, .. }
             | Step::FrameSlice { to, .. }
+            | Step::StacksHaveRoom { to }
             | Step::CanCall { to } => to..to + 1,
             Step::Call(ref call) => call.results.clone(),
             _ => 0..0,

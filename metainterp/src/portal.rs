@@ -131,6 +131,8 @@ pub(crate) fn info<P: Portal>() -> &'static PortalInfo {
     }
 }
 
+/// # Safety
+/// `bits` refers to a live `H`.
 unsafe fn handle<H: Handle>(bits: u64) -> H {
     // SAFETY: the caller's promise.
     unsafe { H::from_reference(Reference::from_bits(bits)) }

@@ -31,6 +31,7 @@ pub fn statistics() -> Statistics {
 pub(crate) enum Abort {
     PromotedNewObject,
     InstructionTooLong,
+    StackFull,
     Invalidated,
     Backend(CompileError),
 }
@@ -40,6 +41,7 @@ impl fmt::Display for Abort {
         match self {
             Abort::PromotedNewObject => f.write_str("it would be specialized to an object that it has just made"),
             Abort::InstructionTooLong => f.write_str("one instruction unrolled past the length limit"),
+            Abort::StackFull => f.write_str("a stack is nearly full"),
             Abort::Invalidated => f.write_str("something that it assumed changed while it was recorded"),
             Abort::Backend(error) => error.fmt(f),
         }

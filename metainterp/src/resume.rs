@@ -18,7 +18,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 /// A promoted value that is always new would otherwise grow a chain of bridges for ever.
-const MAX_RETRIES: u32 = 64;
+const MAX_RETRIES: u32 = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) struct LevelId(pub u32);

@@ -384,7 +384,8 @@ impl Generator<'_> {
                 let (name, arguments) = if self.rng.bool() { ("want_poll", 0) } else { ("promote", 3) };
                 let zero = [Kind::IntValue, Kind::Float, Kind::IntValue].map(|kind| self.constant(kind));
                 self.call_with(self.function(name), zero[..arguments].to_vec());
-                let flag = self.test(Op::PollWanted, &[]);
+                let flag =
+                    if self.rng.bool() { self.test(Op::PollWanted, &[]) } else { self.test(Op::StacksHaveRoom, &[]) };
                 self.branch_on(flag);
             }
         }

@@ -10,6 +10,8 @@ use sidewinder_backend::{FieldId, Op, Type};
 use sidewinder_gc::Record;
 use sidewinder_gc::raw::{self, header, thread};
 
+const MAX_ACTIVATIONS: usize = 1 << 20;
+
 impl Machine {
     pub fn input(&mut self, bits: u64, ty: Type) -> Held {
         let held = Held::constant(bits, Kind::of(ty));
@@ -139,11 +141,21 @@ impl Machine {
         self.recorder.iter_mut().for_each(|recorder| recorder.pop_frame(frame));
     }
 
-    /// Compiled code goes by the count alone, so the tracer does too.
     pub(super) fn can_call(&mut self) -> Held {
-        match &mut self.recorder {
-            Some(recorder) => recorder.can_call(self.portal_depth, Held::int((thread().calls_left.get() > 0).into())),
-            None => Held::int(crate::can_call().into()),
+        let allowed = Held::int((thread().calls_left.get() > 0).into());
+        self.recorder.as_mut().map_or(allowed, |recorder| recorder.can_call(self.portal_depth, allowed))
+    }
+
+    /// The machine's own activations are a stack too.
+    pub(super) fn stacks_have_room(&mut self) -> Held {
+        let has_room =
+            Held::int((thread().stacks_have_room() && self.stack.activations.len() < MAX_ACTIVATIONS).into());
+        if has_room.bits == 0 {
+            self.abort(&Abort::StackFull);
         }
+        self.recorder.as_mut().map_or(has_room, |recorder| {
+            let name = recorder.optimizer.stacks_have_room();
+            recorder.named(has_room, name)
+        })
     }
 }

@@ -285,6 +285,10 @@ impl Machine {
                     let allowed = self.can_call();
                     self.write(to, allowed);
                 }
+                Step::StacksHaveRoom { to } => {
+                    let has_room = self.stacks_have_room();
+                    self.write(to, has_room);
+                }
                 Step::BackEdge => self.looped = true,
                 Step::Panic(ref message) => panic!("{message}"),
                 Step::Call(_) | Step::Return(_) | Step::MergePoint => return at,

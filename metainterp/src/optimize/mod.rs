@@ -142,6 +142,11 @@ impl Optimizer {
         }
     }
 
+    /// An activation stays where it is on both stacks, so it need ask only once.
+    pub fn stacks_have_room(&mut self) -> Ref {
+        self.emit_common(Inst::new(Op::StacksHaveRoom, &[]))
+    }
+
     pub fn calls_left(&mut self) -> Ref {
         let name = self.calls_left.unwrap_or_else(|| self.effect(Op::CallsLeft, &[]));
         *self.calls_left.insert(name)

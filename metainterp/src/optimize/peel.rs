@@ -97,6 +97,7 @@ impl Optimizer {
                     None => Ref::instruction(index),
                 }
             }
+            (Op::StacksHaveRoom, _) => self.stacks_have_room(),
             (Op::CallsLeft, _) => self.calls_left(),
             (op, _) => self.effect(op, operands),
         }

@@ -229,14 +229,14 @@ impl Recorder {
                 return Verdict::CloseLoop;
             }
             // With a real frame a link is a jump, so it is worth making as soon as there is something to jump to.
-            let compiled = position.counters().get(Counters::index(position.pc, false)) & COMPILED != 0;
-            if compiled || anchor.bridges.get() >= MAX_FREE_BRIDGES && position.is_join() {
+            if position.counters().get(Counters::index(position.pc, false)) & COMPILED != 0 {
                 return Verdict::Link;
             }
         }
         // Not on the first visit, so that a loop that runs no turn, or a generator's back edge, is still inlined.
         let is_loop = looped && self.visited.last().is_some_and(|visited| visited.contains(&position.pc));
-        if is_loop || self.is_too_long() { Verdict::Link } else { Verdict::Continue }
+        let should_merge = anchor.bridges.get() >= MAX_FREE_BRIDGES && position.is_join();
+        if is_loop || should_merge || self.is_too_long() { Verdict::Link } else { Verdict::Continue }
     }
 
     pub fn close_loop(&mut self) {

@@ -171,7 +171,12 @@ pub(crate) fn is_constant<T: Data>(value: Var<T>) -> Var<bool> {
 }
 
 pub(crate) fn can_call() -> Var<bool> {
-    produce(|to| Step::CanCall { to })
+    let test = |fail| produce::<bool>(|to| Step::CanCall { to }).require(fail);
+    choose(test, stacks_have_room, || constant(false))
+}
+
+pub(crate) fn stacks_have_room() -> Var<bool> {
+    produce(|to| Step::StacksHaveRoom { to })
 }
 
 /// `Value::is`, arranged so that a constant on the right settles the case of floats without a guard.

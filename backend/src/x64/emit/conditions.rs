@@ -103,6 +103,13 @@ impl Emitter<'_> {
                 asm!(self.code; =>done);
                 Condition::EQUAL
             }
+            Op::StacksHaveRoom => {
+                let done = self.code.new_dynamic_label();
+                asm!(self.code
+                    ; mov r11, [r15 + thread::STACK_TOP]; cmp r11, [r15 + thread::STACK_LIMIT]; jae BYTE =>done
+                    ; cmp [r15 + thread::NATIVE_STACK_LIMIT], rsp; =>done);
+                Condition::BELOW
+            }
             Op::PollWanted => {
                 asm!(self.code; test BYTE [r15 + thread::POLL], thread::COLLECTION_WANTED as i8);
                 Condition::EQUAL.negated()
