@@ -1,7 +1,7 @@
 //! Which registers hold something that matters, and where paths meet. Both are computed on first use.
 //!
 //! Invariant: a frame rebuilt from only its live registers behaves like the original. A named local is therefore live
-//! wherever it may be bound, since `locals()` and tracebacks can see it.
+//! wherever it may be bound, since Python lets a program look at a frame's locals.
 
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;

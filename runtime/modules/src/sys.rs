@@ -14,6 +14,10 @@ pub(crate) fn initialize(cx: Cx, argv: Vec<OsString>, search_path: Vec<PathBuf>)
     set_call_limit(DEFAULT_RECURSION_LIMIT);
     let (module, argv, search_path) = (sys(), list_of(&argv), list_of(&search_path));
     module.define(cx, definitions![exit, exception, exc_info, getrecursionlimit, setrecursionlimit, intern]);
+    let exit = module.dict().get_name(Str::interned("exit")).expect("it has just been defined");
+    for name in ["exit", "quit"] {
+        vm().builtins().insert_name(cx, Str::interned(name), exit);
+    }
     module.add(cx, "argv", argv.value());
     module.add(cx, "path", search_path.value());
     module.add(cx, "maxsize", from_i64(i64::MAX));

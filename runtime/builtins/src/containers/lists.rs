@@ -155,9 +155,14 @@ fn repeat_slowly(cx: Cx, list: List, count: Value) -> Result<Value> {
 #[residual(writes())]
 fn cycled(list: List, length: usize) -> Result<List> {
     let whole = List::with_length(length)?;
-    whole.with_items(|items| {
-        (0..length).zip((0..list.length()).cycle()).for_each(|(to, from)| items.set(to, list.get(from)))
-    });
+    let (storage, mut filled) = (whole.storage(), list.length().min(length));
+    let items = storage.items();
+    items.slice(0..filled).copy_from(list.storage().items().slice(0..filled));
+    while filled < length {
+        let more = filled.min(length - filled);
+        items.slice(filled..filled + more).copy_from(items.slice(0..more));
+        filled += more;
+    }
     Ok(whole)
 }
 

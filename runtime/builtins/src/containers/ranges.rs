@@ -246,6 +246,8 @@ fn subscript(cx: Cx, this: AnyRange, key: Value) -> Result<Value> {
     if let Some(slice) = Slice::of(key) {
         let length = from_big(&length)?.int().ok_or_else(|| unsupported("slicing a range of 2**62 numbers or more"))?;
         let (start, stop, step) = slice.bounds(cx)?.indices(length);
+        // The bounds have the step clamped.
+        let step = as_big(slice.step()).unwrap_or(step.into());
         return Progression { start: range.at(start), stop: range.at(stop), step: &range.step * step }.to_value();
     }
     let Some(index) = try_integer(cx, key)?.and_then(as_big) else {

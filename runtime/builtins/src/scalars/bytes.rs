@@ -120,9 +120,7 @@ fn plus(this: Bytes, other: Value) -> Result<Value> {
 #[builtin(name = "__mul__")]
 fn times(cx: Cx, this: Bytes, count: Value) -> Result<Value> {
     let Some(count) = repetitions(cx, count)? else { return Ok(NOT_IMPLEMENTED) };
-    let size = this.len().checked_mul(count).ok_or_else(memory_error)?;
-    let repeated = Bytes::from_fn(Record::default_of::<Bytes>(), size, |index| this.get(index % this.len()));
-    Ok(repeated.ok_or_else(memory_error)?.value())
+    Ok(Bytes::try_new(&repeat_bytes(this.bytes().to_vec(), count)?).ok_or_else(memory_error)?.value())
 }
 
 #[builtin(name = "__rmul__")]

@@ -31,6 +31,8 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         jit_log,
         streams_keep_their_order,
         failing_output,
+        exit_and_quit,
+        compiled_recursion_fills_the_stack,
     ]
     .into_iter()
 }
@@ -155,4 +157,22 @@ fn failing_output(folder: &Path) {
     drop(reader);
     let Outcome { status, stderr, .. } = finish(sidewinder(folder).args(["-c", "while 1: print(1)"]).stdout(writer));
     assert!(status == Some(1) && stderr.ends_with("BrokenPipeError: [Errno 32] Broken pipe\n"), "{stderr}");
+}
+
+fn exit_and_quit(folder: &Path) {
+    assert_eq!(run(folder, &["-c", "exit(3)"]).status, Some(3));
+    assert_eq!(run(folder, &["-c", "print(1); quit(); print(2)"]), printed("1\n"));
+}
+
+/// With frames this wide, the stack is full long before the recursion limit is reached.
+fn compiled_recursion_fills_the_stack(folder: &Path) {
+    let names = (0..200).map(|index| format!("v{index}")).collect::<Vec<_>>().join(", ");
+    let code = format!(
+        "import sys\nsys.setrecursionlimit(10**7)\n\
+         def f(n, {names}): return n and f(n - 1, {names})\n\
+         for _ in range(300): f(10, *range(200))\n\
+         try: f(2_000_000, *range(200))\n\
+         except RecursionError: print('too deep')"
+    );
+    assert_eq!(run(folder, &["-c", &code]), printed("too deep\n"));
 }

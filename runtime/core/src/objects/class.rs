@@ -230,7 +230,9 @@ impl Class {
             Some(value) => self.dict().insert_name(cx, name, value),
             None => _ = self.dict().remove_name(cx, name),
         }
-        self.change_version(cx);
+        // These decide what kind of attribute its instances are, in whatever class they stand.
+        let affects_all = !self.is_builtin() && [Name::Get, Name::Set, Name::Delete].map(Name::str).contains(&name);
+        if affects_all { Type::Object.class() } else { self }.change_version(cx);
         binding.is_some()
     }
 

@@ -121,7 +121,9 @@ pub fn change_class(instance: Value, class: Class) -> Result<()> {
         let (new, old) = (class.name(), old.name());
         return Err(Type::TypeError.error(format!("__class__ assignment: '{new}' object layout differs from '{old}'")));
     }
-    if class.has_dict() {
+    if old.is_builtin() || class.is_builtin() {
+        return Err(unsupported("assigning __class__ to or from the module type"));
+    } else if class.has_dict() {
         instance_dict(instance)?;
         return make_bag(instance, class);
     }

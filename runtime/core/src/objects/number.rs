@@ -47,7 +47,8 @@ pub fn from_i64(n: i64) -> Value {
     if let Some(small) = Value::from_i64(n) { small } else { from_large_i64(n) }
 }
 
-#[residual(pure)]
+/// Not pure, since `is` tells its results apart.
+#[residual(writes())]
 #[cold]
 fn from_large_i64(n: i64) -> Value {
     BigInt::new(n < 0, &[n.unsigned_abs()]).value()

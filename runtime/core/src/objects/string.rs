@@ -45,8 +45,8 @@ impl Str {
         self.len() >> self.shift()
     }
 
-    /// The string of one character.
-    #[residual(pure)]
+    /// The string of one character. Not pure, since `is` tells apart those beyond Latin-1.
+    #[residual(writes())]
     pub fn character(code: u32) -> Str {
         let Ok(byte) = u8::try_from(code) else { return Str::from_units(&[code]) };
         Str::of(vm().characters().get(byte.into())).unwrap_or_else(|| {
@@ -135,17 +135,16 @@ impl Str {
     /// `count` copies of each part in turn.
     pub fn concatenate(parts: &[Str], count: usize) -> Result<Str> {
         let shift = parts.iter().map(|part| part.shift()).max().filter(|_| count > 0).unwrap_or(0);
-        let size = parts.iter().map(|part| part.length() << shift).sum::<usize>().checked_mul(count);
         let mut data = Vec::new();
-        size.and_then(|size| data.try_reserve_exact(size).ok()).ok_or_else(memory_error)?;
-        for part in parts.iter().cycle().take(if size == Some(0) { 0 } else { parts.len() * count }) {
+        data.try_reserve_exact(parts.iter().map(|part| part.length() << shift).sum()).map_err(|_| memory_error())?;
+        for part in parts.iter().filter(|_| count > 0) {
             if part.shift() == shift {
                 data.extend_from_slice(part.data());
             } else {
                 part.codes().for_each(|code| data.extend_from_slice(&code.to_ne_bytes()[..1 << shift]));
             }
         }
-        Str::try_new(0, shift, &data).ok_or_else(memory_error)
+        Str::try_new(0, shift, &repeat_bytes(data, count)?).ok_or_else(memory_error)
     }
 
     pub fn substring(self, range: std::ops::Range<usize>) -> Str {
@@ -171,6 +170,17 @@ impl Str {
             self.codes().cmp(other.codes())
         }
     }
+}
+
+/// Doubles what it has, so a short run takes few copies.
+pub fn repeat_bytes(mut data: Vec<u8>, count: usize) -> Result<Vec<u8>> {
+    let size = data.len().checked_mul(count).ok_or_else(memory_error)?;
+    data.truncate(size);
+    data.try_reserve_exact(size - data.len()).map_err(|_| memory_error())?;
+    while data.len() < size {
+        data.extend_from_within(..data.len().min(size - data.len()));
+    }
+    Ok(data)
 }
 
 const _: () = assert!(cfg!(target_endian = "little"), "narrowing a character keeps its first bytes");

@@ -205,7 +205,8 @@ pub fn bind_descriptor(cx: Cx, descriptor: Value, instance: Option<Value>, class
     }
     match class_of(descriptor).special(Name::Get) {
         Some(_) if !sidewinder_metainterp::stacks_have_room() => Err(recursion_error()),
-        Some(get) => call_method_2(cx, get, descriptor, instance.unwrap_or(NONE), class.value()),
+        // Unlike other special methods, it is called without being bound.
+        Some(get) => call_3(cx, get, descriptor, instance.unwrap_or(NONE), class.value()),
         None => Ok(descriptor),
     }
 }
