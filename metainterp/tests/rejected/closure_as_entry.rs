@@ -1,5 +1,11 @@
-use sidewinder_gc::{Array, Config, Heap};
+use sidewinder_gc::{Array, Config, Heap, collects};
+
+#[collects]
+fn collect(cx: Cx) {
+    cx.collect();
+}
 
 fn main() {
-    Heap::new(Config::default()).unwrap().enter(|cx, ()| (Array::new(1), cx.collect()).0.len(), ());
+    let unrooted = |cx, ()| (Array::new(1), collect(cx)).0.len();
+    Heap::new(Config::default()).unwrap().enter(unrooted, ());
 }
