@@ -70,15 +70,9 @@ impl Str {
     }
 
     #[residual(pure)]
-    #[inline]
+    #[inline(always)]
     pub fn hash(self) -> i64 {
-        if self.cached_hash() == 0 {
-            let mut hasher = foldhash::quality::FixedState::with_seed(vm().hash_seed()).build_hasher();
-            hasher.write(self.data());
-            // Positive, and small enough to need no big int.
-            self.set_cached_hash((hasher.finish() >> 3).max(1) as i64);
-        }
-        self.cached_hash()
+        if self.cached_hash() == 0 { self.first_hash() } else { self.cached_hash() }
     }
 
     /// The one exact string with this text. Attribute names are interned, and compared by identity.
@@ -94,6 +88,15 @@ impl Str {
 }
 
 impl Str {
+    #[inline(never)]
+    fn first_hash(self) -> i64 {
+        let mut hasher = foldhash::quality::FixedState::with_seed(vm().hash_seed()).build_hasher();
+        hasher.write(self.data());
+        // Positive, and small enough to need no big int.
+        self.set_cached_hash((hasher.finish() >> 3).max(1) as i64);
+        self.cached_hash()
+    }
+
     #[inline]
     pub fn units(&self) -> Units<'_> {
         match self.shift() {

@@ -63,7 +63,7 @@ pub(crate) struct Plan {
 #[traced]
 #[inline]
 pub(crate) fn plan_for(record: Record, name: Str, is_store: bool) -> Plan {
-    cached_plan(record, class_of_record(record).version(), promote(name), is_store)
+    versioned_plan(record, class_of_record(record).version(), promote(name), is_store)
 }
 
 #[traced]
@@ -79,22 +79,28 @@ pub(crate) fn plan_at(code: Code, site: u32, object: Value, is_store: bool) -> P
     }
 }
 
+/// A site that meets several classes comes here often, so it takes the name from its last plan.
 #[inline(never)]
 fn refill(code: Code, site: u32, record: Record, is_store: bool) -> Plan {
-    let plan = plan_for(record, code.site_name(site), is_store);
+    let name = Plan::of(code.sites().get(site as usize)).map_or_else(|| code.site_name(site), Plan::name);
+    let plan = current_plan(record, name, is_store);
     code.sites().set(site as usize, plan.value());
     plan
 }
 
+/// It is pure because `_version` is the class's current one.
 #[residual(pure)]
-#[inline]
-fn cached_plan(record: Record, version: u64, name: Str, is_store: bool) -> Plan {
-    let place = (name.hash() as usize ^ (record.index() as usize * 2 + usize::from(is_store)).wrapping_mul(0x9e37))
-        % PLAN_CACHE_SIZE;
-    let fits = |plan: &Plan| {
-        plan.subject() == record && plan.name() == name && plan.version() == version && plan.is_store() == is_store
-    };
-    Plan::of(vm().plans().get(place)).filter(fits).unwrap_or_else(|| {
+#[inline(always)]
+fn versioned_plan(record: Record, _version: u64, name: Str, is_store: bool) -> Plan {
+    current_plan(record, name, is_store)
+}
+
+#[inline(always)]
+fn current_plan(record: Record, name: Str, is_store: bool) -> Plan {
+    let subject = record.index() as usize * 2 + usize::from(is_store);
+    let place = (name.hash() as usize ^ subject.wrapping_mul(0x9e37)) % PLAN_CACHE_SIZE;
+    let fits = |plan: &Plan| plan.subject() == record && plan.name() == name && plan.is_store() == is_store;
+    Plan::of(vm().plans().get(place)).filter(|plan| fits(plan) && plan.is_current()).unwrap_or_else(|| {
         let plan = Plan::make(record, name, is_store);
         vm().plans().set(place, plan.value());
         plan
