@@ -21,6 +21,7 @@ pub use crate::jitcode::Mutability;
 pub use sidewinder_backend::Storage;
 
 use crate::Data;
+use crate::jitcode::Operand;
 use sidewinder_backend::MAX_CALL_WORDS;
 use std::marker::PhantomData;
 
@@ -84,6 +85,11 @@ impl<T: Data> Var<T> {
         copy.assign(self);
         copy
     }
+}
+
+/// Of its first word.
+fn operand<T: Data>(value: Var<T>) -> Operand {
+    builder::operand(value.words())
 }
 
 fn bits<T: Data>(value: T) -> [u64; MAX_CALL_WORDS] {

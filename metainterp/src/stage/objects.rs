@@ -2,9 +2,10 @@
 
 use super::control::{assert, some_if, statement};
 use super::numbers::{binary, unary};
-use super::{Counter, Mutability, Scalar, Storage, UNIT, Var, builder, compose, constant, equal, label, less, not};
+use super::operand;
+use super::{Counter, Mutability, Scalar, Storage, Var, builder, compose, constant, equal, label, less, not};
 use crate::jit::jit;
-use crate::jitcode::{Operand, Step};
+use crate::jitcode::Step;
 use crate::{Args, Data};
 use sidewinder_backend::{FieldDescr, FieldId, Op};
 use sidewinder_gc::raw::{self, header};
@@ -65,10 +66,6 @@ impl HeaderFields {
             length: field("header.length", header::LENGTH_OFFSET, Storage::I64, false),
         }
     }
-}
-
-fn operand<T: Data>(value: Var<T>) -> Operand {
-    builder::operand(value.words())
 }
 
 #[inline(never)]
@@ -185,8 +182,7 @@ pub fn record_of(object: Var<Value>) -> Var<Record> {
 }
 
 pub(super) fn store_record(object: Var<Value>, record: Var<Record>) -> Var<()> {
-    store(object, None, jit().header.record, record.part(0));
-    UNIT
+    store(object, None, jit().header.record, record.part(0))
 }
 
 pub fn length_of(object: Var<Value>) -> Var<usize> {

@@ -3,8 +3,9 @@
 
 use super::control::{choose, some_if, statement};
 use super::numbers::{binary, unary};
+use super::operand;
 use super::{Integer, Number, Var, builder, constant, equal, less, negate, not, promote};
-use crate::jitcode::{Operand, Step};
+use crate::jitcode::Step;
 use crate::{Args, Data, Frame, residual, traced};
 use sidewinder_backend::Op;
 use sidewinder_gc::{Object, Record, Value};
@@ -33,10 +34,6 @@ fn checked(overflows: Op, op: Op, a: Var<i64>, b: Var<i64>) -> Var<Option<i64>> 
 
 fn value_if<T: Data>(test: Op, value: Var<Value>, content: impl FnOnce() -> Var<T>) -> Var<Option<T>> {
     some_if(|fail| unary::<_, bool>(test, value).require(fail), content)
-}
-
-fn operand<T: Data>(value: Var<T>) -> Operand {
-    builder::operand(value.words())
 }
 
 fn produce<T: Data>(step: impl FnOnce(u16) -> Step) -> Var<T> {

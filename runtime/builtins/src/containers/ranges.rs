@@ -118,7 +118,8 @@ fn repr(this: AnyRange) -> Str {
 
 /// What decides the numbers in a range.
 fn essence(range: AnyRange) -> Result<Value> {
-    let (range, length) = (range.exact(), range.exact().length());
+    let range = range.exact();
+    let length = range.length();
     let start = if length > IBig::ZERO { from_big(&range.start)? } else { NONE };
     let step = if length > IBig::ONE { from_big(&range.step)? } else { NONE };
     Ok(Tuple::new(&[from_big(&length)?, start, step]).value())
@@ -211,7 +212,8 @@ fn next_wide(this: WideIterator) -> Result<Value> {
 
 #[collects]
 fn position(cx: Cx, range: AnyRange, item: Value) -> Result<Option<IBig>> {
-    let (range, length) = (range.exact(), range.exact().length());
+    let range = range.exact();
+    let length = range.length();
     if class_of(item).is_builtin()
         && let Some(n) = as_big(item)
     {
@@ -242,7 +244,8 @@ fn count(cx: Cx, this: AnyRange, item: Value) -> Result<i64> {
 
 #[builtin(name = "__getitem__")]
 fn subscript(cx: Cx, this: AnyRange, key: Value) -> Result<Value> {
-    let (range, length) = (this.exact(), this.exact().length());
+    let range = this.exact();
+    let length = range.length();
     if let Some(slice) = Slice::of(key) {
         let length = from_big(&length)?.int().ok_or_else(|| unsupported("slicing a range of 2**62 numbers or more"))?;
         let (start, stop, step) = slice.bounds(cx)?.indices(length);

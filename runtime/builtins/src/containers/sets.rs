@@ -90,7 +90,7 @@ fn as_set(cx: Cx, iterable: Value) -> Result<Set> {
 }
 
 fn keys(set: Set) -> Vec<Value> {
-    std::iter::successors(set.next_member(0), |&(next, ..)| set.next_member(next)).map(|member| member.1).collect()
+    set.entries().map(|(key, _)| key).collect()
 }
 
 /// A set that is looked for stands for the frozen set of its members.
@@ -120,8 +120,7 @@ fn new_frozen(cx: Cx, class: Class, iterable: Option<Value>) -> Result<FrozenSet
 #[builtin(name = "__hash__")]
 fn hash(this: FrozenSet) -> i64 {
     let set = this.members();
-    let hashes =
-        std::iter::successors(set.next_member(0), |&(next, ..)| set.next_member(next)).map(|member| member.2 as u64);
+    let hashes = set.entries().map(|(_, hash)| hash as u64);
     let mixed = hashes.fold(0, |all, hash| all ^ (hash ^ 89_869_747 ^ hash << 16).wrapping_mul(3_644_798_167));
     let sized = mixed ^ (set.length() as u64 + 1).wrapping_mul(1_927_868_237);
     let hash = (sized ^ sized >> 11 ^ sized >> 25).wrapping_mul(69_069).wrapping_add(907_133_923) as i64;

@@ -155,6 +155,12 @@ impl Set {
         self.set_length(self.length() - 1);
     }
 
+    /// Each key with its hash, in the order of iteration.
+    pub fn entries(self) -> impl Iterator<Item = (Value, i64)> {
+        let members = std::iter::successors(self.next_member(0), move |&(next, ..)| self.next_member(next));
+        members.map(|(_, key, hash)| (key, hash))
+    }
+
     pub fn pop(self) -> Option<Value> {
         let (next, key, _) =
             self.next_member(self.finger() & (self.keys().len() - 1)).or_else(|| self.next_member(0))?;
@@ -184,7 +190,7 @@ impl Set {
     fn rebuild(self, more_than: usize) {
         let size = (more_than + 1).next_power_of_two().max(MIN_SIZE);
         let (keys, hashes) = (Array::new(size), Hashes::new(size));
-        for (_, key, hash) in std::iter::successors(self.next_member(0), |&(next, ..)| self.next_member(next)) {
+        for (key, hash) in self.entries() {
             let mut probe = Probe::new(hash, size);
             let free = std::iter::repeat_with(|| probe.next())
                 .find(|&place| keys.get(place).is_null())
