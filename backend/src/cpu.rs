@@ -2,6 +2,7 @@
 
 use crate::{Descrs, Invalid, Trace};
 use std::fmt;
+use std::num::NonZeroU32;
 
 /// The most values that an entry takes. They all go in registers.
 pub const MAX_ARGUMENTS: usize = 8;
@@ -10,13 +11,16 @@ pub const MAX_ARGUMENTS: usize = 8;
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct EntryId(pub u32);
 
-/// A guard of a compiled trace. A CPU numbers them from zero, in the order compiled.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub struct ExitId(pub u32);
-
-/// A compiled trace. A CPU numbers them from zero, in the order compiled.
+/// A compiled trace. Its number is reused once it has been freed, and likewise an entry's.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct CodeId(pub u32);
+
+/// A guard of a compiled trace. They count from zero in each.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct ExitId {
+    pub code: CodeId,
+    pub guard: u32,
+}
 
 /// A place where control leaves compiled code for want of more. A trace compiled for it takes the same values.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -45,7 +49,22 @@ pub enum Outcome {
 /// Completes a `call_trace` whose callee left through a gap. It may collect and run traces, but must not unwind.
 pub type Completer = unsafe fn(Gap) -> Finished;
 
+/// An activation of compiled code that is in a call which may collect.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Waiting {
+    pub code: CodeId,
+    /// Whether [`Cpu::run`] called it, and not another trace.
+    pub is_outermost: bool,
+    /// The `guard_not_forced` that follows the call.
+    pub guard: Option<ExitId>,
+    /// What it has been forced with.
+    pub token: Option<NonZeroU32>,
+    /// How its CPU finds it.
+    pub(crate) place: [usize; 2],
+}
+
 #[derive(Debug)]
+#[non_exhaustive]
 pub enum CompileError {
     Invalid(Invalid),
     OutOfCodeMemory,
@@ -73,7 +92,11 @@ pub trait Cpu: Send {
     /// `None` if there is no room for another.
     fn new_entry(&self, argument_count: usize) -> Option<EntryId>;
 
-    /// Fills `gap` with `trace`, replacing what was there.
+    /// Fails if it has ever been filled with a trace that is not freed yet, or if such a trace names it.
+    fn free_entry(&self, entry: EntryId) -> bool;
+
+    /// Fills `gap` with `trace`, replacing what was there. A trace at an entry is the root of a tree, to which its
+    /// bridges, and theirs, belong.
     fn compile(&self, trace: &Trace, descrs: &Descrs, gap: Gap) -> Result<CodeId, CompileError>;
 
     /// Makes `entry` a gap again. Activations of its code run on.
@@ -82,11 +105,42 @@ pub trait Cpu: Send {
     /// Makes every `guard_not_invalidated` in `code` fail from now on.
     fn invalidate(&self, code: CodeId);
 
+    /// Frees a tree, and clears its entry if it is still there. Fails unless `root` is one's root and no other tree
+    /// jumps to its labels.
+    ///
+    /// # Safety
+    /// None of its traces is running or waiting.
+    unsafe fn free(&self, root: CodeId) -> bool;
+
+    /// `None` if this CPU has no machine code, or no such trace.
+    fn disassemble(&self, code: CodeId) -> Option<String>;
+
     /// # Safety
     /// A heap has been entered and may collect. The arguments are live values, as many as the entry takes. The traces
     /// that run keep their descrs' promises: they touch only fields that exist, and their constants are old and alive.
     unsafe fn run(&self, entry: EntryId, arguments: &[u64]) -> Outcome;
 
-    /// Swaps the values of the last gap reached into `values`.
-    fn take_values(&self, values: &mut Vec<u64>);
+    /// Swaps the values of the last gap reached into `values`. At a `guard_not_forced`, also returns the token.
+    fn take_values(&self, values: &mut Vec<u64>) -> Option<NonZeroU32>;
+
+    /// The innermost waiting activation, or else the next one out from `callee`, through every run in progress.
+    ///
+    /// # Safety
+    /// The caller may collect, and `callee` is still waiting.
+    unsafe fn waiting(&self, callee: Option<Waiting>) -> Option<Waiting>;
+
+    /// One of the values that its guard will hand over. What has yet to be computed is zero.
+    ///
+    /// # Safety
+    /// It is still waiting.
+    ///
+    /// # Panics
+    /// If it has no guard, or the guard no such value.
+    unsafe fn peek(&self, waiting: Waiting, index: usize) -> u64;
+
+    /// Makes its guard fail when the call returns.
+    ///
+    /// # Safety
+    /// It is still waiting.
+    unsafe fn force(&self, waiting: Waiting, token: NonZeroU32);
 }

@@ -1,5 +1,6 @@
 //! The trace IR, and two CPUs that run it: an interpreter that defines what is right, and an x86-64 assembler.
 
+mod catalog;
 mod cpu;
 mod descr;
 mod op;
@@ -16,4 +17,4 @@ pub use reference::ReferenceCpu;
 pub use text::{Listing, ParseError};
 pub use trace::{Constant, Inst, Ref, Trace};
 pub use verify::Invalid;
-pub use x64::X64Cpu;
+pub use x64::{X64Cpu, X64Options};

@@ -3,7 +3,7 @@
 //! The printer, parser, verifier, constant folder, blackhole and reference CPU all derive from it. Every pure operation
 //! is total, so none can trap: shift counts wrap, division by zero gives zero, and casts saturate as Rust's do.
 
-use sidewinder_gc::Value;
+use sidewinder_gc::{Record, Value};
 
 /// What a register holds. Only a `Value` concerns the collector.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -16,10 +16,13 @@ pub enum Type {
 
 /// An operand or a result, as the table declares it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub enum Form {
     Of(Type),
     /// An `Int` that is 0 or 1.
     Flag,
+    /// An `Int` that is the index of a type record.
+    Record,
     /// An `Int` constant.
     Immediate,
     /// Of the type that the descr gives.
@@ -57,6 +60,8 @@ operand! {
     u64, Form::Of(Type::Int), |bits| bits, |n| n;
     bool, Form::Flag, |bits| bits != 0, |flag| flag.into();
     f64, Form::Of(Type::Float), |bits| f64::from_bits(bits), |x| x.to_bits();
+    // SAFETY: the promise made to `evaluate`.
+    Record, Form::Record, |bits| unsafe { Record::from_raw(bits as u32) }, |record| record.index().into();
     // SAFETY: the promise made to `evaluate`.
     Value, Form::Of(Type::Value), |bits| unsafe { Value::from_bits(bits) }, |value| value.bits();
 }
@@ -105,6 +110,7 @@ macro_rules! operations {
         other { $($(#[$doc:meta])* $Other:ident $name:literal ($($F:ident),*) -> $Result:ident [$($property:ident),*];)* }
     ) => {
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+        #[non_exhaustive]
         pub enum Op {
             $($(#[$pure_doc])* $Pure,)*
             $($(#[$doc])* $Other,)*
@@ -141,9 +147,9 @@ macro_rules! operations {
             /// The result of a pure operation. Operands that it does not have are ignored.
             ///
             /// # Safety
-            /// Each operand declared a `Value` is a live one.
+            /// Each operand declared a `Value` or a `Record` is a live one.
             #[inline]
-            pub unsafe fn evaluate(self, operands: [u64; 2]) -> u64 {
+            pub unsafe fn evaluate(self, operands: [u64; 3]) -> u64 {
                 let mut operands = operands.into_iter();
                 match self {
                     $(Op::$Pure => {
@@ -164,6 +170,7 @@ operations! {
         IntSub "int_sub" (a: i64, b: i64) -> i64 = a.wrapping_sub(b);
         IntMul "int_mul" (a: i64, b: i64) -> i64 [commutes] = a.wrapping_mul(b);
         IntMulHigh "int_mul_high" (a: i64, b: i64) -> i64 [commutes] = ((i128::from(a) * i128::from(b)) >> 64) as i64;
+        UintMulHigh "uint_mul_high" (a: u64, b: u64) -> u64 [commutes] = ((u128::from(a) * u128::from(b)) >> 64) as u64;
         IntDiv "int_div" (a: i64, b: i64) -> i64 = if b == 0 { 0 } else { a.wrapping_div(b) };
         IntRem "int_rem" (a: i64, b: i64) -> i64 = if b == 0 { 0 } else { a.wrapping_rem(b) };
         UintDiv "uint_div" (a: u64, b: u64) -> u64 = a.checked_div(b).unwrap_or(0);
@@ -174,10 +181,14 @@ operations! {
         IntShl "int_shl" (a: i64, n: i64) -> i64 = a << (n & 63);
         IntShr "int_shr" (a: i64, n: i64) -> i64 = a >> (n & 63);
         UintShr "uint_shr" (a: u64, n: i64) -> u64 = a >> (n & 63);
+        SignExtend8 "sign_extend_8" (a: i64) -> i64 = (a as i8).into();
+        SignExtend16 "sign_extend_16" (a: i64) -> i64 = (a as i16).into();
+        SignExtend32 "sign_extend_32" (a: i64) -> i64 = (a as i32).into();
 
         IntEq "int_eq" (a: i64, b: i64) -> bool [commutes] = a == b;
         IntLt "int_lt" (a: i64, b: i64) -> bool = a < b;
         UintLt "uint_lt" (a: u64, b: u64) -> bool = a < b;
+        IntBetween "int_between" (a: i64, start: i64, end: i64) -> bool = (start..end).contains(&a);
         Not "not" (a: bool) -> bool = !a;
         AddOverflows "add_overflows" (a: i64, b: i64) -> bool [commutes] = a.checked_add(b).is_none();
         SubOverflows "sub_overflows" (a: i64, b: i64) -> bool = a.checked_sub(b).is_none();
@@ -195,9 +206,17 @@ operations! {
         FloatLe "float_le" (a: f64, b: f64) -> bool = a <= b;
         IntToFloat "int_to_float" (a: i64) -> f64 = a as f64;
         FloatToInt "float_to_int" (a: f64) -> i64 = a as i64;
+        UintToFloat "uint_to_float" (a: u64) -> f64 = a as f64;
+        FloatToUint "float_to_uint" (a: f64) -> u64 = a as u64;
         FloatToBits "float_to_bits" (a: f64) -> u64 = a.to_bits();
         BitsToFloat "bits_to_float" (a: u64) -> f64 = f64::from_bits(a);
+        /// An `f32` is held as the `f64` that equals it. Rounding after each operation gives exactly `f32` arithmetic.
+        RoundToSingle "round_to_single" (a: f64) -> f64 = (a as f32).into();
+        IntToSingle "int_to_single" (a: i64) -> f64 = (a as f32).into();
+        SingleToBits "single_to_bits" (a: f64) -> u64 = (a as f32).to_bits().into();
+        BitsToSingle "bits_to_single" (a: u64) -> f64 = f32::from_bits(a as u32).into();
 
+        RecordExtends "record_extends" (a: Record, base: Record) -> bool = a.extends(base);
         IsInt "is_int" (a: Value) -> bool = a.int().is_some();
         /// Boxed or not.
         IsFloat "is_float" (a: Value) -> bool = a.float().is_some();
@@ -216,12 +235,21 @@ operations! {
     other {
         /// One of the trace's parameters. They come first.
         Input "input" () -> Described [];
+        /// A second name for its operand, which a label can carry apart from the first.
+        Copy "copy" (Described) -> Described [removable];
 
         Load "load" (Value) -> Described [field, removable];
         /// With a write barrier, if the field holds a value.
         Store "store" (Value, Described) -> Void [field];
         LoadItem "load_item" (Value, Int) -> Described [field, removable];
         StoreItem "store_item" (Value, Int, Described) -> Void [field];
+        /// Its list is an array and an index to copy from, an array and an index to copy to, and a count. They may overlap.
+        CopyItems "copy_items" () -> Void [field, variadic];
+        /// Like `load_item`, from an address outside the heap, which need not be aligned.
+        RawLoad "raw_load" (Int, Int) -> Described [field, removable];
+        RawStore "raw_store" (Int, Int, Described) -> Void [field];
+        /// Does nothing, but no collection before it frees the object.
+        KeepAlive "keep_alive" (Value) -> Void [];
         /// A zeroed young object with this header and size. May collect. If it has items, its length is stored next.
         New "new" (Immediate, Immediate) -> Value [removable];
 
@@ -239,6 +267,10 @@ operations! {
         PollWanted "poll_wanted" () -> Flag [removable];
 
         Call "call" () -> Void [call, variadic];
+        /// Calls this address, and not the descr's.
+        CallIndirect "call_indirect" (Int) -> Void [call, variadic];
+        /// Costs only a branch while the flag is false. The callee has no results, and does not collect.
+        CallIf "call_if" (Flag) -> Void [call, variadic];
         /// Calls what is installed at this entry, with values. Its results are those of `finish`. May do anything.
         CallTrace "call_trace" (Immediate) -> Void [variadic];
         /// One result of a call. Nothing but other results comes between them.
@@ -248,11 +280,15 @@ operations! {
         GuardFalse "guard_false" (Flag) -> Void [guard];
         /// Fails once its trace has been invalidated.
         GuardNotInvalidated "guard_not_invalidated" () -> Void [guard];
+        /// Fails if the activation was forced during the call before it. That call can read what the guard hands over.
+        GuardNotForced "guard_not_forced" () -> Void [guard];
 
         /// The head of the trace's loop. From here on its operands, and no other earlier results, can be used.
         Label "label" () -> Void [variadic];
         /// Goes back to the label, giving its operands new contents.
         Jump "jump" () -> Void [variadic, ends];
+        /// The same, to the label of the compiled trace with this id.
+        JumpToLabel "jump_to_label" (Immediate) -> Void [variadic, ends];
         /// A tail call of this entry.
         JumpToTrace "jump_to_trace" (Immediate) -> Void [variadic, ends];
         /// Returns whether all went well, and the result or the error.
@@ -276,13 +312,21 @@ questions! {
     has_field_descr = field, has_call_descr = call, ends_trace = ends
 }
 
+impl Op {
+    /// Whether `result` can name it.
+    #[inline]
+    pub fn is_call(self) -> bool {
+        self.has_call_descr() || self == Op::CallTrace
+    }
+}
+
 impl Form {
     /// `None` if it depends on a descr.
     #[inline]
     pub fn ty(self) -> Option<Type> {
         match self {
             Form::Of(ty) => Some(ty),
-            Form::Flag | Form::Immediate => Some(Type::Int),
+            Form::Flag | Form::Record | Form::Immediate => Some(Type::Int),
             Form::Call => Some(Type::Void),
             Form::Described => None,
         }

@@ -3,45 +3,36 @@
 //! Invariant: it shares nothing with the assembler but the operation table. It needs no liveness, because every value
 //! that an activation has ever computed stays a root.
 
+use crate::catalog::Catalog;
 use crate::{
-    CodeId, CompileError, Completer, Cpu, Descrs, EntryId, ExitId, Finished, Gap, Inst, MAX_ARGUMENTS, MAX_CALL_WORDS,
-    Op, Outcome, Ref, Trace, Type,
+    CodeId, CompileError, Completer, Cpu, Descrs, EntryId, ExitId, Finished, Gap, Inst, MAX_CALL_WORDS, Op, Outcome,
+    Ref, Trace, Type, Waiting,
 };
 use sidewinder_gc::raw::{self, Cx, Reference, header, thread, with_roots};
 use sidewinder_gc::{Scan, Value, Visitor};
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::num::NonZeroU32;
 use std::rc::Rc;
 
 struct Code {
     trace: Trace,
     descrs: Rc<Descrs>,
-    /// For each instruction, the exit of the first guard from there on.
-    exits: Vec<ExitId>,
     invalid: Cell<bool>,
-}
-
-/// What a gap hands over, and what fills it.
-struct Target {
-    types: Vec<Type>,
-    code: Option<Rc<Code>>,
+    /// By the position of their guards.
+    bridges: RefCell<HashMap<usize, CodeId>>,
+    /// The positions of the guards.
+    guards: Vec<usize>,
 }
 
 #[derive(Default)]
 struct State {
-    codes: Vec<Rc<Code>>,
-    entries: Vec<Target>,
-    exits: Vec<Target>,
+    catalog: Catalog<Rc<Code>, ()>,
     descrs: Rc<Descrs>,
     values: Vec<u64>,
-}
-
-impl State {
-    fn target(&mut self, gap: Gap) -> &mut Target {
-        match gap {
-            Gap::Entry(entry) => &mut self.entries[entry.0 as usize],
-            Gap::Exit(exit) => &mut self.exits[exit.0 as usize],
-        }
-    }
+    token: Option<NonZeroU32>,
+    /// Outermost first, each with the position of its call.
+    waiting: Vec<(*mut Activation<'static>, usize)>,
 }
 
 pub struct ReferenceCpu {
@@ -49,83 +40,155 @@ pub struct ReferenceCpu {
     state: RefCell<State>,
 }
 
-// SAFETY: its `Rc`s are shared only with one another.
+// SAFETY: its `Rc`s are shared only with one another, and it has pointers only while it is borrowed.
 unsafe impl Send for ReferenceCpu {}
+
+/// Where control goes when it leaves a trace without finishing.
+enum Next {
+    Gap(Gap),
+    Label(CodeId),
+}
 
 impl ReferenceCpu {
     pub fn new(complete: Completer) -> ReferenceCpu {
         ReferenceCpu { complete, state: RefCell::default() }
     }
-}
 
-impl Cpu for ReferenceCpu {
-    fn new_entry(&self, argument_count: usize) -> Option<EntryId> {
-        let entries = &mut self.state.borrow_mut().entries;
-        (argument_count <= MAX_ARGUMENTS).then(|| {
-            entries.push(Target { types: vec![Type::Value; argument_count], code: None });
-            EntryId(entries.len() as u32 - 1)
-        })
-    }
-
-    fn compile(&self, trace: &Trace, descrs: &Descrs, gap: Gap) -> Result<CodeId, CompileError> {
-        let state = &mut *self.state.borrow_mut();
-        trace.verify(descrs)?;
-        trace.verify_inputs(state.target(gap).types.iter().copied())?;
-        trace.verify_entries(|entry| state.entries.get(entry).map(|entry| entry.types.len()))?;
-        if state.descrs.fields != descrs.fields || state.descrs.calls != descrs.calls {
-            state.descrs = Rc::new(descrs.clone());
-        }
-        let exit_of = |&inst: &Inst| {
-            let exit = ExitId(state.exits.len() as u32);
-            let types = trace.list(inst).iter().map(|&value| trace.ty(value));
-            state.exits.extend(inst.op.is_guard().then(|| Target { types: types.collect(), code: None }));
-            exit
-        };
-        let exits = trace.insts.iter().map(exit_of).collect();
-        let code =
-            Rc::new(Code { trace: trace.clone(), descrs: state.descrs.clone(), exits, invalid: Cell::new(false) });
-        state.target(gap).code = Some(code.clone());
-        state.codes.push(code);
-        Ok(CodeId(state.codes.len() as u32 - 1))
-    }
-
-    fn clear_entry(&self, entry: EntryId) {
-        self.state.borrow_mut().target(Gap::Entry(entry)).code = None;
-    }
-
-    fn invalidate(&self, code: CodeId) {
-        self.state.borrow().codes[code.0 as usize].invalid.set(true);
-    }
-
-    unsafe fn run(&self, entry: EntryId, arguments: &[u64]) -> Outcome {
-        let (mut gap, mut values) = (Gap::Entry(entry), arguments.to_vec());
-        loop {
-            let Some(code) = self.state.borrow_mut().target(gap).code.clone() else {
-                self.state.borrow_mut().values = values;
-                return Outcome::Left(gap);
-            };
-            values.resize(code.trace.insts.len(), 0);
-            let mut activation = Activation { cpu: self, code: &code, registers: values, words: [0; MAX_CALL_WORDS] };
-            // SAFETY: the caller's promise.
-            match unsafe { activation.run() } {
-                Ok(finished) => return Outcome::Finished(finished),
-                Err(next) => (gap, values) = next,
+    fn filling(&self, gap: Gap) -> Option<CodeId> {
+        let catalog = &self.state.borrow().catalog;
+        match gap {
+            Gap::Entry(entry) => catalog.filling(entry),
+            Gap::Exit(ExitId { code, guard }) => {
+                catalog[code].bridges.borrow().get(&catalog[code].guards[guard as usize]).copied()
             }
         }
     }
 
-    fn take_values(&self, values: &mut Vec<u64>) {
-        std::mem::swap(values, &mut self.state.borrow_mut().values);
+    /// # Safety
+    /// As for [`Cpu::run`].
+    unsafe fn call(&self, entry: EntryId, arguments: &[u64], is_outermost: bool) -> Outcome {
+        let (mut next, mut values) =
+            (Next::Gap(Gap::Entry(entry)), arguments.iter().copied().map(Some).collect::<Vec<_>>());
+        let mut token = None;
+        loop {
+            let id = match next {
+                Next::Label(id) => id,
+                Next::Gap(gap) if let Some(id) = self.filling(gap) => id,
+                Next::Gap(gap) => {
+                    let state = &mut *self.state.borrow_mut();
+                    (state.values, state.token) = (values.into_iter().map(Option::unwrap_or_default).collect(), token);
+                    return Outcome::Left(gap);
+                }
+            };
+            let code = self.state.borrow().catalog[id].clone();
+            let (trace, mut registers) = (&code.trace, vec![0; code.trace.insts.len()]);
+            let label = trace.label().filter(|_| matches!(next, Next::Label(_)));
+            for (position, bits) in values.into_iter().flatten().enumerate() {
+                registers[label.map_or(position, |label| trace.list(trace.insts[label])[position].index())] = bits;
+            }
+            let words = [0; MAX_CALL_WORDS];
+            let mut activation = Activation { cpu: self, id, code: &code, registers, words, is_outermost, token: None };
+            // SAFETY: the caller's promise.
+            match unsafe { activation.run(label.unwrap_or(trace.input_count())) } {
+                Ok(finished) => return Outcome::Finished(finished),
+                Err(departure) => (next, values) = departure,
+            }
+            token = activation.token;
+        }
+    }
+}
+
+impl Cpu for ReferenceCpu {
+    fn new_entry(&self, argument_count: usize) -> Option<EntryId> {
+        self.state.borrow_mut().catalog.add_entry(argument_count, |_| ())
+    }
+
+    fn free_entry(&self, entry: EntryId) -> bool {
+        self.state.borrow_mut().catalog.remove_entry(entry)
+    }
+
+    fn compile(&self, trace: &Trace, descrs: &Descrs, gap: Gap) -> Result<CodeId, CompileError> {
+        let state = &mut *self.state.borrow_mut();
+        state.catalog.check(trace, descrs, gap)?;
+        if state.descrs.fields != descrs.fields || state.descrs.calls != descrs.calls {
+            state.descrs = Rc::new(descrs.clone());
+        }
+        let guards = (0..trace.insts.len()).filter(|&index| trace.insts[index].op.is_guard()).collect();
+        let (invalid, bridges) = Default::default();
+        let code = Code { trace: trace.clone(), descrs: state.descrs.clone(), invalid, bridges, guards };
+        let id = state.catalog.add(trace, gap, Rc::new(code));
+        if let Gap::Exit(ExitId { code, guard }) = gap {
+            state.catalog[code].bridges.borrow_mut().insert(state.catalog[code].guards[guard as usize], id);
+        }
+        Ok(id)
+    }
+
+    fn clear_entry(&self, entry: EntryId) {
+        self.state.borrow_mut().catalog.clear(entry);
+    }
+
+    fn invalidate(&self, code: CodeId) {
+        self.state.borrow().catalog.get(code).into_iter().for_each(|code| code.invalid.set(true));
+    }
+
+    unsafe fn free(&self, root: CodeId) -> bool {
+        self.state.borrow_mut().catalog.remove_tree(root).is_some()
+    }
+
+    fn disassemble(&self, _: CodeId) -> Option<String> {
+        None
+    }
+
+    unsafe fn run(&self, entry: EntryId, arguments: &[u64]) -> Outcome {
+        // SAFETY: the caller's promise.
+        unsafe { self.call(entry, arguments, true) }
+    }
+
+    fn take_values(&self, values: &mut Vec<u64>) -> Option<NonZeroU32> {
+        let state = &mut *self.state.borrow_mut();
+        std::mem::swap(values, &mut state.values);
+        state.token
+    }
+
+    unsafe fn waiting(&self, callee: Option<Waiting>) -> Option<Waiting> {
+        let waiting = &self.state.borrow().waiting;
+        let depth = callee.map_or(waiting.len(), |callee| callee.place[0]).checked_sub(1)?;
+        // SAFETY: it is in the list only while it waits.
+        let (&Activation { id, code, is_outermost, token, .. }, call) =
+            (unsafe { &*waiting[depth].0 }, waiting[depth].1);
+        let guard = code.trace.forcing_guard(call, &code.descrs);
+        let number = |position| code.guards.partition_point(|&earlier| earlier < position) as u32;
+        let exit = guard.map(|position| ExitId { code: id, guard: number(position) });
+        Some(Waiting { code: id, is_outermost, guard: exit, token, place: [depth, guard.unwrap_or(usize::MAX)] })
+    }
+
+    unsafe fn peek(&self, waiting: Waiting, index: usize) -> u64 {
+        let (activation, call) = self.state.borrow().waiting[waiting.place[0]];
+        // SAFETY: the caller's promise.
+        let activation = unsafe { &*activation };
+        let trace = &activation.code.trace;
+        let value = trace.list(trace.insts[waiting.place[1]])[index];
+        if value.is_constant() || value.index() < call { activation.get(value) } else { 0 }
+    }
+
+    unsafe fn force(&self, waiting: Waiting, token: NonZeroU32) {
+        let (activation, _) = self.state.borrow().waiting[waiting.place[0]];
+        // SAFETY: the caller's promise.
+        unsafe { (*activation).token = Some(token) }
     }
 }
 
 struct Activation<'a> {
     cpu: &'a ReferenceCpu,
+    id: CodeId,
     code: &'a Code,
     /// One for each instruction.
     registers: Vec<u64>,
     /// The last call's results.
     words: [u64; MAX_CALL_WORDS],
+    is_outermost: bool,
+    /// What the last call was forced with.
+    token: Option<NonZeroU32>,
 }
 
 // SAFETY: results move from `words` to registers before anything can collect, and constants are old.
@@ -151,12 +214,27 @@ impl Activation<'_> {
         self.code.trace.list(inst).iter().map(|&value| self.get(value)).collect()
     }
 
-    /// Runs to the end of the trace, or to a gap and its values.
+    fn with_holes(&self, inst: Inst) -> Vec<Option<u64>> {
+        self.code.trace.list(inst).iter().map(|&value| (value != Ref::NONE).then(|| self.get(value))).collect()
+    }
+
+    /// Runs something that may collect, from the instruction at `index`.
+    fn waiting_for<R>(&mut self, index: usize, action: impl FnOnce() -> R) -> R {
+        self.token = None;
+        let (cpu, this) = (self.cpu, std::ptr::from_mut(self));
+        cpu.state.borrow_mut().waiting.push((this.cast(), index));
+        // SAFETY: only the pointer is used meanwhile.
+        let result = unsafe { with_roots(this, action) };
+        cpu.state.borrow_mut().waiting.pop();
+        result
+    }
+
+    /// Runs from the instruction `next` to the end of the trace, or to where it leaves and with what.
     ///
     /// # Safety
     /// As for [`Cpu::run`].
-    unsafe fn run(&mut self) -> Result<Finished, (Gap, Vec<u64>)> {
-        let (trace, mut next, mut label) = (&self.code.trace, self.code.trace.input_count(), 0);
+    unsafe fn run(&mut self, mut next: usize) -> Result<Finished, (Next, Vec<Option<u64>>)> {
+        let (trace, mut label) = (&self.code.trace, 0);
         loop {
             let (index, inst) = (next, trace.insts[next]);
             let operands: [u64; 3] =
@@ -166,7 +244,12 @@ impl Activation<'_> {
                 Op::GuardTrue if operands[0] != 0 => {}
                 Op::GuardFalse if operands[0] == 0 => {}
                 Op::GuardNotInvalidated if !self.code.invalid.get() => {}
-                op if op.is_guard() => return Err((Gap::Exit(self.code.exits[index]), self.list(inst))),
+                Op::GuardNotForced if self.token.is_none() => {}
+                op if op.is_guard() => {
+                    self.token = self.token.filter(|_| op == Op::GuardNotForced);
+                    let guard = self.code.guards.partition_point(|&earlier| earlier < index) as u32;
+                    return Err((Next::Gap(Gap::Exit(ExitId { code: self.id, guard })), self.with_holes(inst)));
+                }
                 Op::Label => label = index,
                 Op::Jump => {
                     for (carried, bits) in trace.list(trace.insts[label]).iter().zip(self.list(inst)) {
@@ -174,28 +257,38 @@ impl Activation<'_> {
                     }
                     next = label + 1;
                 }
-                Op::JumpToTrace => return Err((Gap::Entry(EntryId(operands[0] as u32)), self.list(inst))),
+                Op::JumpToLabel | Op::JumpToTrace => {
+                    let (id, is_label) = (operands[0] as u32, inst.op == Op::JumpToLabel);
+                    self.token = None;
+                    let next = if is_label { Next::Label(CodeId(id)) } else { Next::Gap(Gap::Entry(EntryId(id))) };
+                    return Err((next, self.with_holes(inst)));
+                }
                 Op::Finish => return Ok(Finished { succeeded: operands[0], value: operands[1] }),
                 // SAFETY: the caller's promise.
-                _ => self.registers[index] = unsafe { self.execute(inst, operands) },
+                _ => self.registers[index] = unsafe { self.execute(index, operands) },
             }
         }
     }
 
     /// # Safety
     /// As for [`Cpu::run`].
-    unsafe fn execute(&mut self, inst: Inst, [a, b, c]: [u64; 3]) -> u64 {
+    unsafe fn execute(&mut self, index: usize, [a, b, c]: [u64; 3]) -> u64 {
+        let inst = self.code.trace.insts[index];
         let (thread, descrs, cpu) = (thread(), &*self.code.descrs, self.cpu);
         let slot = thread.stack_top.get().wrapping_offset(a as isize);
         // SAFETY: the caller's promise. Whatever may collect runs with this activation rooted.
         unsafe {
             match inst.op {
-                Op::Load | Op::LoadItem => return descrs[inst.field()].load(a, b),
+                Op::Copy => return a,
+                Op::KeepAlive => {}
+                Op::Load | Op::LoadItem | Op::RawLoad => return descrs[inst.field()].load(a, b),
                 Op::Store => descrs[inst.field()].store(a, 0, b),
-                Op::StoreItem => descrs[inst.field()].store(a, b, c),
+                Op::StoreItem | Op::RawStore => descrs[inst.field()].store(a, b, c),
+                Op::CopyItems => descrs[inst.field()].copy(self.list(inst).try_into().expect("it was verified")),
                 Op::New => {
-                    let object =
-                        Reference::from_bits(with_roots(self, || raw::allocate_polling(Cx::assume(), b as usize)));
+                    let object = Reference::from_bits(
+                        self.waiting_for(index, || raw::allocate_polling(Cx::assume(), b as usize)),
+                    );
                     object.pointer::<u8>(header::FLAGS_OFFSET).write_bytes(0, b as usize);
                     object.initialize(header::FLAGS_OFFSET, a);
                     return object.bits();
@@ -208,22 +301,30 @@ impl Activation<'_> {
                 Op::AddCallsLeft => thread.calls_left.set(thread.calls_left.get() + a as i64),
                 Op::StacksHaveRoom => return thread.stacks_have_room().into(),
                 Op::PollWanted => return (thread.poll.get() & raw::thread::COLLECTION_WANTED != 0).into(),
-                Op::Call => {
+                Op::CallIf if a == 0 => {}
+                Op::Call | Op::CallIndirect | Op::CallIf => {
+                    let descr = &descrs[inst.call()];
+                    let address = if inst.op == Op::CallIndirect { a as usize } else { descr.address };
                     let mut words = [0; MAX_CALL_WORDS];
                     words.iter_mut().zip(self.list(inst)).for_each(|(word, argument)| *word = argument);
-                    with_roots(self, || descrs[inst.call()].call(&mut words));
+                    let mut call = || descr.call(address, &mut words);
+                    if inst.may_collect(descrs) {
+                        self.waiting_for(index, call)
+                    } else {
+                        call()
+                    }
                     self.words = words;
                 }
                 Op::CallTrace => {
                     let arguments = self.list(inst);
-                    let finished = with_roots(self, || match cpu.run(EntryId(a as u32), &arguments) {
+                    let finished = self.waiting_for(index, || match cpu.call(EntryId(a as u32), &arguments, false) {
                         Outcome::Finished(finished) => finished,
                         Outcome::Left(gap) => (cpu.complete)(gap),
                     });
                     self.words[..2].copy_from_slice(&[finished.succeeded, finished.value]);
                 }
                 Op::Result => return self.words[b as usize],
-                op => return op.evaluate([a, b]),
+                op => return op.evaluate([a, b, c]),
             }
         }
         0

@@ -12,7 +12,8 @@ pub struct Ref(u32);
 
 impl Ref {
     const CONSTANT: u32 = 1 << 31;
-    /// Fills the operands that an instruction does not have.
+    /// Fills the operands that an instruction does not have. In a guard's list it is a hole, which hands over zero and
+    /// which a bridge has no input for.
     pub const NONE: Ref = Ref(u32::MAX);
 
     #[inline]
@@ -56,8 +57,7 @@ pub struct Inst {
 const _: () = assert!(size_of::<Inst>() <= 16);
 
 impl Inst {
-    /// # Panics
-    /// If there are more than three operands.
+    /// Operands beyond the third are ignored.
     #[inline]
     pub fn new(op: Op, operands: &[Ref]) -> Inst {
         let mut words = [Ref::NONE; 3];
@@ -119,7 +119,7 @@ impl Inst {
 
     pub fn may_collect(self, descrs: &Descrs) -> bool {
         match self.op {
-            Op::Call => descrs[self.call()].effects == Effects::Anything,
+            op if op.has_call_descr() => descrs[self.call()].effects == Effects::Anything,
             op => matches!(op, Op::New | Op::CallTrace),
         }
     }
@@ -157,20 +157,31 @@ impl Trace {
         &self.lists[inst.list_range()]
     }
 
-    /// The declared operands, then the list.
+    /// False of an instruction that was made for another trace.
+    pub(crate) fn has_list_of(&self, inst: Inst) -> bool {
+        self.lists.get(inst.list_range()).is_some()
+    }
+
+    /// The declared operands, then the list with its holes.
     #[inline]
     pub fn uses<'a>(&'a self, inst: &'a Inst) -> impl Iterator<Item = Ref> + 'a {
         inst.operands().iter().chain(self.list(*inst)).copied()
     }
 
+    /// `Void` for a hole.
     #[inline]
     pub fn ty(&self, value: Ref) -> Type {
-        if value.is_constant() { self.constants[value.index()].ty } else { self.insts[value.index()].ty }
+        match value {
+            Ref::NONE => Type::Void,
+            _ if value.is_constant() => self.constants[value.index()].ty,
+            _ => self.insts[value.index()].ty,
+        }
     }
 
+    /// Zero for a hole.
     #[inline]
     pub fn constant(&self, value: Ref) -> Option<u64> {
-        value.is_constant().then(|| self.constants[value.index()].bits)
+        value.is_constant().then(|| self.constants.get(value.index()).map_or(0, |constant| constant.bits))
     }
 
     /// The operand at `index`, which the table declares `Immediate`.
@@ -183,6 +194,13 @@ impl Trace {
     #[inline]
     pub fn definition(&self, value: Ref) -> Option<Inst> {
         (!value.is_constant()).then(|| self.insts[value.index()])
+    }
+
+    /// The position of the `guard_not_forced` that belongs to the instruction at `call`.
+    pub(crate) fn forcing_guard(&self, call: usize, descrs: &Descrs) -> Option<usize> {
+        let settles = |inst: &Inst| inst.may_collect(descrs) || matches!(inst.op, Op::GuardNotForced | Op::Label);
+        let next = call + 1 + self.insts[call + 1..].iter().position(settles)?;
+        (self.insts[next].op == Op::GuardNotForced).then_some(next)
     }
 
     pub fn input_count(&self) -> usize {

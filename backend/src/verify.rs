@@ -1,7 +1,7 @@
 //! Checks a trace's form, so that the CPUs can assume it: definitions precede uses, types match the table and the
 //! descrs, results follow their call, and the loop's body uses only what its label carries.
 
-use crate::{Descrs, Form, Inst, MAX_ARGUMENTS, MAX_CALL_WORDS, Op, Ref, Trace, Type};
+use crate::{Descrs, Effects, FieldDescr, Form, Inst, MAX_ARGUMENTS, Op, Ref, Storage, Trace, Type};
 use std::fmt;
 
 /// The largest object that `new` can make.
@@ -22,13 +22,14 @@ impl fmt::Display for Invalid {
 
 impl std::error::Error for Invalid {}
 
-fn require(holds: bool, problem: &'static str) -> Result<(), &'static str> {
+pub(crate) fn require(holds: bool, problem: &'static str) -> Result<(), &'static str> {
     if holds { Ok(()) } else { Err(problem) }
 }
 
 impl Trace {
     pub fn verify(&self, descrs: &Descrs) -> Result<(), Invalid> {
-        let mut verifier = Verifier { trace: self, descrs, visible: Vec::with_capacity(self.insts.len()), label: None };
+        let visible = Vec::with_capacity(self.insts.len());
+        let mut verifier = Verifier { trace: self, descrs, visible, label: None, may_be_forced: false };
         for (index, &inst) in self.insts.iter().enumerate() {
             verifier.check(index, inst).map_err(|problem| Invalid { index, op: inst.op, problem })?;
         }
@@ -36,29 +37,6 @@ impl Trace {
             Some(_) => Ok(()),
             None => Err(Invalid { index: 0, op: Op::Finish, problem: "the trace is empty" }),
         }
-    }
-
-    /// Whether the trace starts by taking exactly these.
-    pub(crate) fn verify_inputs(&self, types: impl Iterator<Item = Type>) -> Result<(), Invalid> {
-        let matches = self.insts[..self.input_count()].iter().map(|input| input.ty).eq(types);
-        require(matches, "the inputs differ from what the gap hands over").map_err(|problem| Invalid {
-            index: 0,
-            op: Op::Input,
-            problem,
-        })
-    }
-
-    /// Whether each entry that the trace names exists, and takes what it is given.
-    pub(crate) fn verify_entries(&self, argument_count: impl Fn(usize) -> Option<usize>) -> Result<(), Invalid> {
-        let is_wrong = |&inst: &Inst| {
-            matches!(inst.op, Op::CallTrace | Op::JumpToTrace)
-                && argument_count(self.immediate(inst, 0) as usize) != Some(self.list(inst).len())
-        };
-        let problem = "no such entry takes this many arguments";
-        self.insts
-            .iter()
-            .position(is_wrong)
-            .map_or(Ok(()), |index| Err(Invalid { index, op: self.insts[index].op, problem }))
     }
 }
 
@@ -68,6 +46,8 @@ struct Verifier<'a> {
     /// For each instruction so far, whether it can be used.
     visible: Vec<bool>,
     label: Option<Inst>,
+    /// From a call that may do anything, until its `guard_not_forced` or what else may collect.
+    may_be_forced: bool,
 }
 
 impl Verifier<'_> {
@@ -80,9 +60,14 @@ impl Verifier<'_> {
                 self.visible.get(value.index()) == Some(&true)
             }
         };
-        require(trace.uses(&inst).all(exists), "an operand is not defined before it, or not carried by the label")?;
+        require(trace.has_list_of(inst), "its list is not this trace's")?;
+        let list = trace.list(inst).iter().copied().filter(|&value| value != Ref::NONE || !inst.op.is_guard());
         require(
-            trace.list(inst).iter().all(|&value| trace.ty(value) != Type::Void),
+            inst.operands().iter().copied().chain(list.clone()).all(exists),
+            "an operand is not defined before it, or not carried by the label",
+        )?;
+        require(
+            list.map(|value| trace.ty(value)).all(|ty| ty != Type::Void),
             "its list holds something with no result",
         )?;
         require(inst.op.ends_trace() == (index + 1 == trace.insts.len()), "a trace has one ending, which comes last")?;
@@ -94,6 +79,9 @@ impl Verifier<'_> {
         }
         require(inst.ty == inst.op.result().ty().unwrap_or(described), "its result has the wrong type")?;
         self.check_particulars(index, inst)?;
+        if inst.may_collect(self.descrs) || matches!(inst.op, Op::GuardNotForced | Op::Label) {
+            self.may_be_forced = inst.op.is_call();
+        }
         self.visible.push(true);
         Ok(())
     }
@@ -101,14 +89,15 @@ impl Verifier<'_> {
     fn described_type(&self, index: usize, inst: Inst) -> Result<Type, &'static str> {
         match inst.op {
             op if op.has_field_descr() => {
-                Ok(self.descrs.fields.get(inst.field().index()).ok_or("it has no field descr")?.storage.ty())
+                let descr = self.descrs.fields.get(inst.field().index()).ok_or("it has no field descr")?;
+                check_field(op, descr).map(|()| descr.storage.ty())
             }
-            Op::Input => Some(inst.ty).filter(|&ty| ty != Type::Void).ok_or("an input needs a type"),
+            Op::Input | Op::Copy => Some(inst.ty).filter(|&ty| ty != Type::Void).ok_or("it needs a type"),
             Op::Result => {
                 let call = self
                     .trace
                     .definition(inst.operand(0))
-                    .filter(|call| matches!(call.op, Op::Call | Op::CallTrace))
+                    .filter(|call| call.op.is_call())
                     .ok_or("it names no call")?;
                 let between = &self.trace.insts[inst.operand(0).index() + 1..index];
                 require(between.iter().all(|other| other.op == Op::Result), "it does not follow its call")?;
@@ -118,11 +107,13 @@ impl Verifier<'_> {
                         .all(|other| self.trace.constant(other.operand(1)) != self.trace.constant(inst.operand(1))),
                     "that result was taken already",
                 )?;
-                let types =
-                    if call.op == Op::Call { &self.descrs[call.call()].results[..] } else { &[Type::Int, Type::Value] };
+                let results = match call.op {
+                    Op::CallTrace => &[Storage::I64, Storage::Value],
+                    _ => &self.descrs[call.call()].results[..],
+                };
                 self.trace
                     .constant(inst.operand(1))
-                    .and_then(|number| types.get(number as usize).copied())
+                    .and_then(|number| Some(results.get(number as usize)?.ty()))
                     .ok_or("the call has no such result")
             }
             _ => Ok(Type::Void),
@@ -131,7 +122,7 @@ impl Verifier<'_> {
 
     fn check_particulars(&mut self, index: usize, inst: Inst) -> Result<(), &'static str> {
         let (trace, list) = (self.trace, self.trace.list(inst));
-        let types = |list: &'_ [Ref]| list.iter().map(|&value| trace.ty(value)).collect::<Vec<_>>();
+        let types = || list.iter().map(|&value| trace.ty(value));
         match inst.op {
             Op::Input => require(index == 0 || trace.insts[index - 1].op == Op::Input, "inputs come first"),
             Op::New => {
@@ -144,16 +135,24 @@ impl Verifier<'_> {
             Op::StackLoad | Op::StackStore | Op::StackGrow | Op::StackAddress | Op::AddCallsLeft => {
                 require(trace.immediate(inst, 0).unsigned_abs() < 1 << 24, "its distance is too large")
             }
-            Op::Call => {
+            op if op.has_call_descr() => {
                 let descr = self.descrs.calls.get(usize::from(inst.call().0)).ok_or("it has no call descr")?;
+                descr.check()?;
+                require(op == Op::CallIndirect || descr.address != 0, "its descr has no address")?;
                 require(
-                    descr.arguments.len().max(descr.results.len()) <= MAX_CALL_WORDS,
-                    "its descr has too many words",
+                    op != Op::CallIf || descr.results.is_empty() && descr.effects != Effects::Anything,
+                    "its callee must have no results, and not collect",
                 )?;
-                require(types(list) == descr.arguments, "its arguments differ from its descr's")
+                let declared = descr.arguments.iter().map(|argument| argument.ty());
+                require(types().eq(declared), "its arguments differ from its descr's")
             }
+            Op::CopyItems => require(
+                types().eq([Type::Value, Type::Int, Type::Value, Type::Int, Type::Int]),
+                "it takes an array and an index, another of each, and a count",
+            ),
+            Op::GuardNotForced => require(self.may_be_forced, "it follows no call that may force"),
             Op::CallTrace | Op::JumpToTrace => require(
-                list.len() <= MAX_ARGUMENTS && types(list).iter().all(|&ty| ty == Type::Value),
+                list.len() <= MAX_ARGUMENTS && types().all(|ty| ty == Type::Value),
                 "an entry takes up to 8 values",
             ),
             Op::Label => {
@@ -164,10 +163,22 @@ impl Verifier<'_> {
                 require(list.iter().all(is_new), "it carries a constant, or one value twice")
             }
             Op::Jump => require(
-                types(list) == types(trace.list(self.label.ok_or("there is no label")?)),
+                types().eq(trace.list(self.label.ok_or("there is no label")?).iter().map(|&value| trace.ty(value))),
                 "its values differ from the label's",
             ),
             _ => Ok(()),
         }
     }
+}
+
+fn check_field(op: Op, descr: &FieldDescr) -> Result<(), &'static str> {
+    require((1..1 << 24).contains(&descr.stride), "its descr's stride must be from 1 byte to 16 MB")?;
+    require(descr.offset.unsigned_abs() < 1 << 30, "its descr's offset is too large")?;
+    if descr.storage != Storage::Value {
+        return Ok(());
+    }
+    require(!matches!(op, Op::RawLoad | Op::RawStore), "raw memory cannot hold a value")?;
+    let is_aligned =
+        (descr.offset - sidewinder_gc::raw::header::FLAGS_OFFSET) % 8 == 0 && descr.stride.is_multiple_of(8);
+    require(is_aligned, "its descr puts a value where no word of an object lies")
 }

@@ -141,17 +141,32 @@ impl Visitor<'_> {
         (0..count).for_each(|index| self.visit(unsafe { &mut *first.add(index) }));
     }
 
+    /// # Safety
+    /// For each bit `i` of `mask`, word `i` from `first` is a value.
+    #[inline(always)]
+    unsafe fn visit_marked(&mut self, first: *mut Value, mut mask: u64) {
+        while mask != 0 {
+            // SAFETY: the caller's promise.
+            self.visit(unsafe { &mut *first.add(mask.trailing_zeros() as usize) });
+            mask &= mask - 1;
+        }
+    }
+
     fn drain(&mut self) {
         while let Some(object) = self.pending.pop() {
             let (layout, words) = (object.layout(), object.start().cast::<Value>());
             // SAFETY: the layout and the header say where the values are. Afterwards none of them is young.
             unsafe {
-                let mut fields = layout.value_words;
-                while fields != 0 {
-                    self.visit(&mut *words.add(fields.trailing_zeros() as usize));
-                    fields &= fields - 1;
-                }
-                let first = if layout.items_are_values { layout.fixed_size } else { object.slots_start(layout) };
+                self.visit_marked(words, layout.value_words);
+                let first = if layout.item_value_words == 1 && layout.item_size == 8 {
+                    layout.fixed_size
+                } else {
+                    for item in 0..if layout.item_value_words == 0 { 0 } else { object.length(layout) } {
+                        let start = layout.fixed_size + item * layout.item_size;
+                        self.visit_marked(words.add(start / 8), layout.item_value_words);
+                    }
+                    object.slots_start(layout)
+                };
                 self.visit_run(words.add(first / 8), (object.size(layout) - first) / 8);
                 object.set_flag(NEEDS_BARRIER, true);
             }

@@ -12,14 +12,15 @@ use std::ptr::NonNull;
 /// A type that can be a field or an item.
 ///
 /// # Safety
-/// If `IS_VALUE`, the type has the representation of a [`Value`]. Otherwise it holds no reference.
+/// Word `i` of the type has the representation of a [`Value`] if bit `i` of `VALUE_WORDS` is set. No other part of it
+/// holds a reference.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be stored in an object",
     note = "use numbers, `Value`, handles and optional handles; for other `Copy` data write `plain!({Self})`, and \
             put anything else in a `Native<T>`"
 )]
 pub unsafe trait Stored: Copy + 'static {
-    const IS_VALUE: bool;
+    const VALUE_WORDS: u64;
 }
 
 /// # Safety
@@ -34,12 +35,12 @@ zeroable!(u8, u16, u32, u64, usize, i8, i16, i32, i64, f32, f64, bool, Value);
 
 // SAFETY: it is one.
 unsafe impl Stored for Value {
-    const IS_VALUE: bool = true;
+    const VALUE_WORDS: u64 = 1;
 }
 
 // SAFETY: a handle is a non-null word, so `None` is represented as null.
 unsafe impl<H: Handle> Stored for Option<H> {
-    const IS_VALUE: bool = true;
+    const VALUE_WORDS: u64 = 1;
 }
 
 // SAFETY: as above.
@@ -151,9 +152,9 @@ impl Reference {
     pub unsafe fn write<T: Stored>(self, place: *mut T, content: T) {
         // SAFETY: the caller's promise.
         unsafe { place.write(content) };
-        if T::IS_VALUE && self.has_flag(header::NEEDS_BARRIER) {
-            // SAFETY: `IS_VALUE` promises this representation.
-            if unsafe { place.cast::<Value>().read() }.object().is_some() {
+        if T::VALUE_WORDS != 0 && self.has_flag(header::NEEDS_BARRIER) {
+            // SAFETY: `VALUE_WORDS` promises that the first word is a value.
+            if T::VALUE_WORDS != 1 || unsafe { place.cast::<Value>().read() }.object().is_some() {
                 heap::remember(self);
             }
         }
@@ -161,7 +162,7 @@ impl Reference {
 
     /// Call after storing any number of values.
     #[inline(always)]
-    pub(crate) fn barrier(self) {
+    pub fn barrier(self) {
         if self.has_flag(header::NEEDS_BARRIER) {
             heap::remember(self);
         }

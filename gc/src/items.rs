@@ -88,7 +88,7 @@ impl<'a, T: Stored> Items<'a, T> {
         assert!(length == self.length, "copying between runs of different lengths");
         // SAFETY: the caller's promise, and the check above.
         unsafe { self.first.copy_from(source, length) };
-        if T::IS_VALUE {
+        if T::VALUE_WORDS != 0 {
             self.owner.barrier();
         }
     }

@@ -20,7 +20,8 @@ pub struct Layout {
     pub value_words: u64,
     /// Zero if there are no items.
     pub item_size: usize,
-    pub items_are_values: bool,
+    /// Like `value_words`, for each item.
+    pub item_value_words: u64,
     /// Instances never move.
     pub born_old: bool,
     /// Runs when an instance is freed. Only for those born old, since the nursery's dead are never visited.

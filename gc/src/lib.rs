@@ -62,6 +62,7 @@ pub mod raw {
     pub use crate::header::Header;
     pub use crate::heap::{allocate, allocate_polling, is_young, promote_all, remember};
     pub use crate::layout::{Field, ItemField, LAYOUTS, Layout};
+    pub use crate::record::table as record_table;
     pub use crate::root::{InPlace, Probe, ProbeFallback, require_rooted_in_place};
     pub use crate::shadow_stack::{Roots, with_roots};
     pub use crate::thread::{Thread, thread};

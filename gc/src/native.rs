@@ -22,7 +22,7 @@ const LAYOUT: Layout = Layout {
     fixed_size: size_of::<Header>() + size_of::<Fields>(),
     value_words: 0,
     item_size: 0,
-    items_are_values: false,
+    item_value_words: 0,
     born_old: true,
     destructor: Some(|object| {
         // SAFETY: `new` wrote a box and the function that drops it, and an object is destroyed once.
@@ -70,7 +70,7 @@ impl<T: Plain> Native<T> {
 
 // SAFETY: it is a transparent reference.
 unsafe impl<T: Plain> Stored for Native<T> {
-    const IS_VALUE: bool = true;
+    const VALUE_WORDS: u64 = 1;
 }
 
 // SAFETY: it is a transparent reference to an object that `new` made.

@@ -2,7 +2,8 @@
 //!
 //! A record fixes an object's layout and number of slots, and carries one value for the guest, such as a class. Unlike
 //! the layout it can be made at run time and swapped, so a guard on a guest's whole notion of type is one comparison.
-//! Records are never freed.
+//! It may extend another, and lists all that it extends by depth, so a subclass test takes constant time. Records are
+//! never freed.
 
 use crate::header::Header;
 use crate::layout::{LAYOUTS, Layout};
@@ -10,6 +11,7 @@ use crate::{Handle, Value, heap, thread::thread};
 use memmap2::{MmapMut, MmapOptions};
 use std::io;
 use std::marker::PhantomData;
+use std::mem::offset_of;
 
 /// Lower indices are the ids of layouts, and name their default records.
 const FIRST_DYNAMIC: u32 = 1 << 16;
@@ -20,6 +22,18 @@ pub(crate) struct Entry {
     header: Header,
     layout: Option<&'static Layout>,
     data: Value,
+    /// The indices of the `depth` records that it extends, the most remote first.
+    ancestors: *const u32,
+    depth: u32,
+}
+
+/// The table's shape, for code generators.
+pub mod table {
+    use super::{Entry, offset_of};
+
+    pub const ENTRY_SIZE: i32 = size_of::<Entry>() as i32;
+    pub const ANCESTORS: i32 = offset_of!(Entry, ancestors) as i32;
+    pub const DEPTH: i32 = offset_of!(Entry, depth) as i32;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -32,9 +46,29 @@ impl Record {
         Record::default_of::<H>().sibling(slot_count)
     }
 
-    /// A new record with this one's layout.
+    /// Like [`Record::new`], for one that [extends](Record::extends) `base`, whose layout may be another.
+    pub fn extending<H: Handle>(base: Record, slot_count: u8) -> Option<Record> {
+        let ancestors = base.ancestors().iter().copied().chain([base.0]).collect();
+        heap::with(|heap| heap.records.add(H::LAYOUT, slot_count, ancestors))
+    }
+
+    /// A new record with this one's layout and base.
     pub fn sibling(self, slot_count: u8) -> Option<Record> {
-        heap::with(|heap| heap.records.add(self.layout(), slot_count))
+        let (layout, ancestors) = (self.layout(), self.ancestors().to_vec());
+        heap::with(|heap| heap.records.add(layout, slot_count, ancestors))
+    }
+
+    /// Whether this is `base`, or was made by extending it, however indirectly.
+    #[inline]
+    pub fn extends(self, base: Record) -> bool {
+        self == base || self.ancestors().get(base.entry().depth as usize) == Some(&base.0)
+    }
+
+    #[inline]
+    fn ancestors(&self) -> &[u32] {
+        let Entry { ancestors, depth, .. } = self.entry();
+        // SAFETY: the table owns the list, and never changes it.
+        if depth == 0 { &[] } else { unsafe { std::slice::from_raw_parts(ancestors, depth as usize) } }
     }
 
     /// The record that `H::new` gives.
@@ -122,7 +156,7 @@ impl Record {
 
 // SAFETY: an index is no reference.
 unsafe impl crate::Stored for Record {
-    const IS_VALUE: bool = false;
+    const VALUE_WORDS: u64 = 0;
 }
 crate::root_as_nothing!(Record);
 
@@ -130,12 +164,13 @@ crate::root_as_nothing!(Record);
 pub(crate) struct Table {
     memory: MmapMut,
     next: u32,
+    ancestries: Vec<Vec<u32>>,
 }
 
 impl Table {
     pub fn new() -> io::Result<Table> {
         let memory = MmapOptions::new().len(CAPACITY as usize * size_of::<Entry>()).no_reserve_swap().map_anon()?;
-        let mut table = Table { memory, next: FIRST_DYNAMIC };
+        let mut table = Table { memory, next: FIRST_DYNAMIC, ancestries: Vec::new() };
         for &layout in LAYOUTS {
             let entry = &mut table.entries()[usize::from(layout.id)];
             if let Some(other) = entry.layout.replace(layout) {
@@ -152,10 +187,13 @@ impl Table {
         unsafe { std::slice::from_raw_parts_mut(self.memory.as_mut_ptr().cast(), CAPACITY as usize) }
     }
 
-    fn add(&mut self, layout: &'static Layout, slot_count: u8) -> Option<Record> {
+    fn add(&mut self, layout: &'static Layout, slot_count: u8, ancestry: Vec<u32>) -> Option<Record> {
         let record = self.next;
         let header = Header { flags: 0, slot_count, layout: layout.id, record };
-        *self.entries().get_mut(record as usize)? = Entry { header, layout: Some(layout), data: Value::NULL };
+        let (ancestors, depth) = (ancestry.as_ptr(), ancestry.len() as u32);
+        *self.entries().get_mut(record as usize)? =
+            Entry { header, layout: Some(layout), data: Value::NULL, ancestors, depth };
+        self.ancestries.extend((depth > 0).then_some(ancestry));
         self.next += 1;
         Some(Record::from_index(record))
     }

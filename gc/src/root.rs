@@ -181,7 +181,7 @@ macro_rules! plain {
         };
         // SAFETY: checked above.
         unsafe impl $crate::Stored for $ty {
-            const IS_VALUE: bool = false;
+            const VALUE_WORDS: u64 = 0;
         }
         $crate::root_as_nothing!($ty);
     )*};

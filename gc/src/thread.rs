@@ -22,6 +22,7 @@ pub const STACK_TOP: i32 = offset_of!(Thread, stack_top) as i32;
 pub const STACK_LIMIT: i32 = offset_of!(Thread, stack_limit) as i32;
 pub const NATIVE_STACK_LIMIT: i32 = offset_of!(Thread, native_stack_limit) as i32;
 pub const CALLS_LEFT: i32 = offset_of!(Thread, calls_left) as i32;
+pub const RECORDS: i32 = offset_of!(Thread, records) as i32;
 pub const MACHINE_STATE: i32 = offset_of!(Thread, machine_state) as i32;
 
 #[repr(C)]

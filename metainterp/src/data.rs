@@ -202,7 +202,7 @@ impl<T> PartialEq for Static<T> {
 
 // SAFETY: what is `Sync` holds no handle.
 unsafe impl<T: Sync> sidewinder_gc::Stored for Static<T> {
-    const IS_VALUE: bool = false;
+    const VALUE_WORDS: u64 = 0;
 }
 sidewinder_gc::root_as_nothing!(Static<T>, T: Sync);
 data_as_word!(

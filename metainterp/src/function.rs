@@ -74,7 +74,7 @@ impl<P, R> PartialEq for Function<P, R> {
 
 // SAFETY: it points to code.
 unsafe impl<P, R> sidewinder_gc::Stored for Function<P, R> {
-    const IS_VALUE: bool = false;
+    const VALUE_WORDS: u64 = 0;
 }
 sidewinder_gc::root_as_nothing!(Function<P, R>, P, R);
 crate::data_as_word!(

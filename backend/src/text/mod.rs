@@ -8,8 +8,8 @@
 //! finish 1, v1
 //! ```
 //!
-//! A name's letter gives its type. Constants are written `7`, `0.5`, `float(0x7ff8000000000000)` and `value(0x8)`. A
-//! descr comes after the operands, and then the list in brackets.
+//! A name's letter gives its type. Constants are written `7`, `0.5`, `float(0x7ff8000000000000)` and `value(0x8)`, and a
+//! hole `_`. A descr comes after the operands, and then the list in brackets.
 
 mod parse;
 
@@ -48,7 +48,9 @@ impl<'a> Listing<'a> {
     }
 
     fn name(&self, value: Ref) -> String {
-        if !value.is_constant() {
+        if value == Ref::NONE {
+            return "_".to_owned();
+        } else if !value.is_constant() {
             let letter = LETTERS.iter().find(|row| row.0 == self.trace.ty(value)).map_or('?', |row| row.1);
             return format!("{letter}{}", value.index());
         }
@@ -69,12 +71,12 @@ impl fmt::Display for Listing<'_> {
             for line in (self.above)(index).iter().flat_map(|comment| comment.lines()) {
                 writeln!(f, "# {line}")?;
             }
-            if inst.ty != Type::Void || matches!(inst.op, crate::Op::Call | crate::Op::CallTrace) {
+            if inst.ty != Type::Void || inst.op.is_call() {
                 write!(f, "{} = ", self.name(Ref::instruction(index)))?;
             }
             let mut parts: Vec<_> = inst.operands().iter().map(|&operand| self.name(operand)).collect();
-            parts.extend(inst.op.has_field_descr().then(|| self.descrs[inst.field()].name.to_owned()));
-            parts.extend(inst.op.has_call_descr().then(|| self.descrs.call_name(inst.call())));
+            parts.extend(inst.op.has_field_descr().then(|| label(self.descrs.field_names(), inst.field().index())));
+            parts.extend(inst.op.has_call_descr().then(|| label(self.descrs.call_names(), inst.call().0.into())));
             f.write_str(format!("{} {}", inst.op.name(), parts.join(", ")).trim_end())?;
             if inst.has_list() {
                 write!(
@@ -93,12 +95,27 @@ impl fmt::Display for Listing<'_> {
 }
 
 impl Descrs {
-    /// Functions may share a name, as methods of different types do. All but the first get a number.
-    fn call_name(&self, id: crate::CallId) -> String {
-        let name = self[id].name;
-        match self.calls[..id.0.into()].iter().filter(|earlier| earlier.name == name).count() {
-            0 => name.to_owned(),
-            earlier => format!("{name}.{earlier}"),
-        }
+    fn field_names(&self) -> impl Iterator<Item = &'static str> + Clone {
+        self.fields.iter().map(|field| field.name)
     }
+
+    fn call_names(&self) -> impl Iterator<Item = &'static str> + Clone {
+        self.calls.iter().map(|call| call.name)
+    }
+}
+
+/// Descrs may share a name, as methods of different types do. All but the first get a number.
+fn label(names: impl Iterator<Item = &'static str> + Clone, index: usize) -> String {
+    let name = names.clone().nth(index).unwrap_or("?");
+    match names.take(index).filter(|&earlier| earlier == name).count() {
+        0 => name.to_owned(),
+        earlier => format!("{name}.{earlier}"),
+    }
+}
+
+/// The inverse of `label`.
+fn find(names: impl Iterator<Item = &'static str>, label: &str) -> Option<u16> {
+    let numbered = label.rsplit_once('.').and_then(|(name, number)| Some((name, number.parse().ok()?)));
+    let (name, number) = numbered.unwrap_or((label, 0));
+    (0..=u16::MAX).zip(names).filter(|&(_, candidate)| candidate == name).nth(number).map(|(index, _)| index)
 }

@@ -1,6 +1,6 @@
 //! Reads the text form.
 
-use super::LETTERS;
+use super::{LETTERS, find};
 use crate::{CallId, Constant, Descrs, FieldId, Inst, Op, Ref, Trace, Type};
 use std::collections::HashMap;
 use std::fmt;
@@ -23,7 +23,7 @@ impl std::error::Error for ParseError {}
 impl Trace {
     /// Fields and functions are looked up by name in `descrs`. The result has yet to be verified.
     pub fn parse(text: &str, descrs: &Descrs) -> Result<Trace, ParseError> {
-        let mut parser = Parser { trace: Trace::default(), descrs, names: HashMap::new() };
+        let mut parser = Parser { trace: Trace::default(), descrs, names: HashMap::from([("_", Ref::NONE)]) };
         for (line, content) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
             let content = content.split('#').next().unwrap_or_default().trim();
             if !content.is_empty() {
@@ -79,13 +79,12 @@ impl<'a> Parser<'a> {
         }
         let mut inst = Inst::new(op, &self.values(&operands)?);
         if op.has_field_descr() {
-            let index = self.descrs.fields.iter().position(|field| field.name == descr);
-            inst = inst.with_field(FieldId(index.ok_or_else(|| format!("there is no field `{descr}`"))? as u16));
+            let index = find(self.descrs.field_names(), descr).ok_or_else(|| format!("there is no field `{descr}`"))?;
+            inst = inst.with_field(FieldId(index));
         } else if op.has_call_descr() {
-            let id = (0..self.descrs.calls.len())
-                .map(|index| CallId(index as u16))
-                .find(|&id| self.descrs.call_name(id) == descr);
-            inst = inst.with_call(id.ok_or_else(|| format!("there is no function `{descr}`"))?);
+            let index =
+                find(self.descrs.call_names(), descr).ok_or_else(|| format!("there is no function `{descr}`"))?;
+            inst = inst.with_call(CallId(index));
         }
         if let Some(name) = name {
             let row = LETTERS.iter().find(|row| name.starts_with(row.1));

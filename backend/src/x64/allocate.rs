@@ -3,11 +3,13 @@
 //! Invariant: every live value is in a register, or a slot, or both, and the two agree. Being in a guard's list or the
 //! jump's keeps a value alive but is not a use, so what only exits need drifts to the frame and stays there.
 
+use super::code::Label;
 use super::location::*;
 use super::lower::{Kind, Node};
 use super::moves::sequence;
-use crate::{Descrs, Op, Ref, Trace, Type};
+use crate::{Convention, Descrs, Op, Ref, Trace, Type};
 use smallvec::SmallVec;
+use std::ops::Range;
 
 /// At the label, each class keeps this many registers free for the body's own values.
 const SPARE_AT_LABEL: u32 = 3;
@@ -18,14 +20,20 @@ const NEVER: u32 = u32::MAX;
 pub(super) struct Safepoint {
     pub registers: RegisterSet,
     pub slots: Vec<u32>,
+    /// The number of the `guard_not_forced` that follows, and where what it will hand over is meanwhile.
+    pub guard: Option<u32>,
+    pub for_guard: Vec<Location>,
 }
 
 pub(super) struct Placed {
     pub node: usize,
     pub operands: SmallVec<[Location; 3]>,
-    pub list: Vec<Location>,
+    /// Its part of the allocation's `lists`.
+    pub list: Range<usize>,
     pub result: Option<Register>,
-    pub safepoint: Option<Safepoint>,
+    pub safepoint: Option<Box<Safepoint>>,
+    /// What a conditional call must preserve.
+    pub saved: RegisterSet,
 }
 
 pub(super) enum Action {
@@ -35,7 +43,10 @@ pub(super) enum Action {
 
 pub(super) struct Allocation {
     pub actions: Vec<Action>,
+    pub lists: Vec<Location>,
     pub slot_count: usize,
+    /// See [`Label::places`].
+    pub label_places: Vec<(usize, Location)>,
 }
 
 #[derive(Clone, Default)]
@@ -49,20 +60,30 @@ struct Home {
     uses: SmallVec<[u32; 4]>,
 }
 
-pub(super) fn allocate(trace: &Trace, descrs: &Descrs, nodes: &[Node], inputs: &[Location]) -> Allocation {
-    let homes = vec![Home::default(); trace.insts.len()];
+/// `target` is the label of another trace, if this one ends there.
+pub(super) fn allocate(
+    trace: &Trace,
+    descrs: &Descrs,
+    nodes: &[Node],
+    inputs: &[Location],
+    target: Option<&Label>,
+) -> Allocation {
     let mut allocator = Allocator {
         trace,
         descrs,
         nodes,
-        homes,
+        target,
+        homes: vec![Home::default(); trace.insts.len()],
         registers: [None; 32],
+        occupied: 0,
         slots: Vec::new(),
-        actions: Vec::new(),
+        actions: Vec::with_capacity(nodes.len() * 5 / 4),
+        lists: Vec::new(),
         at: 0,
         label: Vec::new(),
+        backups: Vec::new(),
         promised: 0,
-        call_results: false,
+        call_results: SmallVec::new(),
     };
     allocator.find_uses();
     allocator.take_inputs(inputs);
@@ -70,7 +91,9 @@ pub(super) fn allocate(trace: &Trace, descrs: &Descrs, nodes: &[Node], inputs: &
         allocator.at = index as u32;
         allocator.visit(index);
     }
-    Allocation { actions: allocator.actions, slot_count: allocator.slots.len() }
+    let Allocator { actions, lists, slots, label, backups, .. } = allocator;
+    let slot_count = slots.len().max(target.map_or(0, |target| target.slot_count));
+    Allocation { actions, lists, slot_count, label_places: [label, backups].concat() }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -85,17 +108,22 @@ struct Allocator<'a> {
     trace: &'a Trace,
     descrs: &'a Descrs,
     nodes: &'a [Node],
+    target: Option<&'a Label>,
     homes: Vec<Home>,
     registers: [Option<Ref>; 32],
+    occupied: RegisterSet,
     slots: Vec<Slot>,
     actions: Vec<Action>,
+    lists: Vec<Location>,
     at: u32,
     /// Each place that the jump must fill, with the position of its value in the jump's list.
     label: Vec<(usize, Location)>,
-    /// The registers among those.
+    /// The second places of values that the loop never changes. Only a jump from another trace fills them.
+    backups: Vec<(usize, Location)>,
+    /// The registers among `label`.
     promised: RegisterSet,
-    /// Whether the last call left its results in registers.
-    call_results: bool,
+    /// Where the last call left its results, if that is in registers.
+    call_results: SmallVec<[Register; 2]>,
 }
 
 fn variables(values: &[Ref]) -> impl Iterator<Item = Ref> {
@@ -114,12 +142,24 @@ impl Allocator<'_> {
                 self.home(value).last_node = self.home(value).last_node.max(at);
             }
             variables(&node.operands).for_each(|value| self.home(value).uses.push(at));
-            let wanted: &[Register] = match node.inst.op {
-                Op::CallTrace | Op::JumpToTrace => &ARGUMENTS,
-                _ => &[],
+            let mut hint = |value: Ref, register: Register| {
+                variables(&[value])
+                    .for_each(|value| self.homes[value.index()].hint = Some(Location::Register(register)))
             };
-            for (&value, &register) in list.iter().zip(wanted).filter(|(value, _)| !value.is_constant()) {
-                self.home(value).hint = Some(Location::Register(register));
+            match node.inst.op {
+                Op::CallTrace | Op::JumpToTrace => list.iter().zip(ARGUMENTS).for_each(|(&value, to)| hint(value, to)),
+                Op::Call | Op::CallIndirect if self.descrs[node.inst.call()].convention == Convention::SystemV => {
+                    let wanted = list.iter().zip(c_arguments(&self.descrs[node.inst.call()]));
+                    wanted.for_each(|(&value, to)| to.into_iter().for_each(|to| hint(value, to)));
+                }
+                Op::JumpToLabel => {
+                    for &(position, place) in self.target.iter().flat_map(|target| &target.places) {
+                        if let Location::Register(register) = place {
+                            hint(list[position], register);
+                        }
+                    }
+                }
+                _ => {}
             }
         }
     }
@@ -175,6 +215,7 @@ impl Allocator<'_> {
 
     fn occupy(&mut self, register: Register, value: Ref) {
         self.registers[usize::from(register)] = Some(value);
+        self.occupied |= 1 << register;
         self.home(value).register = Some(register);
     }
 
@@ -186,6 +227,7 @@ impl Allocator<'_> {
     fn vacate(&mut self, value: Ref) {
         if let Some(register) = self.home(value).register.take() {
             self.registers[usize::from(register)] = None;
+            self.occupied &= !(1 << register);
         }
     }
 
@@ -229,9 +271,7 @@ impl Allocator<'_> {
     }
 
     fn free_registers(&self, among: RegisterSet) -> RegisterSet {
-        members(among)
-            .filter(|&register| self.registers[usize::from(register)].is_none())
-            .fold(0, |set, register| set | 1 << register)
+        among & !self.occupied
     }
 
     /// A free register of `among` for `value`, after evicting something if need be.
@@ -265,7 +305,7 @@ impl Allocator<'_> {
 
     /// Gets whatever outlives the node out of the registers that it destroys. Their contents stay for it to read.
     fn clear(&mut self, destroyed: impl Fn(Type) -> RegisterSet) {
-        for register in members(GENERAL | SSE) {
+        for register in members(self.occupied) {
             let Some(value) = self.registers[usize::from(register)].filter(|&value| self.outlives_node(value)) else {
                 continue;
             };
@@ -282,20 +322,27 @@ impl Allocator<'_> {
         }
     }
 
-    fn safepoint(&self) -> Safepoint {
+    fn safepoint(&self) -> Box<Safepoint> {
         let is_reference = |value: Ref| self.trace.ty(value) == Type::Value;
         let registers =
             members(GENERAL).filter(|&register| self.registers[usize::from(register)].is_some_and(is_reference));
         let slots =
             (0..).zip(&self.slots).filter(|(_, slot)| matches!(slot, Slot::Holds(value) if is_reference(*value)));
-        Safepoint {
+        Box::new(Safepoint {
             registers: registers.fold(0, |set, register| set | 1 << register),
             slots: slots.map(|(slot, _)| slot).collect(),
-        }
+            ..Safepoint::default()
+        })
     }
 
     fn locations<C: FromIterator<Location>>(&self, values: &[Ref]) -> C {
         values.iter().map(|&value| self.location(value)).collect()
+    }
+
+    fn place_list(&mut self, values: &[Ref]) -> Range<usize> {
+        let first = self.lists.len();
+        values.iter().for_each(|&value| self.lists.push(self.location(value)));
+        first..self.lists.len()
     }
 
     fn shuffle(&mut self, moves: impl IntoIterator<Item = (Location, Location)>) {
@@ -305,16 +352,17 @@ impl Allocator<'_> {
     fn visit(&mut self, index: usize) {
         let (node, trace) = (&self.nodes[index], self.trace);
         let mut placed =
-            Placed { node: index, operands: SmallVec::new(), list: Vec::new(), result: None, safepoint: None };
+            Placed { node: index, operands: SmallVec::new(), list: 0..0, result: None, safepoint: None, saved: 0 };
         let list = trace.list(node.inst);
         match node.inst.op {
             Op::Label => self.label(list),
-            Op::Jump => self.jump(list),
+            Op::Jump => self.jump(list, &self.label.clone()),
+            Op::JumpToLabel => self.jump(list, &self.target.expect("it was verified").places),
             Op::Finish => self.pass(&node.operands, &RESULTS),
             Op::JumpToTrace => self.pass(list, &ARGUMENTS),
-            Op::Call | Op::CallTrace => self.call(node, &mut placed),
-            Op::Result if self.call_results => {
-                self.occupy(RESULTS[trace.immediate(node.inst, 1) as usize], node.result.expect("it has one"));
+            Op::Call | Op::CallIndirect | Op::CallTrace | Op::CopyItems => self.call(node, &mut placed),
+            Op::Result if let Some(&register) = self.call_results.get(trace.immediate(node.inst, 1) as usize) => {
+                self.occupy(register, node.result.expect("it has one"));
                 return self.release_dead(node.result.as_slice());
             }
             _ => self.ordinary(node, &mut placed),
@@ -322,11 +370,11 @@ impl Allocator<'_> {
         self.actions.push(Action::Run(placed));
     }
 
-    fn jump(&mut self, next: &[Ref]) {
+    fn jump(&mut self, next: &[Ref], places: &[(usize, Location)]) {
         let is_in = |value: Ref, place| {
             !value.is_constant() && self.homes[value.index()].slot.map(Location::Slot) == Some(place)
         };
-        let missing = self.label.iter().filter(|&&(position, to)| !is_in(next[position], to));
+        let missing = places.iter().filter(|&&(position, to)| !is_in(next[position], to));
         self.shuffle(missing.map(|&(position, to)| (to, self.location(next[position]))).collect::<Vec<_>>());
     }
 
@@ -344,7 +392,10 @@ impl Allocator<'_> {
                 self.move_to(register, value);
             }
         }
-        if matches!(node.inst.op, Op::IntMulHigh | Op::IntDiv | Op::IntRem | Op::UintDiv | Op::UintRem) {
+        if matches!(
+            node.inst.op,
+            Op::IntMulHigh | Op::UintMulHigh | Op::IntDiv | Op::IntRem | Op::UintDiv | Op::UintRem
+        ) {
             self.clear(|_| 1 << RAX | 1 << RDX);
         }
         let (list, is_guard) = (self.trace.list(node.inst), node.inst.op.is_guard());
@@ -361,10 +412,11 @@ impl Allocator<'_> {
                 .for_each(|value| self.vacate(value));
             placed.result = Some(self.choose(result, self.class(result) & !self.registers_of(&node.operands), first));
         }
-        placed.list = self.locations(list);
+        placed.list = self.place_list(list);
         placed.safepoint = matches!(node.kind, Kind::Allocate { .. }).then(|| self.safepoint());
         self.release_dead(&node.operands);
         self.release_dead(list);
+        placed.saved = self.occupied & !CALLEE_SAVED;
         if let Some((register, result)) = placed.result.zip(node.result) {
             self.occupy(register, result);
             self.release_dead(&[result]);
@@ -372,18 +424,32 @@ impl Allocator<'_> {
     }
 
     fn call(&mut self, node: &Node, placed: &mut Placed) {
-        let (list, collects) = (self.trace.list(node.inst), node.inst.may_collect(self.descrs));
-        self.call_results = node.inst.op == Op::CallTrace;
-        let (arguments, destroys_all) = (self.locations::<Vec<_>>(list), self.call_results);
-        // The collector cannot find a reference in a register that Rust code has saved.
-        self.clear(|ty| if destroys_all || collects && ty == Type::Value { !0 } else { !CALLEE_SAVED });
-        if self.call_results {
+        let (trace, inst, collects) = (self.trace, node.inst, node.inst.may_collect(self.descrs));
+        let (list, is_trace) = (trace.list(inst), inst.op == Op::CallTrace);
+        let guard = if collects { trace.forcing_guard(node.position, self.descrs) } else { None };
+        let arguments = if is_trace { self.locations(list) } else { Vec::new() };
+        // Neither the collector nor whoever forces the trace can find a register that Rust code has saved.
+        self.clear(|ty| if is_trace || guard.is_some() || collects && ty == Type::Value { !0 } else { !CALLEE_SAVED });
+        if is_trace {
             self.shuffle(ARGUMENTS.map(Location::Register).into_iter().zip(arguments));
         } else {
-            placed.list = self.locations(list);
+            (placed.operands, placed.list) = (self.locations(&node.operands), self.place_list(list));
         }
+        self.release_dead(&node.operands);
         self.release_dead(list);
+        self.call_results = match inst.op {
+            Op::CallTrace => RESULTS.into(),
+            Op::Call | Op::CallIndirect if self.descrs[inst.call()].convention == Convention::SystemV => {
+                c_results(&self.descrs[inst.call()]).collect()
+            }
+            _ => SmallVec::new(),
+        };
         placed.safepoint = collects.then(|| self.safepoint());
+        if let (Some(safepoint), Some(guard)) = (&mut placed.safepoint, guard) {
+            let exists = |value: Ref| value.is_constant() || value.index() < node.position;
+            let locate = |&value: &Ref| if exists(value) { self.location(value) } else { Location::Constant(0) };
+            safepoint.for_guard = trace.list(trace.insts[guard]).iter().map(locate).collect();
+        }
     }
 
     /// Settles where the loop keeps what it carries: in registers the values that it reads soonest, those that vary first.
@@ -412,6 +478,8 @@ impl Allocator<'_> {
         for position in order {
             let location = self.location(carried[position]);
             self.label.push((position, location));
+            let backup = self.home(carried[position]).slot.map(Location::Slot).filter(|&slot| slot != location);
+            self.backups.extend(backup.map(|slot| (position, slot)));
             self.promised |= self.registers_of(&carried[position..=position]);
             variables(&next[position..=position]).for_each(|value| self.home(value).hint = Some(location));
         }

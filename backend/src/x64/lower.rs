@@ -42,6 +42,8 @@ pub(super) enum Barrier {
 }
 
 pub(super) struct Node {
+    /// Of `inst`, in the trace.
+    pub position: usize,
     pub inst: Inst,
     pub kind: Kind,
     pub operands: SmallVec<[Ref; 3]>,
@@ -62,7 +64,13 @@ pub(super) fn lower(trace: &Trace, descrs: &Descrs) -> Vec<Node> {
     let plain = |(index, &inst): (usize, &Inst)| {
         let declared = inst.operands().iter().zip(inst.op.operands()).filter(|(_, form)| **form != Form::Call);
         let result = (inst.ty != Type::Void).then(|| Ref::instruction(index));
-        Some(Node { inst, kind: Kind::Plain, operands: declared.map(|(&operand, _)| operand).collect(), result })
+        Some(Node {
+            position: index,
+            inst,
+            kind: Kind::Plain,
+            operands: declared.map(|(&operand, _)| operand).collect(),
+            result,
+        })
     };
     let nodes = trace.insts.iter().enumerate().map(plain).collect();
     let mut lowering = Lowering { trace, descrs, uses, nodes, first_visible: 0, first_young: 0, group: None };
@@ -96,14 +104,14 @@ impl Lowering<'_> {
     fn visit(&mut self, index: usize) {
         let inst = self.trace.insts[index];
         // A group's objects must be whole before anything can look at them.
-        if inst.has_list() || matches!(inst.op, Op::Load | Op::LoadItem) {
+        if inst.has_list() || matches!(inst.op, Op::Load | Op::LoadItem | Op::KeepAlive) {
             self.group = None;
         }
         match inst.op {
             Op::Label => (self.first_visible, self.first_young) = (index, index),
             Op::GuardTrue | Op::GuardFalse => self.fuse_guard(index, inst),
             Op::New => self.allocation(index, inst),
-            Op::Store | Op::StoreItem => self.store(index, inst),
+            Op::Store | Op::StoreItem | Op::RawStore => self.store(index, inst),
             _ if inst.may_collect(self.descrs) => self.first_young = index,
             _ => {}
         }
@@ -142,7 +150,7 @@ impl Lowering<'_> {
             .map(|(at, _)| at)
             .next();
         let result = found.and_then(|at| self.nodes[at].take()?.result);
-        self.nodes[index] = Some(Node { inst: guard, kind, operands, result });
+        self.nodes[index] = Some(Node { position: index, inst: guard, kind, operands, result });
     }
 
     /// The load just before `test`, if only `test` uses it, to compare it with a small constant.
@@ -198,8 +206,8 @@ impl Lowering<'_> {
         if let (Some((first, start)), Some(item), 8) = (group, item, descr.storage.size())
             && let Kind::Allocate { words, .. } = &mut self.node(first.index()).kind
         {
-            let stored =
-                i64::from(start + descr.offset - header::FLAGS_OFFSET).wrapping_add(item.wrapping_mul(8) as i64);
+            let stored = i64::from(start + descr.offset - header::FLAGS_OFFSET)
+                .wrapping_add(item.wrapping_mul(descr.stride.into()) as i64);
             words.retain(|word| i64::from(word.0) != stored);
         }
     }

@@ -3,55 +3,100 @@
 //! It is one reservation that never moves, so a 32-bit displacement reaches all code.
 
 use memmap2::{MmapMut, MmapOptions};
+use range_alloc::RangeAllocator;
 use region::Protection;
 use std::io;
+use std::ops::Range;
 
-const CAPACITY: usize = 1 << 30;
 const ALIGNMENT: usize = 32;
+pub(super) const JUMP: u8 = 0xe9;
+
+/// A change to code.
+#[derive(Clone, Copy)]
+pub(super) enum Patch {
+    /// Gives a new target to the jump or call that ends at `end`.
+    Branch { end: usize, target: usize },
+    /// Overwrites five bytes with a jump.
+    Jump { address: usize, target: usize },
+}
+
+impl Patch {
+    fn range(self) -> Range<usize> {
+        match self {
+            Patch::Branch { end, .. } => end - 4..end,
+            Patch::Jump { address, .. } => address..address + 5,
+        }
+    }
+
+    /// `code` starts at the address `base`.
+    fn apply(self, code: &mut [u8], base: usize) {
+        let (Range { start, end }, Patch::Branch { target, .. } | Patch::Jump { target, .. }) = (self.range(), self);
+        if matches!(self, Patch::Jump { .. }) {
+            code[start - base] = JUMP;
+        }
+        code[end - base - 4..end - base].copy_from_slice(&(target.wrapping_sub(end) as i32).to_le_bytes());
+    }
+}
+
+/// Code that has no address yet.
+#[derive(Default)]
+pub(super) struct Image {
+    pub bytes: Vec<u8>,
+    /// For each jump or call to other code, the offset of its end, and its target.
+    pub references: Vec<(usize, usize)>,
+}
 
 pub(super) struct CodeMemory {
     memory: MmapMut,
-    used: usize,
+    /// Of addresses.
+    ranges: RangeAllocator<usize>,
 }
 
 impl CodeMemory {
-    pub fn new() -> io::Result<CodeMemory> {
-        Ok(CodeMemory { memory: MmapOptions::new().len(CAPACITY).no_reserve_swap().map_anon()?, used: 0 })
+    pub fn new(capacity: usize) -> io::Result<CodeMemory> {
+        let memory = MmapOptions::new().len(capacity).no_reserve_swap().map_anon()?;
+        let start = memory.as_ptr() as usize;
+        Ok(CodeMemory { memory, ranges: RangeAllocator::new(start..start + capacity) })
     }
 
-    /// Where the next code will go.
-    pub fn next_address(&self) -> usize {
-        self.memory.as_ptr() as usize + self.used
+    pub fn install(&mut self, Image { bytes, references }: Image) -> io::Result<Range<usize>> {
+        let size = bytes.len().next_multiple_of(ALIGNMENT);
+        let range = self.ranges.allocate_range(size).map_err(|_| io::ErrorKind::OutOfMemory)?;
+        let written = self.write(range.clone(), |code| {
+            code[..bytes.len()].copy_from_slice(&bytes);
+            for (end, target) in references {
+                Patch::Branch { end: range.start + end, target }.apply(code, range.start);
+            }
+        });
+        written.inspect_err(|_| self.free(range.clone())).map(|()| range)
     }
 
-    pub fn append(&mut self, code: &[u8]) -> io::Result<()> {
-        if code.len() > CAPACITY - self.used {
-            return Err(io::ErrorKind::OutOfMemory.into());
+    pub fn free(&mut self, range: Range<usize>) {
+        if !range.is_empty() {
+            self.ranges.free_range(range);
         }
-        self.write(self.next_address(), code)?;
-        self.used = (self.used + code.len()).next_multiple_of(ALIGNMENT);
-        Ok(())
     }
 
-    pub fn write(&mut self, address: usize, bytes: &[u8]) -> io::Result<()> {
-        let start = address - self.memory.as_ptr() as usize;
-        let place = &mut self.memory[start..start + bytes.len()];
+    /// They are all to one trace, so one change of protection serves.
+    pub fn patch(&mut self, patches: &[Patch]) {
+        let extent = patches.iter().map(|patch| patch.range()).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
+        let Some(extent) = extent else { return };
+        self.write(extent.clone(), |code| patches.iter().for_each(|patch| patch.apply(code, extent.start)))
+            .expect("the system has let these pages be changed before");
+    }
+
+    pub fn bytes(&self, range: Range<usize>) -> &[u8] {
+        &self.memory[range.start - self.memory.as_ptr() as usize..][..range.len()]
+    }
+
+    fn write(&mut self, range: Range<usize>, change: impl FnOnce(&mut [u8])) -> io::Result<()> {
+        let start = range.start - self.memory.as_ptr() as usize;
+        let place = &mut self.memory[start..][..range.len()];
         // SAFETY: only this thread runs the code, and it returns to none before the pages are executable again.
         unsafe {
             region::protect(place.as_ptr(), place.len(), Protection::READ_WRITE).map_err(io::Error::other)?;
-            place.copy_from_slice(bytes);
+            change(place);
             region::protect(place.as_ptr(), place.len(), Protection::READ_EXECUTE).map_err(io::Error::other)
         }
     }
-}
-
-/// The operand of a jump or call that ends at `end`.
-pub(super) fn displacement(end: usize, target: usize) -> [u8; 4] {
-    (target.wrapping_sub(end) as i32).to_le_bytes()
-}
-
-/// `jmp target`, to be written at `address`.
-pub(super) fn jump(address: usize, target: usize) -> [u8; 5] {
-    let [a, b, c, d] = displacement(address + 5, target);
-    [0xe9, a, b, c, d]
 }

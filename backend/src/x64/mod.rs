@@ -1,8 +1,9 @@
 //! The x86-64 CPU. `compile` shows the pipeline: verify, lower, allocate registers, emit, install.
 //!
-//! Invariant: installed code never moves or goes away, and changes only where a guard is sent somewhere new.
+//! Invariant: installed code never moves, and changes only where a guard is sent somewhere new.
 
 mod allocate;
+mod code;
 mod emit;
 mod location;
 mod lower;
@@ -10,14 +11,19 @@ mod memory;
 mod moves;
 mod runtime;
 
-use crate::{CodeId, CompileError, Completer, Cpu, Descrs, EntryId, Gap, MAX_ARGUMENTS, Outcome, Trace, Type};
+use crate::catalog::Catalog;
+use crate::{CodeId, CompileError, Completer, Cpu, Descrs, EntryId, Gap, MAX_ARGUMENTS, Outcome, Trace, Waiting};
 use allocate::Safepoint;
+use code::Code;
+use emit::Extensions;
 use location::{ARGUMENTS, Location};
 use memory::CodeMemory;
 use runtime::{Routines, Run};
 use sidewinder_gc::raw::{thread, with_roots};
+use slab::Slab;
 use std::cell::{Cell, RefCell};
 use std::io;
+use std::num::NonZeroU32;
 use std::ptr::null_mut;
 
 type Assembler = dynasmrt::VecAssembler<dynasmrt::x64::X64Relocation>;
@@ -30,147 +36,198 @@ macro_rules! asm {
 }
 use asm;
 
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct X64Options {
+    /// In bytes, and at most [`X64Options::MAX_CODE_CAPACITY`]. Only the part in use costs memory.
+    pub code_capacity: usize,
+    /// Whether to use BMI2 and AVX, where the processor has them.
+    pub use_extensions: bool,
+}
+
+impl X64Options {
+    /// A 32-bit displacement must reach all code.
+    pub const MAX_CODE_CAPACITY: usize = 1 << 30;
+}
+
+impl Default for X64Options {
+    fn default() -> X64Options {
+        X64Options { code_capacity: X64Options::MAX_CODE_CAPACITY, use_extensions: true }
+    }
+}
+
 /// Code jumps through the first field, so installing a trace patches none of its callers.
 #[repr(C)]
 struct Entry {
     code: Cell<usize>,
     id: EntryId,
-    inputs: Vec<Location>,
+    argument_count: usize,
 }
 
-struct Exit {
-    locations: Vec<Location>,
-    types: Vec<Type>,
-    /// The code that leaves. It is long enough to be overwritten by a jump.
-    stub: usize,
-    /// The end of the guard's own conditional jump. Its rare ones go on through the stub.
-    branch: Option<usize>,
+impl Entry {
+    fn inputs(&self) -> impl Iterator<Item = Location> {
+        ARGUMENTS[..self.argument_count].iter().copied().map(Location::Register)
+    }
 }
 
 struct State {
     memory: CodeMemory,
-    #[allow(clippy::vec_box, reason = "machine code holds their addresses")]
-    entries: Vec<Box<Entry>>,
-    exits: Vec<Exit>,
-    safepoints: Vec<Safepoint>,
-    /// For each trace, where its `guard_not_invalidated`s are, and their stubs.
-    invalidation_points: Vec<Vec<(usize, usize)>>,
+    /// Entries are boxed because machine code holds their addresses.
+    catalog: Catalog<Code, Box<Entry>>,
+    /// A frame names one by its key.
+    safepoints: Slab<(CodeId, Safepoint)>,
+}
+
+/// What the last gap reached has handed over.
+struct Departure {
+    gap: Gap,
+    values: Vec<u64>,
+    token: Option<NonZeroU32>,
 }
 
 pub struct X64Cpu {
     complete: Completer,
     routines: Routines,
+    extensions: Extensions,
     state: RefCell<State>,
-    last_gap: Cell<Gap>,
-    values: RefCell<Vec<u64>>,
+    departure: RefCell<Departure>,
 }
 
 impl X64Cpu {
     /// Fails on another kind of machine, or if the system refuses executable memory.
-    pub fn new(complete: Completer) -> io::Result<X64Cpu> {
+    pub fn new(complete: Completer, options: &X64Options) -> io::Result<X64Cpu> {
         if !cfg!(all(target_arch = "x86_64", unix)) {
-            return Err(io::Error::new(
-                io::ErrorKind::Unsupported,
-                "the assembler is for x86-64 with the System V ABI",
-            ));
+            let problem = "the assembler is for x86-64 with the System V ABI";
+            return Err(io::Error::new(io::ErrorKind::Unsupported, problem));
         }
-        let mut memory = CodeMemory::new()?;
-        let (routines, code) = Routines::assemble(memory.next_address());
-        memory.append(&code)?;
-        let (entries, exits, safepoints, invalidation_points) = Default::default();
-        let state = RefCell::new(State { memory, entries, exits, safepoints, invalidation_points });
+        let mut memory = CodeMemory::new(options.code_capacity.min(X64Options::MAX_CODE_CAPACITY))?;
+        let routines = Routines::install(&mut memory)?;
         Ok(X64Cpu {
             complete,
             routines,
-            state,
-            last_gap: Cell::new(Gap::Entry(EntryId(0))),
-            values: RefCell::default(),
+            extensions: if options.use_extensions { Extensions::detect() } else { Extensions::default() },
+            state: RefCell::new(State { memory, catalog: Catalog::default(), safepoints: Slab::new() }),
+            departure: RefCell::new(Departure { gap: Gap::Entry(EntryId(0)), values: Vec::new(), token: None }),
         })
     }
 }
 
 impl State {
-    fn patch(&mut self, address: usize, bytes: &[u8]) {
-        self.memory.write(address, bytes).expect("the system has let these pages be changed before");
+    fn entry(&self, entry: EntryId) -> &Entry {
+        self.catalog.entry(entry).expect("there is such an entry")
     }
 
-    fn fill(&mut self, gap: Gap, code: usize) {
+    fn inputs(&self, gap: Gap) -> Vec<Location> {
         match gap {
-            Gap::Entry(entry) => self.entries[entry.0 as usize].code.set(code),
-            Gap::Exit(exit) => {
-                let Exit { stub, branch, .. } = self.exits[exit.0 as usize];
-                self.patch(stub, &memory::jump(stub, code));
-                branch.into_iter().for_each(|end| self.patch(end - 4, &memory::displacement(end, code)));
-            }
+            Gap::Entry(entry) => self.entry(entry).inputs().collect(),
+            Gap::Exit(exit) => self.catalog[exit.code].handed_over(exit.guard).iter().flatten().copied().collect(),
         }
+    }
+
+    fn discard(&mut self, code: Code) {
+        code.safepoints.iter().for_each(|&key| drop(self.safepoints.remove(key)));
+        self.memory.free(code.memory);
     }
 }
 
 impl Cpu for X64Cpu {
     fn new_entry(&self, argument_count: usize) -> Option<EntryId> {
-        let entries = &mut self.state.borrow_mut().entries;
-        let (id, inputs) =
-            (EntryId(entries.len() as u32), ARGUMENTS.get(..argument_count)?.iter().copied().map(Location::Register));
-        entries.push(Box::new(Entry { code: Cell::new(self.routines.missing), id, inputs: inputs.collect() }));
-        Some(id)
+        let entry = |id| Box::new(Entry { code: Cell::new(self.routines.missing), id, argument_count });
+        self.state.borrow_mut().catalog.add_entry(argument_count, entry)
+    }
+
+    fn free_entry(&self, entry: EntryId) -> bool {
+        self.state.borrow_mut().catalog.remove_entry(entry)
     }
 
     fn compile(&self, trace: &Trace, descrs: &Descrs, gap: Gap) -> Result<CodeId, CompileError> {
         let state = &mut *self.state.borrow_mut();
-        let (inputs, types) = match gap {
-            Gap::Entry(entry) => (&state.entries[entry.0 as usize].inputs, &[Type::Value; MAX_ARGUMENTS][..]),
-            Gap::Exit(exit) => (&state.exits[exit.0 as usize].locations, &state.exits[exit.0 as usize].types[..]),
-        };
-        trace.verify(descrs)?;
-        trace.verify_inputs(types.iter().copied().take(inputs.len()))?;
-        trace.verify_entries(|entry| state.entries.get(entry).map(|entry| entry.inputs.len()))?;
+        state.catalog.check(trace, descrs, gap)?;
 
+        let (inputs, target) = (state.inputs(gap), code::jump_target(trace, &state.catalog).cloned());
         let nodes = lower::lower(trace, descrs);
-        let allocation = allocate::allocate(trace, descrs, &nodes, inputs);
-        let emitted =
-            emit::emit(emit::Context { trace, descrs, routines: &self.routines, state }, &nodes, allocation, gap);
+        let allocation = allocate::allocate(trace, descrs, &nodes, &inputs, target.as_ref());
+        let (routines, extensions) = (&self.routines, self.extensions);
+        let context = emit::Context { trace, descrs, routines, extensions, target, state };
+        let (mut code, image) = emit::emit(context, &nodes, allocation, gap);
 
-        let address = state.memory.next_address();
-        state.memory.append(&emitted.code).map_err(|_| CompileError::OutOfCodeMemory)?;
-        state.exits.extend(emitted.exits);
-        state.safepoints.extend(emitted.safepoints);
-        state.invalidation_points.push(emitted.invalidation_points);
-        state.fill(gap, address);
-        Ok(CodeId(state.invalidation_points.len() as u32 - 1))
+        let Ok(memory) = state.memory.install(image) else {
+            state.discard(code);
+            return Err(CompileError::OutOfCodeMemory);
+        };
+        code.move_to(memory);
+        match gap {
+            Gap::Entry(entry) => state.entry(entry).code.set(code.memory.start),
+            Gap::Exit(exit) => state.memory.patch(&state.catalog[exit.code].bridging(exit.guard, code.memory.start)),
+        }
+        Ok(state.catalog.add(trace, gap, code))
     }
 
     fn clear_entry(&self, entry: EntryId) {
-        self.state.borrow_mut().fill(Gap::Entry(entry), self.routines.missing);
+        let catalog = &mut self.state.borrow_mut().catalog;
+        catalog.entry(entry).into_iter().for_each(|entry| entry.code.set(self.routines.missing));
+        catalog.clear(entry);
     }
 
     fn invalidate(&self, code: CodeId) {
+        let State { memory, catalog, .. } = &mut *self.state.borrow_mut();
+        catalog.get(code).into_iter().for_each(|code| memory.patch(&code.invalidating()));
+    }
+
+    unsafe fn free(&self, root: CodeId) -> bool {
         let mut state = self.state.borrow_mut();
-        for (point, stub) in std::mem::take(&mut state.invalidation_points[code.0 as usize]) {
-            state.patch(point, &memory::jump(point, stub));
+        let Some((entry, tree)) = state.catalog.remove_tree(root) else { return false };
+        if state.catalog.filling(entry).is_none() {
+            state.entry(entry).code.set(self.routines.missing);
         }
+        tree.into_iter().for_each(|code| state.discard(code));
+        true
+    }
+
+    fn disassemble(&self, code: CodeId) -> Option<String> {
+        let state = self.state.borrow();
+        state.catalog.get(code).map(|code| code.disassemble(&state.memory, &self.routines))
     }
 
     unsafe fn run(&self, entry: EntryId, arguments: &[u64]) -> Outcome {
-        let entry = std::ptr::from_ref(&*self.state.borrow().entries[entry.0 as usize]);
+        let entry = std::ptr::from_ref(self.state.borrow().entry(entry));
         let mut registers = [0; MAX_ARGUMENTS];
         registers.iter_mut().zip(arguments).for_each(|(register, &argument)| *register = argument);
-        let mut run = Run { frame: null_mut(), registers: null_mut(), cpu: self };
+        let outer = runtime::current();
+        let mut run = Run { frame: null_mut(), registers: null_mut(), cpu: self, outer };
         let run = &raw mut run;
-        let outer = thread().machine_state.replace(run.cast());
+        thread().machine_state.set(run.cast());
         // SAFETY: the routine has this signature, and the rest is the caller's promise.
         let finished = unsafe {
             let enter = std::mem::transmute::<usize, runtime::Enter>(self.routines.enter);
             with_roots(run, || enter(entry, &registers, thread()))
         };
-        thread().machine_state.set(outer);
+        thread().machine_state.set(outer.cast());
         if finished.succeeded == runtime::LEFT as u64 {
-            Outcome::Left(self.last_gap.get())
+            Outcome::Left(self.departure.borrow().gap)
         } else {
             Outcome::Finished(finished)
         }
     }
 
-    fn take_values(&self, values: &mut Vec<u64>) {
-        std::mem::swap(values, &mut self.values.borrow_mut());
+    fn take_values(&self, values: &mut Vec<u64>) -> Option<NonZeroU32> {
+        let departure = &mut *self.departure.borrow_mut();
+        std::mem::swap(values, &mut departure.values);
+        departure.token
+    }
+
+    unsafe fn waiting(&self, callee: Option<Waiting>) -> Option<Waiting> {
+        // SAFETY: the caller's promise.
+        unsafe { runtime::waiting(&self.state.borrow(), callee) }
+    }
+
+    unsafe fn peek(&self, waiting: Waiting, index: usize) -> u64 {
+        // SAFETY: the caller's promise.
+        unsafe { runtime::peek(&self.state.borrow(), waiting, index) }
+    }
+
+    unsafe fn force(&self, waiting: Waiting, token: NonZeroU32) {
+        // SAFETY: the caller's promise.
+        unsafe { runtime::force(waiting, token) }
     }
 }

@@ -113,10 +113,10 @@ impl Object {
                     name: #layout_name,
                     id: #id,
                     fixed_size: FIXED_SIZE,
-                    value_words: 0 #(| (<#types as ::sidewinder_gc::Stored>::IS_VALUE as u64)
+                    value_words: 0 #(| <#types as ::sidewinder_gc::Stored>::VALUE_WORDS
                         << (FIELDS_START + ::std::mem::offset_of!(__Fields, #names)) / 8)*,
                     item_size: size_of::<#item>(),
-                    items_are_values: <#item as ::sidewinder_gc::Stored>::IS_VALUE,
+                    item_value_words: <#item as ::sidewinder_gc::Stored>::VALUE_WORDS,
                     born_old: #born_old,
                     destructor: None,
                 };
@@ -125,7 +125,7 @@ impl Object {
                 #[inline(always)]
                 unsafe fn from_reference(reference: raw::Reference) -> Self { Self(reference) }
             }
-            unsafe impl ::sidewinder_gc::Stored for #name { const IS_VALUE: bool = true; }
+            unsafe impl ::sidewinder_gc::Stored for #name { const VALUE_WORDS: u64 = 1; }
             ::sidewinder_gc::root_as_value!(#name);
 
             const LAYOUT: &raw::Layout = <#name as ::sidewinder_gc::Handle>::LAYOUT;
@@ -185,7 +185,7 @@ impl Object {
                     __record: ::sidewinder_gc::Record, #(#names: #types,)* __length: usize, mut __item: impl FnMut(usize) -> #ty
                 ) -> Option<Self> {
                     // An unwinding `item` must leave no wild reference for the collector.
-                    let object = unsafe { Self::allocate_raw(Self::header_of(__record), #(#names,)* __length, LAYOUT.items_are_values) }?;
+                    let object = unsafe { Self::allocate_raw(Self::header_of(__record), #(#names,)* __length, LAYOUT.item_value_words != 0) }?;
                     let first = object.0.pointer::<#ty>(Self::#descr.offset);
                     (0..__length).for_each(|index| unsafe { first.add(index).write(__item(index)) });
                     Some(object)

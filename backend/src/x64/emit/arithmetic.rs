@@ -1,57 +1,57 @@
-//! The pure operations that give numbers and values. Where the processor and the table differ, the table wins.
+//! The pure operations on ints. Where the processor and the table differ, the table wins.
 
 use super::Emitter;
-use super::operands::{immediate, with_float_source, with_source};
-use crate::Op;
+use super::operands::{immediate, with_source};
 use crate::x64::asm;
-use crate::x64::location::{FIRST_XMM, Location, R10, R11, RAX, RCX, RDX, Register, XMM15};
-use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
-use sidewinder_gc::raw::tags;
-
-const SIGN: u64 = 1 << 63;
-const ROTATION: i8 = tags::FLOAT_ROTATION as i8;
+use crate::x64::location::{Location, R10, R11, RAX, RCX, RDX, Register};
+use crate::{Op, Storage};
+use dynasmrt::{DynasmApi, DynasmLabelApi};
 
 impl Emitter<'_> {
     pub(super) fn arithmetic(&mut self, op: Op, result: Register, operands: &[Location]) {
-        let (a, to) = (operands[0], result % FIRST_XMM);
-        match op {
-            Op::IntAdd if let Some(n) = immediate(operands[1]) => self.add_constant(result, a, n),
-            Op::IntMulHigh | Op::IntDiv | Op::IntRem | Op::UintDiv | Op::UintRem => {
-                self.widening(op, result, a, operands[1])
+        match (op, operands) {
+            (Op::IntAdd, &[a, b]) if let Some(n) = immediate(b) => self.add_constant(result, a, n),
+            (Op::IntAdd, &[Location::Register(a), Location::Register(b)]) if a != result && b != result => {
+                asm!(self.code; lea Rq(result), [Rq(a) + Rq(b)])
             }
-            Op::IntShl | Op::IntShr | Op::UintShr => self.shift(op, result, a, operands[1]),
-            _ if let &[a, b] = operands => self.two_address(op, result, a, b),
-            Op::FloatNeg | Op::FloatAbs => {
-                self.put(result, a);
-                self.put(FIRST_XMM + XMM15, Location::Constant(if op == Op::FloatNeg { SIGN } else { !SIGN }));
-                if op == Op::FloatNeg {
-                    asm!(self.code; xorps Rx(to), xmm15)
-                } else {
-                    asm!(self.code; andps Rx(to), xmm15)
-                }
+            (Op::IntMul, &[Location::Register(a), b]) if let Some(n) = immediate(b) => {
+                asm!(self.code; imul Rq(result), Rq(a), n)
             }
-            // These two write half a register, so they would wait for whatever last wrote the other half.
-            Op::FloatSqrt => {
-                self.put(result, a);
-                asm!(self.code; sqrtsd Rx(to), Rx(to));
+            (Op::IntAnd, &[Location::Register(a), Location::Constant(0xffff_ffff)]) => {
+                self.extend(result, a, Storage::U32)
             }
-            Op::IntToFloat => {
-                let a = self.general(a, R11);
-                asm!(self.code; xorps Rx(to), Rx(to); cvtsi2sd Rx(to), Rq(a));
+            (Op::IntMulHigh | Op::UintMulHigh | Op::IntDiv | Op::IntRem | Op::UintDiv | Op::UintRem, &[a, b]) => {
+                self.widening(op, result, a, b)
             }
-            Op::FloatToInt => self.float_to_int(result, a),
-            Op::FloatToBits | Op::BitsToFloat => self.put(result, a),
-            Op::TagInt => {
-                let a = self.general(a, result);
-                asm!(self.code; lea Rq(result), [Rq(a) + Rq(a) + 1]);
-            }
-            Op::UntagInt => {
+            (Op::IntShl | Op::IntShr | Op::UintShr, &[a, count]) => self.shift(op, result, a, count),
+            (_, &[a, b]) => self.two_address(op, result, a, b),
+            (Op::UntagInt, &[a]) => {
                 self.put(result, a);
                 asm!(self.code; sar Rq(result), 1);
             }
-            Op::BoxFloat => self.box_float(result, a),
-            Op::UnboxFloat => self.unbox_float(result, a, None),
-            _ => unreachable!("`{}` is no arithmetic", op.name()),
+            _ => {
+                let a = self.general(operands[0], result);
+                match op {
+                    Op::TagInt => asm!(self.code; lea Rq(result), [BYTE Rq(a) + Rq(a) + 1]),
+                    Op::SignExtend8 => self.extend(result, a, Storage::I8),
+                    Op::SignExtend16 => self.extend(result, a, Storage::I16),
+                    Op::SignExtend32 => self.extend(result, a, Storage::I32),
+                    _ => unreachable!("`{}` is no arithmetic on ints", op.name()),
+                }
+            }
+        }
+    }
+
+    /// Extends the part of `from` that `storage` would keep.
+    pub(super) fn extend(&mut self, to: Register, from: Register, storage: Storage) {
+        match storage {
+            Storage::U8 => asm!(self.code; movzx Rd(to), Rb(from)),
+            Storage::I8 => asm!(self.code; movsx Rq(to), Rb(from)),
+            Storage::U16 => asm!(self.code; movzx Rd(to), Rw(from)),
+            Storage::I16 => asm!(self.code; movsx Rq(to), Rw(from)),
+            Storage::U32 => asm!(self.code; mov Rd(to), Rd(from)),
+            Storage::I32 => asm!(self.code; movsxd Rq(to), Rd(from)),
+            _ => self.put(to, Location::Register(from)),
         }
     }
 
@@ -60,15 +60,8 @@ impl Emitter<'_> {
         if destroys_b && op.commutes() {
             return self.two_address(op, result, b, a);
         }
-        let target = if !destroys_b {
-            result
-        } else if result < FIRST_XMM {
-            R10
-        } else {
-            FIRST_XMM + XMM15
-        };
-        self.put(target, a);
-        let to = target % FIRST_XMM;
+        let to = if destroys_b { R10 } else { result };
+        self.put(to, a);
         match op {
             Op::IntAdd => with_source!(self; add to, b),
             Op::IntSub => with_source!(self; sub to, b),
@@ -76,13 +69,9 @@ impl Emitter<'_> {
             Op::IntAnd => with_source!(self; and to, b),
             Op::IntOr => with_source!(self; or to, b),
             Op::IntXor => with_source!(self; xor to, b),
-            Op::FloatAdd => with_float_source!(self; addsd to, b),
-            Op::FloatSub => with_float_source!(self; subsd to, b),
-            Op::FloatMul => with_float_source!(self; mulsd to, b),
-            Op::FloatDiv => with_float_source!(self; divsd to, b),
-            _ => unreachable!("`{}` is no arithmetic", op.name()),
+            _ => unreachable!("`{}` is no arithmetic on ints", op.name()),
         }
-        self.put(result, Location::Register(target));
+        self.put(result, Location::Register(to));
     }
 
     pub(super) fn multiply(&mut self, target: Register, factor: Location) {
@@ -103,6 +92,14 @@ impl Emitter<'_> {
                 _ => asm!(self.code; shr Rq(result), count),
             };
         }
+        if self.context.extensions.bmi2 {
+            let (a, count) = (self.general(a, R10), self.general(count, R11));
+            return match op {
+                Op::IntShl => asm!(self.code; shlx Rq(result), Rq(a), Rq(count)),
+                Op::IntShr => asm!(self.code; sarx Rq(result), Rq(a), Rq(count)),
+                _ => asm!(self.code; shrx Rq(result), Rq(a), Rq(count)),
+            };
+        }
         self.put(R10, a);
         asm!(self.code; mov r11, rcx);
         self.put(RCX, count);
@@ -120,6 +117,7 @@ impl Emitter<'_> {
         self.put(RAX, a);
         match op {
             Op::IntMulHigh => asm!(self.code; imul r11),
+            Op::UintMulHigh => asm!(self.code; mul r11),
             // The processor traps on a divisor of 0, and may on -1. Multiplying by either gives the table's quotient.
             Op::IntDiv | Op::IntRem => {
                 let (special, back) = self.detour(|emitter| asm!(emitter.code; imul rax, r11; xor edx, edx));
@@ -131,45 +129,5 @@ impl Emitter<'_> {
             }
         }
         self.put(result, Location::Register(if matches!(op, Op::IntDiv | Op::UintDiv) { RAX } else { RDX }));
-    }
-
-    /// The processor gives the least integer for whatever is out of range, where the table saturates.
-    fn float_to_int(&mut self, result: Register, a: Location) {
-        let from = self.sse(a);
-        let (extreme, back) = self.detour(move |emitter| {
-            asm!(emitter.code
-                ; movq r11, Rx(from); not r11; sar r11, 63; xor Rq(result), r11
-                ; xor r11d, r11d; ucomisd Rx(from), Rx(from); cmovp Rq(result), r11);
-        });
-        asm!(self.code; cvttsd2si Rq(result), Rx(from); cmp Rq(result), 1; jo =>extreme; =>back);
-    }
-
-    fn box_float(&mut self, result: Register, a: Location) {
-        let bias = self.constant(tags::FLOAT_BIAS);
-        let (too_large, back) = self.detour(move |emitter| {
-            emitter.put(R11, a);
-            emitter.call_routine(emitter.context.routines.box_float);
-            emitter.put(result, Location::Register(R11));
-        });
-        self.put(result, a);
-        asm!(self.code
-            ; add Rq(result), [=>bias]; rol Rq(result), ROTATION; test Rb(result), tags::FLOAT_MASK as i8; jnz =>too_large
-            ; or Rq(result), tags::FLOAT as i32; =>back);
-    }
-
-    /// Jumps to `fail` if `value` is no float. Without one, it gives zero.
-    pub(super) fn unbox_float(&mut self, result: Register, value: Location, fail: Option<DynamicLabel>) {
-        let (bias, to) = (self.constant(tags::FLOAT_BIAS), result - FIRST_XMM);
-        let (untagged, back) = self.detour(move |emitter| {
-            let done = emitter.code.new_dynamic_label();
-            asm!(emitter.code; xorps Rx(to), Rx(to));
-            emitter.test_float_box(value);
-            asm!(emitter.code; jne =>fail.unwrap_or(done));
-            let object = emitter.general(value, R10);
-            emitter.load_word(result, object, tags::FLOAT_BOX_OFFSET);
-            asm!(emitter.code; =>done);
-        });
-        self.test_tag(value, tags::FLOAT, tags::FLOAT_MASK);
-        asm!(self.code; jnz =>untagged; ror r11, ROTATION; sub r11, [=>bias]; movq Rx(to), r11; =>back);
     }
 }

@@ -6,7 +6,7 @@ use crate::x64::asm;
 use crate::x64::location::{Location, R10, R11, Register};
 use crate::{FieldId, Op, Storage};
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
-use sidewinder_gc::raw::{header, tags, thread};
+use sidewinder_gc::raw::{header, record_table, tags, thread};
 
 /// The processor's own condition codes, in which flipping the low bit negates.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,6 +58,8 @@ impl Emitter<'_> {
             Op::IntEq | Op::ValueEq | Op::Not => self.compare(a, b, Condition::EQUAL, Condition::EQUAL),
             Op::IntLt => self.compare(a, b, Condition::LESS, Condition::GREATER),
             Op::UintLt => self.compare(a, b, Condition::BELOW, Condition::ABOVE),
+            Op::IntBetween => self.test_between(a, b, operands[2]),
+            Op::RecordExtends => self.test_extends(a, b),
             Op::AddOverflows | Op::SubOverflows | Op::MulOverflows => {
                 let result = result.unwrap_or(R10);
                 self.put(result, a);
@@ -76,13 +78,13 @@ impl Emitter<'_> {
             // With the operands swapped, "above" is false of NaN, as it must be.
             Op::FloatLt | Op::FloatLe => {
                 let b = self.sse(b);
-                with_float_source!(self; ucomisd b, a);
+                with_float_source!(self; ucomisd b => a);
                 if op == Op::FloatLt { Condition::ABOVE } else { Condition::BELOW.negated() }
             }
             // Unordered sets parity as well as zero.
             Op::FloatEq => {
                 let a = self.sse(a);
-                with_float_source!(self; ucomisd a, b);
+                with_float_source!(self; ucomisd a => b);
                 asm!(self.code; setnp r10b; sete r11b; test r10b, r11b);
                 Condition::EQUAL.negated()
             }
@@ -129,6 +131,40 @@ impl Emitter<'_> {
             with_source!(self; cmp a, b)
         }
         condition
+    }
+
+    fn test_between(&mut self, a: Location, start: Location, end: Location) -> Condition {
+        if let (Some(start), Some(end)) = (immediate(start), immediate(end))
+            && let (Some(negated), Some(count @ 0..)) = (start.checked_neg(), end.checked_sub(start))
+        {
+            self.add_constant(R11, a, negated);
+            asm!(self.code; cmp r11, count);
+            return Condition::BELOW;
+        }
+        let (a, done) = (self.general(a, R10), self.code.new_dynamic_label());
+        // Each way to `done` leaves "greater" only if the number is in the range.
+        self.put(R11, end);
+        asm!(self.code; cmp r11, Rq(a); jle BYTE =>done);
+        with_source!(self; cmp a, start);
+        asm!(self.code; setge r11b; test r11b, r11b; =>done);
+        Condition::GREATER
+    }
+
+    /// Looks for `base` among the record's ancestors, at the depth of `base`.
+    fn test_extends(&mut self, record: Location, base: Location) -> Condition {
+        use record_table::{ANCESTORS, DEPTH, ENTRY_SIZE};
+        let [too_shallow, done] = [(); 2].map(|()| self.code.new_dynamic_label());
+        self.put(R10, record);
+        self.put(R11, base);
+        asm!(self.code
+            ; cmp r10, r11; je BYTE =>done
+            ; imul r10, r10, ENTRY_SIZE; add r10, [r15 + thread::RECORDS]
+            ; imul r11, r11, ENTRY_SIZE; add r11, [r15 + thread::RECORDS]
+            ; mov r11d, [r11 + DEPTH]; cmp r11d, [r10 + DEPTH]; jae BYTE =>too_shallow
+            ; mov r10, [r10 + ANCESTORS]; mov r10d, [r10 + r11 * 4]);
+        with_source!(self; cmp R10, base);
+        asm!(self.code; jmp BYTE =>done; =>too_shallow; or r11d, 1; =>done);
+        Condition::EQUAL
     }
 
     /// Equal if `value` has the tag. Leaves it without the tag in `r11`.

@@ -1,59 +1,63 @@
 //! Loads, stores with their barrier, and allocation.
 
 use super::Emitter;
-use super::operands::immediate;
+use super::operands::{Address, immediate, with_address};
 use crate::x64::asm;
-use crate::x64::location::{Location, R10, R11, Register, SAFEPOINT_OFFSET};
+use crate::x64::location::{FIRST_XMM, Location, R10, R11, Register, SAFEPOINT_OFFSET, XMM15};
 use crate::x64::lower::Barrier;
-use crate::{FieldId, Storage};
+use crate::{FieldDescr, FieldId, Storage};
 use dynasmrt::{DynasmApi, DynasmLabelApi};
 use sidewinder_gc::raw::{header, tags, thread};
 
 impl Emitter<'_> {
-    /// A register, which may be `r10`, and an offset that address the field or item. Leaves `r11` free.
-    fn address(&mut self, field: FieldId, object: Location, index: Option<Location>) -> (u8, i32) {
-        let (descr, object) = (&self.context.descrs[field], self.general(object, R10));
-        let size = descr.storage.size() as i32;
-        let fixed =
-            index.map_or(Some(0), immediate).and_then(|index| index.checked_mul(size)?.checked_add(descr.offset));
-        let (None, Some(index)) = (fixed, index) else { return (object, fixed.unwrap_or(descr.offset)) };
-        let index = self.general(index, R11);
-        match size {
-            1 => asm!(self.code; lea r10, [Rq(object) + Rq(index)]),
-            2 => asm!(self.code; lea r10, [Rq(object) + Rq(index) * 2]),
-            4 => asm!(self.code; lea r10, [Rq(object) + Rq(index) * 4]),
-            _ => asm!(self.code; lea r10, [Rq(object) + Rq(index) * 8]),
+    /// Of the field or item. It may use `r10`, and leaves `r11` free.
+    fn address(&mut self, field: FieldId, base: Location, index: Option<Location>) -> Address {
+        let (FieldDescr { offset, stride, .. }, base) = (self.context.descrs[field], self.general(base, R10));
+        let fixed = |index| immediate(index)?.checked_mul(stride as i32)?.checked_add(offset);
+        match index {
+            None => Address::at(base, offset),
+            Some(index) if let Some(offset) = fixed(index) => Address::at(base, offset),
+            Some(Location::Register(index)) if matches!(stride, 1 | 2 | 4 | 8) => {
+                Address { base, offset, index: Some((index, stride)) }
+            }
+            Some(index) => {
+                let index = self.general(index, R11);
+                asm!(self.code; imul r11, Rq(index), stride as i32; lea r10, [Rq(base) + r11]);
+                Address::at(R10, offset)
+            }
         }
-        (R10, descr.offset)
     }
 
     pub(super) fn load(&mut self, to: Register, field: FieldId, operands: &[Location]) {
-        let descr = &self.context.descrs[field];
-        if let (Storage::Value | Storage::I64, &[object, Location::Register(index)]) = (descr.storage, operands) {
-            let object = self.general(object, R10);
-            return asm!(self.code; mov Rq(to), [Rq(object) + Rq(index) * 8 + descr.offset]);
-        }
-        let (base, offset) = self.address(field, operands[0], operands.get(1).copied());
-        match descr.storage {
-            Storage::U8 => asm!(self.code; movzx Rd(to), BYTE [Rq(base) + offset]),
-            Storage::I8 => asm!(self.code; movsx Rq(to), BYTE [Rq(base) + offset]),
-            Storage::U16 => asm!(self.code; movzx Rd(to), WORD [Rq(base) + offset]),
-            Storage::I16 => asm!(self.code; movsx Rq(to), WORD [Rq(base) + offset]),
-            Storage::U32 => asm!(self.code; mov Rd(to), DWORD [Rq(base) + offset]),
-            Storage::I32 => asm!(self.code; movsxd Rq(to), DWORD [Rq(base) + offset]),
-            Storage::I64 | Storage::F64 | Storage::Value => self.load_word(to, base, offset),
+        let address = self.address(field, operands[0], operands.get(1).copied());
+        match self.context.descrs[field].storage {
+            Storage::U8 => with_address!(self, address; (movzx Rd(to), BYTE) ()),
+            Storage::I8 => with_address!(self, address; (movsx Rq(to), BYTE) ()),
+            Storage::U16 => with_address!(self, address; (movzx Rd(to), WORD) ()),
+            Storage::I16 => with_address!(self, address; (movsx Rq(to), WORD) ()),
+            Storage::U32 => with_address!(self, address; (mov Rd(to), DWORD) ()),
+            Storage::I32 => with_address!(self, address; (movsxd Rq(to), DWORD) ()),
+            Storage::F32 => {
+                let to = to - FIRST_XMM;
+                with_address!(self, address; (movss Rx(to), DWORD) (; cvtss2sd Rx(to), Rx(to)));
+            }
+            Storage::I64 | Storage::F64 | Storage::Value => self.load_word_at(to, address),
         }
     }
 
     pub(super) fn store(&mut self, field: FieldId, operands: &[Location], barrier: Barrier) {
-        let (object, value) = (operands[0], operands[operands.len() - 1]);
-        let (base, offset) = self.address(field, object, (operands.len() == 3).then(|| operands[1]));
-        match self.context.descrs[field].storage.size() {
-            8 => self.store_word(base, offset, value, R11),
+        let (object, value, storage) = (operands[0], operands[operands.len() - 1], self.context.descrs[field].storage);
+        let address = self.address(field, object, (operands.len() == 3).then(|| operands[1]));
+        match storage.size() {
+            8 => self.store_word_at(address, value, R11),
+            _ if storage == Storage::F32 => {
+                self.put(FIRST_XMM + XMM15, value);
+                with_address!(self, address; (cvtsd2ss xmm15, xmm15; movss DWORD) (, xmm15));
+            }
             size => match (size, self.general(value, R11)) {
-                (1, value) => asm!(self.code; mov BYTE [Rq(base) + offset], Rb(value)),
-                (2, value) => asm!(self.code; mov WORD [Rq(base) + offset], Rw(value)),
-                (_, value) => asm!(self.code; mov DWORD [Rq(base) + offset], Rd(value)),
+                (1, value) => with_address!(self, address; (mov BYTE) (, Rb(value))),
+                (2, value) => with_address!(self, address; (mov WORD) (, Rw(value))),
+                (_, value) => with_address!(self, address; (mov DWORD) (, Rd(value))),
             },
         }
         if barrier != Barrier::None {
@@ -90,7 +94,7 @@ impl Emitter<'_> {
     /// Takes `size` bytes of the nursery, and writes each of `words` at its offset.
     pub(super) fn allocate(&mut self, result: Register, size: i32, words: &[(i32, u64)], safepoint: i32) {
         let (full, back) = self.detour(move |emitter| {
-            asm!(emitter.code; mov DWORD [rbp + SAFEPOINT_OFFSET], safepoint; mov r11d, size);
+            asm!(emitter.code; mov QWORD [BYTE rbp + SAFEPOINT_OFFSET as i8], safepoint; mov r11d, size);
             emitter.call_routine(emitter.context.routines.allocate);
             emitter.put(result, Location::Register(R11));
         });

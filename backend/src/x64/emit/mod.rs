@@ -4,34 +4,49 @@
 //! Between nodes, the scratch registers and the flags hold nothing.
 
 mod arithmetic;
+mod calls;
 mod conditions;
+mod floats;
+mod guards;
 mod heap;
 mod operands;
 
-use super::allocate::{Action, Allocation, Placed, Safepoint};
-use super::location::{Location, R10, R11, RSP, SAFEPOINT_OFFSET};
+use super::allocate::{Action, Allocation, Placed};
+use super::code::{Code, Label};
+use super::location::{Location, R10, R11, RSP};
 use super::lower::{Kind, Node};
-use super::runtime::{self, LEFT, RUN_FRAME, Routines};
-use super::{Assembler, Exit, State, asm, memory};
-use crate::{Descrs, Gap, Op, Trace};
-use conditions::Condition;
+use super::memory::{self, Image};
+use super::runtime::Routines;
+use super::{Assembler, State, asm};
+use crate::{Descrs, Form, Gap, Op, Trace, Type};
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
 use rustc_hash::FxHashMap;
 use sidewinder_gc::raw::thread;
+
+/// Which instructions beyond SSE2 may be used.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extensions {
+    bmi2: bool,
+    avx: bool,
+}
+
+impl Extensions {
+    pub fn detect() -> Extensions {
+        #[cfg(target_arch = "x86_64")]
+        return Extensions { bmi2: is_x86_feature_detected!("bmi2"), avx: is_x86_feature_detected!("avx") };
+        #[cfg(not(target_arch = "x86_64"))]
+        Extensions::default()
+    }
+}
 
 pub(super) struct Context<'a> {
     pub trace: &'a Trace,
     pub descrs: &'a Descrs,
     pub routines: &'a Routines,
-    pub state: &'a State,
-}
-
-#[derive(Default)]
-pub(super) struct Emitted {
-    pub code: Vec<u8>,
-    pub exits: Vec<Exit>,
-    pub safepoints: Vec<Safepoint>,
-    pub invalidation_points: Vec<(usize, usize)>,
+    pub extensions: Extensions,
+    /// The label of another trace, if this one ends there.
+    pub target: Option<Label>,
+    pub state: &'a mut State,
 }
 
 type Deferred<'a> = Box<dyn FnOnce(&mut Emitter<'a>)>;
@@ -39,185 +54,143 @@ type Deferred<'a> = Box<dyn FnOnce(&mut Emitter<'a>)>;
 struct Emitter<'a> {
     context: Context<'a>,
     code: Assembler,
-    base: usize,
-    emitted: Emitted,
+    references: Vec<(usize, usize)>,
+    kept: Code,
     label: DynamicLabel,
-    out_of_line: Vec<(DynamicLabel, Deferred<'a>)>,
+    out_of_line: Vec<([DynamicLabel; 2], Deferred<'a>)>,
+    stubs: Vec<DynamicLabel>,
     /// The words that follow the code.
     constants: FxHashMap<u64, DynamicLabel>,
 }
 
-pub(super) fn emit(context: Context, nodes: &[Node], allocation: Allocation, gap: Gap) -> Emitted {
-    let calls = context.trace.insts.iter().filter(|inst| inst.op == Op::Call).map(|call| &context.descrs[call.call()]);
-    let call_words = calls.map(|call| call.arguments.len().max(call.results.len())).max().unwrap_or(0);
-    let frame_size = ((1 + allocation.slot_count + call_words) * 8).next_multiple_of(16) as i32;
+pub(super) fn emit(context: Context, nodes: &[Node], allocation: Allocation, gap: Gap) -> (Code, Image) {
+    let Allocation { actions, lists, slot_count, label_places } = allocation;
+    let calls = nodes.iter().filter(|node| matches!(node.inst.op, Op::Call | Op::CallIndirect));
+    let outgoing = calls.map(|call| calls::outgoing_words(&context.descrs[call.inst.call()])).max().unwrap_or(0);
+    let frame_size = ((1 + slot_count + outgoing) * 8).next_multiple_of(16) as i32;
 
-    let base = context.state.memory.next_address();
-    let mut code = Assembler::new(base);
+    let mut code = Assembler::new(0);
     match gap {
         Gap::Entry(_) => asm!(code; push rbp; mov rbp, rsp; sub rsp, frame_size),
         Gap::Exit(_) => asm!(code; lea rsp, [rbp - frame_size]),
     }
-    let (label, (emitted, out_of_line, constants)) = (code.new_dynamic_label(), Default::default());
-    let mut emitter = Emitter { context, code, base, emitted, label, out_of_line, constants };
-    for action in allocation.actions {
+    let (label, (references, kept, out_of_line, stubs, constants)) = (code.new_dynamic_label(), Default::default());
+    let mut emitter = Emitter { context, code, references, kept, label, out_of_line, stubs, constants };
+    for action in actions {
         match action {
             Action::Move { to, from } => emitter.copy(to, from),
-            Action::Run(placed) => emitter.node(&nodes[placed.node], placed),
+            Action::Run(placed) => emitter.node(&nodes[placed.node], &lists[placed.list.clone()], placed),
         }
     }
+    let address = emitter.code.labels().resolve_dynamic(label).ok().map(|offset| offset.0);
+    emitter.kept.label = address.map(|address| Label { address, frame_size, slot_count, places: label_places });
     emitter.finish()
 }
 
 impl<'a> Emitter<'a> {
     fn here(&self) -> usize {
-        self.base + self.code.offset().0
+        self.code.offset().0
     }
 
-    fn finish(mut self) -> Emitted {
-        for (label, code) in std::mem::take(&mut self.out_of_line) {
-            asm!(self.code; =>label);
+    fn finish(mut self) -> (Code, Image) {
+        let out_of_line = self.here();
+        for ([away, back], code) in std::mem::take(&mut self.out_of_line) {
+            asm!(self.code; =>away);
             code(&mut self);
+            asm!(self.code; jmp =>back);
         }
+        self.stubs();
+        self.kept.sections = [out_of_line, self.here()];
         asm!(self.code; .align 8);
         for (bits, label) in self.constants {
             asm!(self.code; =>label; .u64 bits);
         }
-        Emitted { code: self.code.finalize().expect("every label is placed"), ..self.emitted }
+        (self.kept, Image { bytes: self.code.finalize().expect("every label is placed"), references: self.references })
     }
 
-    /// Returns the label of `code`, which is written after the trace.
-    fn defer(&mut self, code: impl FnOnce(&mut Emitter<'a>) + 'static) -> DynamicLabel {
-        let label = self.code.new_dynamic_label();
-        self.out_of_line.push((label, Box::new(code)));
-        label
-    }
-
-    /// Like `defer`, but then it comes back, to where the caller places the second label.
+    /// Returns the label of `code`, which is written after the trace, and then the label that it comes back to, which
+    /// the caller places.
     fn detour(&mut self, code: impl FnOnce(&mut Emitter<'a>) + 'static) -> (DynamicLabel, DynamicLabel) {
-        let back = self.code.new_dynamic_label();
-        let away = self.defer(move |emitter| {
-            code(emitter);
-            asm!(emitter.code; jmp =>back);
-        });
-        (away, back)
+        let labels = [self.code.new_dynamic_label(), self.code.new_dynamic_label()];
+        self.out_of_line.push((labels, Box::new(code)));
+        labels.into()
+    }
+
+    /// Writes a jump or call to other code. Its displacement is filled in once this has an address.
+    fn refer(&mut self, opcode: u8, target: usize) {
+        self.code.extend([opcode, 0, 0, 0, 0]);
+        self.references.push((self.here(), target));
     }
 
     fn call_routine(&mut self, routine: usize) {
-        self.code.push(0xe8);
-        self.code.extend(memory::displacement(self.here() + 4, routine));
+        self.refer(0xe8, routine);
     }
 
-    fn node(&mut self, node: &Node, mut placed: Placed) {
-        let safepoint = placed.safepoint.take().map(|safepoint| {
-            self.emitted.safepoints.push(safepoint);
-            (self.context.state.safepoints.len() + self.emitted.safepoints.len() - 1) as i32
-        });
-        let (inst, result) = (node.inst, placed.result.unwrap_or_default());
-        let slot = || self.context.trace.immediate(inst, 0) as i32 * 8;
+    fn jump_to(&mut self, target: usize) {
+        self.refer(memory::JUMP, target);
+    }
+
+    fn node(&mut self, node: &Node, list: &[Location], mut placed: Placed) {
+        let safepoint = placed.safepoint.take().map(|safepoint| self.register_safepoint(*safepoint));
+        let (inst, result, trace) = (node.inst, placed.result.unwrap_or_default(), self.context.trace);
+        let immediate = || trace.immediate(inst, 0);
         match (&node.kind, inst.op) {
-            (_, op) if op.is_guard() => self.guard(node, placed),
+            (_, op) if op.is_guard() => self.guard(node, &placed, list),
             (Kind::Allocate { size, words }, _) => {
                 self.allocate(result, *size, words, safepoint.expect("it may collect"))
             }
             (&Kind::Allocated { distance }, _) => self.add_constant(result, placed.operands[0], distance),
             (&Kind::Store { barrier }, _) => self.store(inst.field(), &placed.operands, barrier),
-            (_, Op::Load | Op::LoadItem) => self.load(result, inst.field(), &placed.operands),
+            (_, Op::Load | Op::LoadItem | Op::RawLoad) => self.load(result, inst.field(), &placed.operands),
+            (_, Op::CopyItems) => self.copy_items(inst.field(), list),
+            (_, Op::Copy) => self.put(result, placed.operands[0]),
+            (_, Op::KeepAlive) => {}
             (_, Op::StackLoad) => {
-                let offset = slot();
-                asm!(self.code; mov r11, [r15 + thread::STACK_TOP]; mov Rq(result), [r11 + offset]);
+                asm!(self.code; mov r11, [r15 + thread::STACK_TOP]);
+                self.load_word(result, R11, immediate() as i32 * 8);
             }
             (_, Op::StackAddress) => {
-                let offset = slot();
-                asm!(self.code; mov r11, [r15 + thread::STACK_TOP]; lea Rq(result), [r11 + offset]);
+                asm!(self.code; mov r11, [r15 + thread::STACK_TOP]);
+                self.add_constant(result, Location::Register(R11), immediate() as i32 * 8);
             }
             (_, Op::StackStore) => {
-                let offset = slot();
                 asm!(self.code; mov r11, [r15 + thread::STACK_TOP]);
-                self.store_word(R11, offset, placed.operands[1], R10);
+                self.store_word(R11, immediate() as i32 * 8, placed.operands[1], R10);
             }
-            (_, Op::StackGrow) => {
-                let size = slot();
-                asm!(self.code; add QWORD [r15 + thread::STACK_TOP], size);
-            }
+            (_, Op::StackGrow) => asm!(self.code; add QWORD [r15 + thread::STACK_TOP], immediate() as i32 * 8),
             (_, Op::CallsLeft) => asm!(self.code; mov Rq(result), [r15 + thread::CALLS_LEFT]),
-            (_, Op::AddCallsLeft) => {
-                let change = self.context.trace.immediate(inst, 0) as i32;
-                asm!(self.code; add QWORD [r15 + thread::CALLS_LEFT], change);
+            (_, Op::AddCallsLeft) => asm!(self.code; add QWORD [r15 + thread::CALLS_LEFT], immediate() as i32),
+            (_, Op::Call | Op::CallIndirect) => self.call(inst, &placed, list, safepoint),
+            (_, Op::CallIf) => self.call_if(inst, &placed, list),
+            (_, Op::CallTrace) => self.call_trace(immediate(), safepoint.expect("it may collect")),
+            (_, Op::Result) => self.load_word(result, RSP, trace.immediate(inst, 1) as i32 * 8),
+            (_, Op::Label) => {
+                self.pad_to(16);
+                asm!(self.code; =>self.label);
             }
-            (_, Op::Call) => self.call(self.context.descrs[inst.call()].address, &placed.list, safepoint),
-            (_, Op::CallTrace) => {
-                self.call_trace(self.context.trace.immediate(inst, 0), safepoint.expect("it may collect"))
-            }
-            (_, Op::Result) => self.load_word(result, RSP, self.context.trace.immediate(inst, 1) as i32 * 8),
-            (_, Op::Label) => asm!(self.code; .align 16; =>self.label),
             (_, Op::Jump) => asm!(self.code; jmp =>self.label),
+            (_, Op::JumpToLabel) => {
+                let Label { address, frame_size, .. } = self.context.target.take().expect("it was verified");
+                asm!(self.code; lea rsp, [rbp - frame_size]);
+                self.jump_to(address);
+            }
             (_, Op::JumpToTrace) => {
-                self.load_entry(self.context.trace.immediate(inst, 0));
+                self.load_entry(immediate());
                 asm!(self.code; leave; jmp QWORD [rax]);
             }
             (_, Op::Finish) => asm!(self.code; leave; ret),
-            (_, op) if op.result() == crate::Form::Flag => self.materialize_flag(op, result, &placed.operands),
+            (_, op) if op.result() == Form::Flag => self.materialize_flag(op, result, &placed.operands),
+            (_, op) if op.operands().iter().chain([&op.result()]).any(|form| form.ty() == Some(Type::Float)) => {
+                self.float_arithmetic(op, result, &placed.operands)
+            }
             (_, op) => self.arithmetic(op, result, &placed.operands),
         }
     }
 
-    fn guard(&mut self, node: &Node, placed: Placed) {
-        let (index, is_patched) = (self.emitted.exits.len(), node.inst.op == Op::GuardNotInvalidated);
-        let (number, point) = ((self.context.state.exits.len() + index) as i32, self.here());
-        let fail = self.defer(move |emitter| {
-            let stub = emitter.here();
-            emitter.emitted.exits[index].stub = stub;
-            emitter.emitted.invalidation_points.extend(is_patched.then_some((point, stub)));
-            asm!(emitter.code; push DWORD number);
-            emitter.code.extend(memory::jump(emitter.here(), emitter.context.routines.exit));
-        });
-        let branch = if is_patched {
-            // A five-byte `nop`, with room for a jump.
-            self.code.extend([0x0f, 0x1f, 0x44, 0x00, 0x00]);
-            None
-        } else if let (Kind::Guard { test: Op::IsFloat }, Some(result)) = (&node.kind, placed.result) {
-            self.unbox_float(result, placed.operands[0], Some(fail));
-            None
-        } else {
-            let holds = match node.kind {
-                Kind::Guard { test } => self.test(test, &placed.operands, placed.result),
-                Kind::GuardField { field } => self.test_field(field, placed.operands[0], placed.operands[1]),
-                _ => self.test(Op::Not, &placed.operands, None).negated(),
-            };
-            self.jump_if(if node.inst.op == Op::GuardTrue { holds.negated() } else { holds }, fail);
-            Some(self.here())
-        };
-        let types = self.context.trace.list(node.inst).iter().map(|&value| self.context.trace.ty(value)).collect();
-        self.emitted.exits.push(Exit { locations: placed.list, types, stub: 0, branch });
-    }
-
-    fn name_innermost_frame(&mut self) {
-        asm!(self.code; mov r11, [r15 + thread::MACHINE_STATE]; mov [r11 + RUN_FRAME], rbp);
-    }
-
-    fn call(&mut self, address: usize, arguments: &[Location], safepoint: Option<i32>) {
-        (0..).zip(arguments).for_each(|(index, &argument)| self.store_word(RSP, index * 8, argument, R10));
-        if let Some(number) = safepoint {
-            asm!(self.code; mov DWORD [rbp + SAFEPOINT_OFFSET], number);
-            self.name_innermost_frame();
-        }
-        asm!(self.code; mov rdi, rsp; mov rax, QWORD address as i64; call rax);
-    }
-
-    fn load_entry(&mut self, entry: i64) {
-        let address = std::ptr::from_ref(&*self.context.state.entries[entry as usize]) as i64;
-        asm!(self.code; mov rax, QWORD address);
-    }
-
-    fn call_trace(&mut self, entry: i64, safepoint: i32) {
-        let (left, back) = self.detour(|emitter| {
-            emitter.name_innermost_frame();
-            asm!(emitter.code; mov rax, QWORD runtime::complete as *const () as i64; call rax);
-        });
-        self.load_entry(entry);
-        asm!(self.code; mov DWORD [rbp + SAFEPOINT_OFFSET], safepoint; call QWORD [rax]; cmp edx, LEFT);
-        self.jump_if(Condition::EQUAL, left);
-        asm!(self.code; =>back);
+    /// With as few instructions as will do, since they are run on the way into a loop.
+    fn pad_to(&mut self, alignment: usize) {
+        const NOPS: [&[u8]; 4] = [&[0x90], &[0x66, 0x90], &[0x0f, 0x1f, 0x40, 0], &[0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0]];
+        let padding = self.here().wrapping_neg() % alignment;
+        NOPS.into_iter().filter(|nop| padding & nop.len() != 0).for_each(|nop| self.code.extend(nop));
     }
 }

@@ -32,21 +32,57 @@ macro_rules! with_source {
 }
 pub(super) use with_source;
 
-/// The same for an SSE instruction, whose target is a number within that class.
+/// The same for an SSE or AVX instruction, whose other operands are numbers within that class.
 macro_rules! with_float_source {
-    ($emitter:expr; $op:ident $target:expr, $source:expr) => {{
-        let target: u8 = $target;
+    ($emitter:expr; $op:ident $($register:expr),+ => $source:expr) => {
         match $source {
-            Location::Register(source) => asm!($emitter.code; $op Rx(target), Rx(source - $crate::x64::location::FIRST_XMM)),
-            Location::Slot(slot) => asm!($emitter.code; $op Rx(target), QWORD [rbp + $crate::x64::location::slot_offset(slot)]),
+            Location::Register(source) => {
+                asm!($emitter.code; $op $(Rx($register),)+ Rx(source - $crate::x64::location::FIRST_XMM))
+            }
+            Location::Slot(slot) => {
+                asm!($emitter.code; $op $(Rx($register),)+ QWORD [rbp + $crate::x64::location::slot_offset(slot)])
+            }
             Location::Constant(bits) => {
                 let constant = $emitter.constant(bits);
-                asm!($emitter.code; $op Rx(target), QWORD [=>constant]);
+                asm!($emitter.code; $op $(Rx($register),)+ QWORD [=>constant]);
             }
+        }
+    };
+}
+pub(super) use with_float_source;
+
+/// A memory operand: a base, an offset, and perhaps an index with its scale.
+#[derive(Clone, Copy)]
+pub(super) struct Address {
+    pub base: u8,
+    pub offset: i32,
+    pub index: Option<(u8, u32)>,
+}
+
+impl Address {
+    pub fn at(base: u8, offset: i32) -> Address {
+        Address { base, offset, index: None }
+    }
+}
+
+/// Writes an instruction with the address between its two parts.
+macro_rules! with_address {
+    ($emitter:expr, $address:expr; ($($before:tt)*) ($($after:tt)*)) => {{
+        let $crate::x64::emit::operands::Address { base, offset, index } = $address;
+        match (index, i8::try_from(offset)) {
+            (None, Ok(near)) => asm!($emitter.code; $($before)* [BYTE Rq(base) + near] $($after)*),
+            (None, _) => asm!($emitter.code; $($before)* [Rq(base) + offset] $($after)*),
+            (Some((index, 1)), _) => asm!($emitter.code; $($before)* [Rq(base) + Rq(index) + offset] $($after)*),
+            (Some((index, 2)), _) => asm!($emitter.code; $($before)* [Rq(base) + Rq(index) * 2 + offset] $($after)*),
+            (Some((index, 4)), _) => asm!($emitter.code; $($before)* [Rq(base) + Rq(index) * 4 + offset] $($after)*),
+            (Some((index, _)), Ok(near)) => {
+                asm!($emitter.code; $($before)* [BYTE Rq(base) + Rq(index) * 8 + near] $($after)*)
+            }
+            (Some((index, _)), _) => asm!($emitter.code; $($before)* [Rq(base) + Rq(index) * 8 + offset] $($after)*),
         }
     }};
 }
-pub(super) use with_float_source;
+pub(super) use with_address;
 
 impl Emitter<'_> {
     /// The label of a word that holds `bits`.
@@ -71,7 +107,7 @@ impl Emitter<'_> {
                 asm!(self.code; movaps Rx(to), Rx(from))
             }
             (Some(to), Location::Register(from)) => asm!(self.code; movq Rx(to), Rq(from)),
-            (Some(to), Location::Constant(_)) => with_float_source!(self; movsd to, from),
+            (Some(to), Location::Constant(_)) => with_float_source!(self; movsd to => from),
             (None, Location::Register(from)) if let Some(from) = xmm(from) => asm!(self.code; movq Rq(to), Rx(from)),
             (None, Location::Register(from)) => asm!(self.code; mov Rq(to), Rq(from)),
             (None, Location::Constant(bits)) if let Ok(small) = u32::try_from(bits) => {
@@ -102,25 +138,30 @@ impl Emitter<'_> {
     }
 
     pub(super) fn load_word(&mut self, to: Register, base: u8, offset: i32) {
+        self.load_word_at(to, Address::at(base, offset));
+    }
+
+    pub(super) fn load_word_at(&mut self, to: Register, address: Address) {
         match xmm(to) {
-            Some(to) => asm!(self.code; movsd Rx(to), QWORD [Rq(base) + offset]),
-            None if let Ok(near) = i8::try_from(offset) => asm!(self.code; mov Rq(to), [BYTE Rq(base) + near]),
-            None => asm!(self.code; mov Rq(to), [Rq(base) + offset]),
+            Some(to) => with_address!(self, address; (movsd Rx(to), QWORD) ()),
+            None => with_address!(self, address; (mov Rq(to),) ()),
         }
     }
 
     pub(super) fn store_word(&mut self, base: u8, offset: i32, from: Location, scratch: Register) {
-        if let Some(n) = immediate(from) {
-            return asm!(self.code; mov QWORD [Rq(base) + offset], n);
-        } else if let Location::Register(register) = from
-            && let Some(from) = xmm(register)
-        {
-            return asm!(self.code; movsd QWORD [Rq(base) + offset], Rx(from));
-        }
-        let from = self.general(from, scratch);
-        match i8::try_from(offset) {
-            Ok(near) => asm!(self.code; mov [BYTE Rq(base) + near], Rq(from)),
-            Err(_) => asm!(self.code; mov [Rq(base) + offset], Rq(from)),
+        self.store_word_at(Address::at(base, offset), from, scratch);
+    }
+
+    pub(super) fn store_word_at(&mut self, address: Address, from: Location, scratch: Register) {
+        match from {
+            _ if let Some(n) = immediate(from) => with_address!(self, address; (mov QWORD) (, n)),
+            Location::Register(from) if let Some(from) = xmm(from) => {
+                with_address!(self, address; (movsd QWORD) (, Rx(from)))
+            }
+            _ => {
+                let from = self.general(from, scratch);
+                with_address!(self, address; (mov) (, Rq(from)));
+            }
         }
     }
 
