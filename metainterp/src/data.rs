@@ -143,6 +143,7 @@ macro_rules! integers {
 integers!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
 data_as_word!([] bool, Int, Storage::U8, 0, |word| word != 0, |flag| flag.into());
 impl Integer for bool {}
+data_as_word!([] f32, Float, Storage::F32, 0, |word| f64::from_bits(word) as f32, |x| f64::from(x).to_bits());
 data_as_word!([] f64, Float, Storage::F64, 0, |word| f64::from_bits(word), |x| x.to_bits());
 data_as_word!(
     [] Record,

@@ -3,23 +3,28 @@
 //! Invariant: whenever one of these functions returns `Flow::Resume`, the call that it was given has a real frame on top
 //! of the stack, and counts against the call limit, even if its trace had neither.
 
-use crate::Frame;
 use crate::anchor::Anchor;
+use crate::counters::Lesson;
 use crate::hints::add_calls_left;
+use crate::inspect::{Host, hosted_by, with_call};
 use crate::jit::{Jit, jit};
 use crate::machine::Machine;
 use crate::optimize::{self, Optimized};
-use crate::portal::{COMPILED, Counters, Flow, Position};
+use crate::portal::{Flow, Position};
 use crate::record::{Origin, Recorder};
 use crate::report::{self, Abort};
-use crate::resume::Exit;
-use sidewinder_backend::{Finished, Gap, MAX_ARGUMENTS, Outcome, Type};
+use crate::resume::{Departure, Forced};
+use crate::tree::{Compiled, Exit, Tree};
+use crate::{Counters, Frame};
+use sidewinder_backend::{EntryId, ExitId, Finished, Gap, MAX_ARGUMENTS, Outcome, Type};
 use sidewinder_gc::Value;
-use sidewinder_gc::raw::Cx;
+use sidewinder_gc::raw::{Cx, thread};
 use std::rc::Rc;
 
 /// In one tree. Code that keeps meeting new classes would otherwise be compiled for ever.
-const MAX_BRIDGES: u32 = 256;
+const MAX_BRIDGES: usize = 256;
+/// A promoted value that is always new would otherwise take all those.
+const MAX_RETRIES: u32 = 32;
 
 impl Jit {
     /// The interpreter has reached a place that is compiled, or hot.
@@ -27,14 +32,21 @@ impl Jit {
     pub fn enter(&'static self, cx: Cx, position: Position, frame: Frame, is_call: bool) -> Flow<Finished> {
         assert!(frame.is_topmost(), "a portal has pushed a frame and not popped it");
         let (counters, index) = (position.counters(), Counters::index(position.pc, is_call));
-        let state = counters.get(index);
-        if state & COMPILED != 0 {
-            return self.run(cx, &self.anchor_at(sidewinder_backend::EntryId(state - COMPILED)), frame);
+        let anchor = match counters.compiled(index) {
+            Some(entry) => Some(self.anchor_at(EntryId(entry))),
+            None => self.anchor(position, is_call, frame.len()),
+        };
+        anchor.iter().for_each(|anchor| anchor.last_used.set(self.epoch.get()));
+        if self.should_retire.get() {
+            self.retire(cx);
         }
-        counters.set(index, 0);
-        match self.anchor(position, is_call, frame.len()).filter(|anchor| anchor.patience.should_trace()) {
+        if let Some(anchor) = anchor.as_ref().filter(|_| counters.compiled(index).is_some()) {
+            return self.run(cx, anchor, frame);
+        }
+        counters.set_compiled(index, None);
+        match anchor.filter(|anchor| anchor.patience.should_trace()) {
             Some(anchor) => self.with_machine(|machine| {
-                machine.start(&anchor, frame);
+                machine.start(Recorder::new(Origin::Anchor(Tree::new(anchor))), frame);
                 machine.run(cx)
             }),
             None => Flow::Resume(position.pc),
@@ -49,60 +61,72 @@ impl Jit {
             frame.pop();
             add_calls_left(1);
         }
-        let cpu = self.cpu().expect("something has been compiled");
+        let (cpu, count) = (self.cpu().expect("something has been compiled"), slots.map_or(0, <[_]>::len));
         // SAFETY: the traces are the tracer's, which keeps their constants alive, and the arguments are the anchor's.
-        match unsafe { cpu.run(anchor.entry, &arguments[..slots.map_or(0, <[_]>::len)]) } {
+        let outcome = hosted_by(Host::COMPILED, || unsafe { cpu.run(anchor.entry, &arguments[..count]) });
+        anchor.last_used.set(self.epoch.get());
+        match outcome {
             Outcome::Finished(finished) => {
                 add_calls_left(-i64::from(slots.is_some()));
                 Flow::Return(finished)
             }
-            Outcome::Left(gap) => self.cross(cx, gap).1,
+            Outcome::Left(gap) => self.cross(cx, gap),
         }
     }
 
-    /// Carries on where compiled code could not. Also returns the anchor whose call that is.
-    fn cross(&'static self, cx: Cx, gap: Gap) -> (Rc<Anchor>, Flow<Finished>) {
-        let cpu = self.cpu().expect("something has been compiled");
+    /// Carries on where compiled code could not.
+    fn cross(&'static self, cx: Cx, gap: Gap) -> Flow<Finished> {
         self.with_machine(|machine| {
-            cpu.take_values(&mut machine.exit_values);
+            let token = self.cpu().expect("something has been compiled").take_values(&mut machine.exit_values);
             match gap {
                 Gap::Exit(id) => {
-                    let exit = self.exits.borrow()[id.0 as usize].clone();
-                    self.statistics.borrow_mut().exits += 1;
-                    let recorder = self.wants_bridge(&exit).then(|| Recorder::new(Origin::Exit(id, exit.clone())));
-                    exit.rebuild(machine, recorder);
-                    (exit.tree.anchor.clone(), machine.run(cx))
+                    let forced = token.map(|token| self.forced.borrow_mut().remove(token.get() as usize - 1));
+                    self.resume(machine, id, forced.as_ref());
+                    machine.run(cx)
                 }
-                Gap::Entry(entry) => {
-                    let anchor = self.anchor_at(entry);
-                    if let Some(slots) = &anchor.arguments {
-                        let frame = Frame::push(anchor.frame_length);
-                        // SAFETY: an entry's arguments are values, and nothing has collected since they were passed.
-                        slots
-                            .iter()
-                            .zip(&machine.exit_values)
-                            .for_each(|(&slot, &bits)| frame.set(slot, unsafe { Value::from_bits(bits) }));
-                        add_calls_left(-1);
-                    }
-                    let ((counters, index), frame) = (anchor.counter(), Frame::topmost(anchor.frame_length));
-                    let flow = match counters.tick(index) {
-                        true => self.enter(cx, anchor.position, frame, anchor.is_call),
-                        false => Flow::Resume(anchor.position.pc),
-                    };
-                    (anchor, flow)
-                }
+                Gap::Entry(entry) => self.arrive(cx, &self.anchor_at(entry), &machine.exit_values),
             }
         })
     }
 
-    fn wants_bridge(&self, exit: &Exit) -> bool {
-        let failures = exit.failures.get();
-        exit.failures.set(if failures < self.thresholds.guard { failures + 1 } else { 0 });
-        let has_room = exit.tree.is_current() && exit.tree.anchor.bridges.get() < MAX_BRIDGES;
-        failures >= self.thresholds.guard && exit.may_bridge && has_room && exit.patience.should_trace()
+    /// A trace has called an anchor that has none, or jumped to it.
+    fn arrive(&'static self, cx: Cx, anchor: &Anchor, arguments: &[u64]) -> Flow<Finished> {
+        if let Some(slots) = &anchor.arguments {
+            let frame = Frame::push(anchor.frame_length);
+            // SAFETY: an entry's arguments are values, and nothing has collected since they were passed.
+            slots.iter().zip(arguments).for_each(|(&slot, &bits)| frame.set(slot, unsafe { Value::from_bits(bits) }));
+            add_calls_left(-1);
+        }
+        let (counters, index) = anchor.counter();
+        if counters.tick(index) {
+            return self.enter(cx, anchor.position, Frame::topmost(anchor.frame_length), anchor.is_call);
+        }
+        Flow::Resume(anchor.position.pc)
     }
 
-    fn with_machine<R>(&self, action: impl FnOnce(&mut Machine) -> R) -> R {
+    /// Loads `machine` with the state at a failed guard, and with a recorder if that is due a bridge.
+    fn resume(&self, machine: &mut Machine, id: ExitId, forced: Option<&Forced>) {
+        let trace = self.compiled(id.code);
+        let (exit, anchor) = (trace.exit(id), &trace.tree.anchor);
+        self.statistics.borrow_mut().exits += 1;
+        anchor.last_used.set(self.epoch.get());
+        let is_frequent = exit.failures.get() >= self.pace.get().guard_threshold();
+        exit.failures.set(if is_frequent { 0 } else { exit.failures.get() + 1 });
+        if let Some(forced) = forced.filter(|_| is_frequent) {
+            let learn = |culprit: &&Position| culprit.counters().learn(culprit.pc, Lesson::FrameEscapes);
+            if forced.culprits.iter().filter(learn).count() > 0 {
+                self.invalidate(&trace.tree);
+            }
+        }
+        let recorder =
+            (is_frequent && wants_bridge(&trace, id)).then(|| Recorder::new(Origin::Exit(id, trace.clone())));
+        let stack = Frame::extend_stack(anchor.real_slots(), exit.data.state.stack_height);
+        machine.reset(stack, recorder);
+        machine.rebuild(&exit.data, &trace.levels, stack, forced);
+        add_calls_left(i64::from(anchor.arguments.is_none()) - machine.stack.calls.len() as i64);
+    }
+
+    pub fn with_machine<R>(&self, action: impl FnOnce(&mut Machine) -> R) -> R {
         let mut machine = self.machines.borrow_mut().pop().unwrap_or_default();
         let result = action(&mut machine);
         self.machines.borrow_mut().push(machine);
@@ -111,29 +135,50 @@ impl Jit {
 
     /// Turns a finished recording, whose constants are all old, into installed code.
     pub fn compile(&self, recorder: &mut Recorder) -> Result<(), Abort> {
-        let (origin, watcher) = (recorder.origin.clone(), recorder.watcher.clone());
-        let is_stale = matches!(&origin, Origin::Exit(_, exit) if !exit.tree.is_current());
-        if watcher.invalid.get() || is_stale {
+        let (origin, tree) = (recorder.origin.clone(), recorder.origin.tree().clone());
+        if !tree.is_valid.get() {
             return Err(Abort::Invalidated);
         }
-        let Optimized { trace, exits, notes } = optimize::sweep(&mut recorder.optimizer);
+        let Optimized { trace, exits, notes, header } = optimize::sweep(&mut recorder.optimizer);
         let cpu = self.cpu().expect("there is an anchor");
         let code = cpu.compile(&trace, &self.descrs.borrow(), origin.gap()).map_err(Abort::Backend)?;
         report::compiled(self, code, &origin, &trace, &notes);
 
-        let references = trace.constants.iter().filter(|constant| constant.ty == Type::Value);
+        let constants = trace.constants.iter().chain(header.iter().flat_map(|header| &header.trace.constants));
         // SAFETY: the recorder has kept them alive until now.
-        self.kept.borrow_mut().extend(references.map(|constant| unsafe { Value::from_bits(constant.bits) }));
-        let (anchor, tree) = (origin.anchor(), recorder.take_tree());
-        let exits = exits.into_iter().enumerate().map(|(index, state)| Rc::new(Exit::new(state, &tree, index == 0)));
-        self.exits.borrow_mut().extend(exits);
-        watcher.installed.replace(Some((code, anchor.clone(), anchor.generation.get())));
-        match origin {
-            Origin::Anchor(_) => anchor.set_compiled(true),
-            Origin::Exit(..) => anchor.bridges.set(anchor.bridges.get() + 1),
-        }
+        let constants = constants
+            .filter(|constant| constant.ty == Type::Value)
+            .map(|constant| unsafe { Value::from_bits(constant.bits) });
+        let constants = constants.chain(recorder.programs.drain(..)).collect();
+        header.into_iter().for_each(|header| _ = tree.header.set(header));
+        tree.codes.borrow_mut().push(code);
+        let retries = match &origin {
+            Origin::Anchor(_) => {
+                tree.anchor.set_compiled(true);
+                0
+            }
+            Origin::Exit(id, parent) => {
+                let mut calls = parent.levels.chain(parent.exit(*id).data.state.level).filter_map(|level| level.call);
+                calls
+                    .next()
+                    .filter(|_| calls.next().is_some())
+                    .into_iter()
+                    .for_each(|callee| callee.position.counters().count_bridge());
+                parent.retries_at(*id)
+            }
+        };
+        let exits =
+            exits.into_iter().map(|data| Exit { data, failures: 0.into(), patience: Default::default() }).collect();
+        let (levels, links) = (recorder.take_levels(), std::mem::take(&mut recorder.links));
+        self.traces.borrow_mut().insert(code.0, Rc::new(Compiled { tree, retries, levels, exits, constants, links }));
         Ok(())
     }
+}
+
+fn wants_bridge(trace: &Compiled, id: ExitId) -> bool {
+    let (exit, tree) = (trace.exit(id), &trace.tree);
+    let has_room = tree.is_valid.get() && tree.bridge_count() < MAX_BRIDGES && trace.retries_at(id) <= MAX_RETRIES;
+    exit.data.state.departure != Departure::ForGood && has_room && exit.patience.should_trace()
 }
 
 /// Finishes a call that one trace made of another, when the callee leaves compiled code.
@@ -141,13 +186,16 @@ impl Jit {
 /// # Safety
 /// The CPU calls it, with its own references rooted.
 pub(crate) unsafe fn complete(gap: Gap) -> Finished {
-    // SAFETY: the caller's promise.
-    let cx = unsafe { Cx::assume() };
-    let base = sidewinder_gc::raw::thread().stack_top.get();
-    let (anchor, flow) = jit().cross(cx, gap);
-    // SAFETY: the frame starts at the old top, or ends there if the caller pushed it.
-    let frame = unsafe { Frame::at(base.wrapping_sub(anchor.real_slots()), anchor.frame_length) };
-    let finished = anchor.position.finish(cx, frame, flow);
+    let anchor = match gap {
+        Gap::Entry(entry) => jit().anchor_at(entry),
+        Gap::Exit(exit) => jit().compiled(exit.code).tree.anchor.clone(),
+    };
+    // SAFETY: the caller's promise. The frame will start at the top of the stack, or ends there if the caller pushed it.
+    let (cx, frame) = unsafe {
+        (Cx::assume(), Frame::at(thread().stack_top.get().wrapping_sub(anchor.real_slots()), anchor.frame_length))
+    };
+    let position = anchor.position;
+    let finished = with_call(frame, position.code, position.pc, || position.finish(cx, frame, jit().cross(cx, gap)));
     if anchor.arguments.is_some() {
         frame.pop();
         add_calls_left(1);

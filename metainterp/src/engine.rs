@@ -21,11 +21,22 @@ pub enum Mode {
     Reference,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
     pub mode: Mode,
     pub heap: Config,
+    /// The most machine code, in bytes, up to 1 GB. When it is all in use, what is not compiled yet is interpreted.
+    pub code_capacity: usize,
+    /// Keeps the thresholds from following the time that compiling takes, so that every run compiles the same traces.
+    pub fixed_thresholds: bool,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        let code_capacity = sidewinder_backend::X64Options::MAX_CODE_CAPACITY;
+        Options { mode: Mode::default(), heap: Config::default(), code_capacity, fixed_thresholds: false }
+    }
 }
 
 impl Options {
@@ -41,7 +52,7 @@ pub struct Engine {
 impl Engine {
     /// Fails if the system refuses the address space.
     pub fn new(options: Options) -> io::Result<Engine> {
-        Ok(Engine { heap: Heap::new(options.heap)?, jit: Box::new(Jit::new(options.mode)) })
+        Ok(Engine { heap: Heap::new(options.heap.clone())?, jit: Box::new(Jit::new(options)) })
     }
 
     /// Runs a function that takes `cx`, on a large stack. See [`Heap::enter`]. Fails if the system refuses the stack.

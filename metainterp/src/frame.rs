@@ -7,9 +7,9 @@ use sidewinder_gc::Value;
 use sidewinder_gc::raw::thread;
 
 /// As one word, a run is its address with its length above.
-pub(crate) const LENGTH_SHIFT: u32 = 48;
+pub(crate) const LENGTH_SHIFT: u32 = 47;
 
-/// The slots of one guest call. Passing it to a portal pops it; otherwise call [`Frame::pop`]. After that it must not
+/// The slots of one guest call, and after them a hidden one for its frame object. Passing it to a portal pops it; otherwise call [`Frame::pop`]. After that it must not
 /// be used again.
 #[derive(Clone, Copy)]
 pub struct Frame {
@@ -29,6 +29,8 @@ fn out_of_range() -> ! {
 
 #[allow(clippy::len_without_is_empty)]
 impl Frame {
+    pub(crate) const HIDDEN_SLOTS: usize = 1;
+
     /// Whether there is room for a frame of this length, with some to spare. Ask where it comes from input.
     #[inline(always)]
     pub fn fits(length: usize) -> bool {
@@ -44,10 +46,10 @@ impl Frame {
     pub fn push(length: usize) -> Frame {
         let first = thread().stack_top.get();
         assert!(
-            length <= (thread().stack_end.get() as usize - first as usize) / size_of::<Value>(),
+            length < (thread().stack_end.get() as usize - first as usize) / size_of::<Value>(),
             "the value stack is full"
         );
-        thread().stack_top.set(first.wrapping_add(length));
+        thread().stack_top.set(first.wrapping_add(length + Frame::HIDDEN_SLOTS));
         Frame { first, length }
     }
 
@@ -106,7 +108,7 @@ impl Frame {
 
     #[inline(always)]
     pub(crate) fn to_word(self) -> u64 {
-        assert!(self.length <= u16::MAX.into(), "traced code cannot hold a frame of more than 65,535 slots");
+        assert!(self.length < 1 << (64 - LENGTH_SHIFT), "traced code cannot hold a frame this long");
         self.address() | (self.length as u64) << LENGTH_SHIFT
     }
 
@@ -124,16 +126,34 @@ impl Frame {
         Frame { first, length }
     }
 
-    /// The last `length` slots of the stack.
+    #[inline(always)]
+    pub(crate) fn with_hidden_slots(self) -> Frame {
+        Frame { length: self.length + Frame::HIDDEN_SLOTS, ..self }
+    }
+
+    pub(crate) fn whole_stack() -> Frame {
+        let (first, top) = (thread().stack_base.get(), thread().stack_top.get());
+        Frame { first, length: (top as usize - first as usize) / size_of::<Value>() }
+    }
+
+    /// The newest frame, which has this length.
     pub(crate) fn topmost(length: usize) -> Frame {
-        let top = thread().stack_top.get();
-        assert!(length <= (top as usize - thread().stack_base.get() as usize) / size_of::<Value>());
-        Frame { first: top.wrapping_sub(length), length }
+        let stack = Frame::whole_stack();
+        stack.args(stack.length.wrapping_sub(length + Frame::HIDDEN_SLOTS), length).0
+    }
+
+    /// Grows the last `old_length` slots of the stack to `length`, and returns them.
+    #[inline]
+    pub(crate) fn extend_stack(old_length: usize, length: usize) -> Frame {
+        let first = thread().stack_top.get().wrapping_sub(old_length);
+        assert!(first.wrapping_add(length) <= thread().stack_end.get(), "the value stack is full");
+        thread().stack_top.set(first.wrapping_add(length));
+        Frame { first, length }
     }
 
     #[inline(always)]
     pub(crate) fn is_topmost(self) -> bool {
-        self.first.wrapping_add(self.length) == thread().stack_top.get()
+        self.first.wrapping_add(self.with_hidden_slots().length) == thread().stack_top.get()
     }
 }
 

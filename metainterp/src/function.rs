@@ -47,6 +47,19 @@ impl<P: Data, R: Data> Function<P, R> {
         (self.0.native)(cx, arguments)
     }
 
+    /// Like `call`, but a trace neither follows it nor depends on which function this is.
+    #[inline(always)]
+    pub fn call_opaquely(self, cx: Cx, arguments: P) -> R {
+        self.call(cx, arguments)
+    }
+
+    #[doc(hidden)]
+    pub fn call_opaquely_twin(self, this: Var<Self>, arguments: Var<P>) -> Var<R> {
+        // SAFETY: a call that may do anything is made with its caller's references rooted.
+        let call = |(function, arguments): (Self, P)| function.call(unsafe { Cx::assume() }, arguments);
+        stage::residual("call_opaquely", call, stage::Effects::Anything, false, &[this.words(), arguments.words()])
+    }
+
     #[doc(hidden)]
     pub fn call_twin(self, this: Var<Self>, arguments: Var<P>) -> Var<R> {
         let build = |word| {

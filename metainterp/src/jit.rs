@@ -1,53 +1,53 @@
 //! The JIT's state. Invariant: no borrow of one of its cells lasts across a call that may run guest code, since that
 //! code may get hot in turn.
 
-use crate::anchor::{Anchor, Watcher};
+use crate::anchor::Anchor;
 use crate::driver::complete;
-use crate::engine::Mode;
+use crate::engine::{Mode, Options};
+use crate::inspect;
 use crate::jitcode::JitCode;
 use crate::machine::Machine;
-use crate::portal::{COMPILED, PortalInfo};
+use crate::pace::Pace;
+use crate::portal::PortalInfo;
 use crate::report::Statistics;
-use crate::resume::Exit;
+use crate::resume::Forced;
 use crate::stage::{self, HeaderFields};
+use crate::tree::{Compiled, Tree};
 use rustc_hash::FxHashMap;
-use sidewinder_backend::{Cpu, Descrs, ReferenceCpu, X64Cpu};
+use sidewinder_backend::{Cpu, Descrs, EntryId, ReferenceCpu, X64Cpu, X64Options};
 use sidewinder_gc::raw::{thread, with_roots};
 use sidewinder_gc::{Scan, Value, Visitor};
+use slab::Slab;
 use std::cell::{Cell, OnceCell, RefCell};
-use std::rc::Rc;
-
-/// How often something runs before it is traced.
-#[derive(Clone, Copy)]
-pub(crate) struct Thresholds {
-    /// Of a loop or a function.
-    pub anchor: u32,
-    pub guard: u32,
-}
+use std::rc::{Rc, Weak};
 
 /// Who has assumed the value of each quasi-immutable field, by its object's address and its offset.
-type Watchers = FxHashMap<(u64, i32), Vec<Rc<Watcher>>>;
+type Watchers = FxHashMap<(u64, i32), Vec<Weak<Tree>>>;
 
 pub(crate) struct Jit {
-    mode: Mode,
-    pub thresholds: Thresholds,
+    options: Options,
+    pub pace: Cell<Pace>,
     pub call_limit: Cell<i64>,
     cpu: OnceCell<Option<Box<dyn Cpu>>>,
     pub descrs: RefCell<Descrs>,
     pub header: HeaderFields,
     /// By the function that stages each, and the word that it is given.
     jitcodes: RefCell<FxHashMap<(usize, u64), Box<JitCode>>>,
-    /// Indexed like the CPU's entries.
-    pub anchors: RefCell<Vec<Rc<Anchor>>>,
-    /// By the code's address, and the counter's index.
-    pub anchor_index: RefCell<FxHashMap<(u64, usize), Rc<Anchor>>>,
-    /// Indexed like the CPU's exits.
-    pub exits: RefCell<Vec<Rc<Exit>>>,
+    /// By the numbers of their entries.
+    pub anchors: RefCell<FxHashMap<u32, Rc<Anchor>>>,
+    /// Of the anchors, by their keys.
+    pub entries: RefCell<FxHashMap<(u64, usize), EntryId>>,
+    /// By the CPU's numbers.
+    pub traces: RefCell<FxHashMap<u32, Rc<Compiled>>>,
     pub watchers: RefCell<Watchers>,
-    /// The old objects that anchors and compiled code refer to.
-    pub kept: RefCell<Vec<Value>>,
+    /// The token of a forced activation is one more than its key.
+    pub forced: RefCell<Slab<Forced>>,
+    /// The number of major collections so far.
+    pub epoch: Cell<u64>,
+    pub should_retire: Cell<bool>,
     /// Idle ones, so that an exit allocates nothing.
-    pub machines: RefCell<Vec<Machine>>,
+    #[allow(clippy::vec_box, reason = "one is taken and put back at each exit")]
+    pub machines: RefCell<Vec<Box<Machine>>>,
     pub statistics: RefCell<Statistics>,
 }
 
@@ -73,25 +73,23 @@ pub(crate) fn jit() -> &'static Jit {
 }
 
 impl Jit {
-    pub fn new(mode: Mode) -> Jit {
+    pub fn new(options: Options) -> Jit {
         let mut descrs = Descrs::default();
         Jit {
-            mode,
-            thresholds: match mode {
-                Mode::Off => Thresholds { anchor: COMPILED - 1, guard: u32::MAX },
-                Mode::Stress => Thresholds { anchor: 1, guard: 1 },
-                Mode::On | Mode::Reference => Thresholds { anchor: 300, guard: 60 },
-            },
+            pace: Cell::new(Pace::new(&options)),
+            options,
             call_limit: Cell::new(1000),
             cpu: OnceCell::new(),
             header: HeaderFields::new(&mut descrs),
             descrs: RefCell::new(descrs),
             jitcodes: RefCell::default(),
             anchors: RefCell::default(),
-            anchor_index: RefCell::default(),
-            exits: RefCell::default(),
+            entries: RefCell::default(),
+            traces: RefCell::default(),
             watchers: RefCell::default(),
-            kept: RefCell::default(),
+            forced: RefCell::default(),
+            epoch: Cell::new(0),
+            should_retire: Cell::new(false),
             machines: RefCell::default(),
             statistics: RefCell::default(),
         }
@@ -104,23 +102,32 @@ impl Jit {
             fn drop(&mut self) {
                 ACTIVE.set(std::ptr::null());
                 THRESHOLD.set(0);
+                inspect::forget_calls();
             }
         }
         let (_active, mut roots) = (Active, Roots(self));
         ACTIVE.set(roots.0);
-        THRESHOLD.set(roots.0.thresholds.anchor);
+        roots.0.set_pace(roots.0.pace.get());
         thread().calls_left.set(roots.0.call_limit.get().clamp(0, crate::Options::MAX_CALL_DEPTH));
         // SAFETY: `roots` is a local that nothing else borrows.
         unsafe { with_roots(&raw mut roots, action) }
     }
 
+    /// This is the thread's JIT.
+    pub fn set_pace(&self, pace: Pace) {
+        self.pace.set(pace);
+        THRESHOLD.set(pace.anchor_threshold());
+    }
+
     /// `None` if the JIT is off, or the system refuses executable memory. Then everything is interpreted.
     pub fn cpu(&self) -> Option<&dyn Cpu> {
         let make = || -> Option<Box<dyn Cpu>> {
-            match self.mode {
+            let mut options = X64Options::default();
+            options.code_capacity = self.options.code_capacity;
+            match self.options.mode {
                 Mode::Off => None,
                 Mode::Reference => Some(Box::new(ReferenceCpu::new(complete))),
-                Mode::On | Mode::Stress => match X64Cpu::new(complete) {
+                Mode::On | Mode::Stress => match X64Cpu::new(complete, &options) {
                     Ok(cpu) => Some(Box::new(cpu)),
                     Err(error) => {
                         log::warn!("nothing will be compiled: {error}");
@@ -155,8 +162,20 @@ struct Roots<'a>(&'a Jit);
 // SAFETY: all other references in the JIT's state are to objects among these, or belong to a machine that roots itself.
 unsafe impl Scan for Roots<'_> {
     fn scan(&mut self, visitor: &mut Visitor) {
+        let jit = self.0;
+        for (_, forced) in jit.forced.borrow_mut().iter_mut() {
+            forced.objects.scan(visitor);
+            forced.slots.scan(visitor);
+        }
         if visitor.wants_old_objects() {
-            self.0.kept.borrow_mut().scan(visitor);
+            let (traces, anchors) = (jit.traces.borrow(), jit.anchors.borrow());
+            let constants = traces.values().flat_map(|trace| &trace.constants).copied();
+            // SAFETY: a call's code is alive.
+            let running = inspect::active_programs().map(|code| unsafe { Value::from_bits(code) });
+            let programs = anchors.values().map(|anchor| anchor.position.program()).chain(running);
+            constants.chain(programs).for_each(|mut old| visitor.visit(&mut old));
+            jit.epoch.set(jit.epoch.get() + 1);
+            jit.should_retire.set(true);
         }
     }
 }

@@ -59,7 +59,33 @@ pub(crate) enum Callee {
         build: Build,
     },
     Portal(&'static PortalInfo),
-    Residual(CallId, CallDescr),
+    /// If it is conditional, it does nothing unless its last argument is true.
+    Residual {
+        id: CallId,
+        descr: CallDescr,
+        is_conditional: bool,
+    },
+    Intrinsic(Intrinsic),
+}
+
+/// What the machine does itself. Each is the twin of the function with much the same name.
+#[derive(Clone, Copy)]
+pub(crate) enum Intrinsic {
+    Between,
+    CopyItems(FieldId),
+    /// With the field that its arguments are in.
+    CallC(FieldId),
+    VisibleCalls,
+    VisibleCall,
+    VisibleTarget,
+    /// Gives its argument as a constant, with no guard, so what follows must add one.
+    Sample,
+    IsVirtual,
+    TraceLength,
+    AssertConstant,
+    AssumeRecord,
+    KeepAlive,
+    Note,
 }
 
 pub(crate) struct Call {
@@ -97,11 +123,13 @@ pub(crate) enum Step {
     Promote {
         to: Register,
         from: Operand,
+        may_give_up: bool,
     },
     IsConstant {
         to: Register,
         of: Operand,
     },
+    /// Here and in a store, `object` may be a raw address.
     Load {
         to: Register,
         object: Operand,

@@ -1,14 +1,15 @@
 //! The native side of a portal: counting calls and back edges, and handing over to the driver when one is hot.
 //!
-//! Invariant: while a portal runs, its frame is the topmost at each merge point, it counts as one call, and its code is
-//! kept alive here. The code never moves, so the dispatch loop has nothing to root.
+//! Invariant: while a portal runs, its frame is the topmost at each merge point, it counts as one call, and it is the
+//! innermost of the calls that `inspect` knows, which keeps its code alive. The code never moves, so the dispatch loop has nothing to root.
 
 use crate::hints::add_calls_left;
-use crate::jit::{jit, threshold};
+use crate::inspect::{detach, innermost_pc, with_call};
+use crate::jit::jit;
 use crate::stage::Scalar;
-use crate::{Data, Frame, object};
+use crate::{Counters, Data, Frame};
 use sidewinder_backend::Finished;
-use sidewinder_gc::raw::{Cx, Reference, with_roots};
+use sidewinder_gc::raw::{Cx, Reference};
 use sidewinder_gc::{Handle, Value};
 
 /// The code that a portal runs, which must be an `#[object(old)]`. With the pc, it says where a trace starts.
@@ -26,39 +27,14 @@ pub trait Program: Handle + Scalar {
         false
     }
 
+    /// If not, traces call it, and it has traces of its own.
+    fn may_inline(self) -> bool {
+        true
+    }
+
     /// The source position of `pc`, for the log.
     fn describe(self, pc: usize) -> String {
         format!("pc {pc}")
-    }
-}
-
-/// How hot each instruction of one [`Program`] is.
-#[object(old)]
-pub struct Counters {
-    /// For each pc, the jumps to it and then the calls of it: a count, or `COMPILED` plus the index of an anchor.
-    pub(crate) counts: [u32],
-}
-
-pub(crate) const COMPILED: u32 = 1 << 31;
-
-impl Counters {
-    pub fn for_instructions(count: usize) -> Counters {
-        Counters::new(count * 2)
-    }
-
-    #[inline(always)]
-    pub(crate) fn index(pc: usize, is_call: bool) -> usize {
-        pc * 2 + usize::from(is_call)
-    }
-
-    /// Whether it is compiled, or due to be.
-    #[inline(always)]
-    pub(crate) fn tick(self, index: usize) -> bool {
-        let count = self.get(index);
-        if count < threshold() {
-            self.set(index, count + 1);
-        }
-        count >= threshold()
     }
 }
 
@@ -102,6 +78,12 @@ pub(crate) struct Position {
     pub pc: usize,
 }
 
+impl PartialEq for Position {
+    fn eq(&self, other: &Position) -> bool {
+        (self.code, self.pc) == (other.code, other.pc)
+    }
+}
+
 /// A [`Portal`] without its types. Each function takes a live reference to that portal's kind of code.
 pub(crate) struct PortalInfo {
     pub stage: fn(),
@@ -110,6 +92,7 @@ pub(crate) struct PortalInfo {
     counters: unsafe fn(u64) -> Counters,
     is_live: unsafe fn(u64, usize, usize) -> bool,
     is_join: unsafe fn(u64, usize) -> bool,
+    may_inline: unsafe fn(u64) -> bool,
     describe: unsafe fn(u64, usize) -> String,
 }
 
@@ -121,10 +104,11 @@ pub(crate) fn info<P: Portal>() -> &'static PortalInfo {
             PortalInfo {
                 stage: P::stage,
                 call: |frame, code, pc| call::<P>(Cx::assume(), frame, handle(code), pc).finished(),
-                interpret: |frame, code, pc| P::interpret(Cx::assume(), frame, handle(code), pc).finished(),
+                interpret: |frame, code, pc| interpret::<P>(Cx::assume(), frame, handle(code), pc).finished(),
                 counters: |code| handle::<P::Code>(code).counters(),
                 is_live: |code, pc, slot| handle::<P::Code>(code).is_live(pc, slot),
                 is_join: |code, pc| handle::<P::Code>(code).is_join(pc),
+                may_inline: |code| handle::<P::Code>(code).may_inline(),
                 describe: |code, pc| handle::<P::Code>(code).describe(pc),
             }
         }
@@ -146,7 +130,7 @@ impl Position {
         unsafe { (self.portal.call)(frame, self.code, self.pc) }
     }
 
-    /// Runs the rest of a call. May collect.
+    /// Runs the rest of the innermost call. May collect.
     pub fn finish(self, _: Cx, frame: Frame, flow: Flow<Finished>) -> Finished {
         match flow {
             // SAFETY: see above.
@@ -170,6 +154,16 @@ impl Position {
         unsafe { (self.portal.is_join)(self.code, self.pc) }
     }
 
+    pub fn may_inline(self) -> bool {
+        // SAFETY: see above.
+        unsafe { (self.portal.may_inline)(self.code) }
+    }
+
+    pub fn program(self) -> Value {
+        // SAFETY: see above.
+        unsafe { Value::from_bits(self.code) }
+    }
+
     pub fn describe(self) -> String {
         // SAFETY: see above.
         unsafe { (self.portal.describe)(self.code, self.pc) }
@@ -184,18 +178,48 @@ pub enum Flow<R> {
 
 #[inline(always)]
 pub fn call<P: Portal>(cx: Cx, frame: Frame, code: P::Code, pc: usize) -> P::Result {
-    let mut kept = Value::from(code);
     add_calls_left(-1);
-    // SAFETY: `kept` is a local, and this establishes the module's invariant.
-    let result = unsafe {
-        with_roots(&raw mut kept, || match enter_if_hot::<P>(cx, frame, code, pc, true) {
-            Flow::Resume(pc) => P::interpret(cx, frame, code, pc),
-            Flow::Return(result) => result,
-        })
-    };
+    let result = with_call(frame, code.reference().bits(), pc, || match enter_if_hot::<P>(cx, frame, code, pc, true) {
+        // SAFETY: this has established the module's invariant.
+        Flow::Resume(pc) => unsafe { interpret::<P>(cx, frame, code, pc) },
+        Flow::Return(result) => result,
+    });
     frame.pop();
     add_calls_left(1);
     result
+}
+
+/// # Safety
+/// The module's invariant holds.
+#[inline(always)]
+unsafe fn interpret<P: Portal>(cx: Cx, frame: Frame, code: P::Code, pc: usize) -> P::Result {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let result = P::interpret(cx, frame, code, pc);
+        detach(frame.with_hidden_slots(), innermost_pc().get());
+        result
+    }
+}
+
+/// Where a portal keeps the pc of its instruction in progress, for whoever looks at its call.
+#[derive(Clone, Copy)]
+pub struct PcCell(&'static std::cell::Cell<usize>);
+
+sidewinder_gc::root_as_nothing!(PcCell);
+
+impl PcCell {
+    /// # Safety
+    /// The module's invariant holds, and the portal keeps this to itself.
+    #[inline(always)]
+    pub unsafe fn innermost() -> PcCell {
+        // SAFETY: the caller's promise.
+        PcCell(unsafe { innermost_pc() })
+    }
+
+    #[inline(always)]
+    pub fn set(self, pc: usize) {
+        self.0.set(pc);
+    }
 }
 
 #[inline(always)]

@@ -3,9 +3,13 @@
 use crate::jit::{Jit, jit};
 use crate::portal::Position;
 use crate::record::Origin;
-use sidewinder_backend::{CodeId, CompileError, Trace};
+use sidewinder_backend::{CodeId, CompileError, Op, Trace};
 use std::fmt;
 use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+/// After this many, the code of invalid traces is freed, even if there has been no major collection.
+const INVALIDATIONS_PER_RETIREMENT: u64 = 64;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -19,6 +23,60 @@ pub struct Statistics {
     pub invalidations: u64,
     /// Guard failures that left compiled code.
     pub exits: u64,
+    /// Bridges that end by jumping into their peeled loop, past its first turn.
+    pub bridges_into_loops: u64,
+    /// Activations of compiled code whose frames had to be built while they were in a call.
+    pub forced: u64,
+    /// Traces at loops and functions that were freed, each with its bridges.
+    pub freed: u64,
+    /// The guest instructions that the tracer has stepped through, and the operations that it gave the optimizer.
+    pub traced_instructions: u64,
+    pub recorded_operations: u64,
+    /// Spent on those, which includes most of optimizing, and not the calls that take `cx`.
+    pub tracing_time: Duration,
+    /// Spent afterwards: on peeling, sweeping, assembling and installing.
+    pub compiling_time: Duration,
+}
+
+/// What one recording has cost so far.
+pub(crate) struct Effort {
+    pub instructions: u64,
+    pub operations: u64,
+    /// When the clock was last started, and what it had measured before.
+    clock: (Instant, Duration),
+    tracing_time: Option<Duration>,
+}
+
+impl Effort {
+    pub fn start() -> Effort {
+        Effort { instructions: 0, operations: 0, clock: (Instant::now(), Duration::ZERO), tracing_time: None }
+    }
+
+    fn elapsed(&self) -> Duration {
+        self.clock.1 + self.clock.0.elapsed()
+    }
+
+    pub fn pause(&mut self) {
+        self.clock.1 = self.elapsed();
+    }
+
+    pub fn resume(&mut self) {
+        self.clock.0 = Instant::now();
+    }
+
+    /// From the first call on, time counts as compiling.
+    pub fn stop_tracing(&mut self) {
+        self.tracing_time = self.tracing_time.or_else(|| Some(self.elapsed()));
+    }
+}
+
+pub(crate) fn spent(jit: &Jit, effort: &Effort) {
+    let (mut statistics, total) = (jit.statistics.borrow_mut(), effort.elapsed());
+    statistics.traced_instructions += effort.instructions;
+    statistics.recorded_operations += effort.operations;
+    statistics.tracing_time += effort.tracing_time.unwrap_or(total);
+    statistics.compiling_time += total - effort.tracing_time.unwrap_or(total);
+    jit.set_pace(jit.pace.get().adjusted(Instant::now(), statistics.tracing_time + statistics.compiling_time));
 }
 
 /// Of the engine that this thread has entered.
@@ -33,6 +91,9 @@ pub(crate) enum Abort {
     InstructionTooLong,
     StackFull,
     Invalidated,
+    FrameForced,
+    NotConstant,
+    TooManySignatures,
     Backend(CompileError),
 }
 
@@ -43,6 +104,9 @@ impl fmt::Display for Abort {
             Abort::InstructionTooLong => f.write_str("one instruction unrolled past the length limit"),
             Abort::StackFull => f.write_str("a stack is nearly full"),
             Abort::Invalidated => f.write_str("something that it assumed changed while it was recorded"),
+            Abort::FrameForced => f.write_str("a call changed one of its frames, or took a virtual object from one"),
+            Abort::NotConstant => f.write_str("the argument of `assert_constant` is not one"),
+            Abort::TooManySignatures => f.write_str("too many kinds of C function have been called"),
             Abort::Backend(error) => error.fmt(f),
         }
     }
@@ -56,16 +120,17 @@ pub(crate) fn compiled(jit: &Jit, code: CodeId, origin: &Origin, trace: &Trace, 
     let mut statistics = jit.statistics.borrow_mut();
     let (counter, kind) = match origin {
         Origin::Exit(..) => (&mut statistics.bridges, "bridge"),
-        Origin::Anchor(anchor) if anchor.is_call => (&mut statistics.functions, "function"),
+        Origin::Anchor(tree) if tree.anchor.is_call => (&mut statistics.functions, "function"),
         Origin::Anchor(_) => (&mut statistics.loops, "loop"),
     };
     *counter += 1;
+    statistics.bridges_into_loops += u64::from(trace.insts.last().is_some_and(|end| end.op == Op::JumpToLabel));
     if wants_notes() {
         let from = match origin {
-            Origin::Exit(exit, _) => format!("from exit {}", exit.0),
-            Origin::Anchor(anchor) => format!("at entry {}, {}", anchor.entry.0, anchor.position.describe()),
+            Origin::Exit(exit, _) => format!("from exit {} of trace {}", exit.guard, exit.code.0),
+            Origin::Anchor(tree) => format!("at entry {}, {}", tree.anchor.entry.0, tree.anchor.position.describe()),
         };
-        let (descrs, first_exit) = (jit.descrs.borrow(), jit.exits.borrow().len());
+        let descrs = jit.descrs.borrow();
         let exits = trace.insts.iter().enumerate().filter(|(_, inst)| inst.op.is_guard()).map(|(index, _)| index);
         let exits: Vec<_> = exits.collect();
         let text = trace.display(&descrs).with_comments(
@@ -77,9 +142,18 @@ pub(crate) fn compiled(jit: &Jit, code: CodeId, origin: &Origin, trace: &Trace, 
                     .last()
                     .map(|note| note.1.to_string())
             },
-            |index| exits.binary_search(&index).ok().map(|number| format!("exit {}", first_exit + number)),
+            |index| exits.binary_search(&index).ok().map(|number| format!("exit {number}")),
         );
         log::info!("# trace {}: {kind} {from}\n{text}", code.0);
+    }
+    if log::log_enabled!(log::Level::Debug)
+        && let Some(assembly) = jit.cpu().and_then(|cpu| cpu.disassemble(code))
+    {
+        log::debug!(
+            "# assembly of trace {}\n{}",
+            code.0,
+            assembly.lines().map(|line| format!("# {line}\n")).collect::<String>()
+        );
     }
 }
 
@@ -87,10 +161,18 @@ pub(crate) fn aborted(jit: &Jit, reason: &Abort, position: Position) {
     // A trace that the backend refuses is this crate's fault, so tests must not pass over it.
     debug_assert!(!matches!(reason, Abort::Backend(CompileError::Invalid(_))), "{reason}");
     jit.statistics.borrow_mut().aborts += 1;
+    jit.should_retire.set(jit.should_retire.get() || matches!(reason, Abort::Backend(_)));
     log::info!("# abort: {reason}, at {}", position.describe());
 }
 
 pub(crate) fn invalidated(jit: &Jit, code: CodeId, position: Position) {
-    jit.statistics.borrow_mut().invalidations += 1;
+    let invalidations = &mut jit.statistics.borrow_mut().invalidations;
+    *invalidations += 1;
+    jit.should_retire.set(jit.should_retire.get() || invalidations.is_multiple_of(INVALIDATIONS_PER_RETIREMENT));
     log::info!("# invalidate trace {}, which starts at {}", code.0, position.describe());
+}
+
+pub(crate) fn freed(jit: &Jit, code: CodeId, position: Position) {
+    jit.statistics.borrow_mut().freed += 1;
+    log::info!("# free trace {}, which starts at {}", code.0, position.describe());
 }

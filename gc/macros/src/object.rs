@@ -40,6 +40,7 @@ impl Field {
 struct Object {
     name: Ident,
     layout_name: String,
+    /// Of its constructors.
     visibility: Visibility,
     born_old: bool,
     fields: Vec<Field>,
@@ -51,12 +52,13 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     if !item.generics.params.is_empty() {
         return Err(Error::new_spanned(item.generics, "an object cannot be generic"));
     }
-    let (mut born_old, mut layout_name) = (false, item.ident.to_string());
+    let (mut born_old, mut layout_name, mut visibility) = (false, item.ident.to_string(), item.vis.clone());
     let option = syn::meta::parser(|option| {
         match option.path.require_ident()?.to_string().as_str() {
             "old" => born_old = true,
+            "sealed" => visibility = Visibility::Inherited,
             "name" => layout_name = option.value()?.parse::<LitStr>()?.value(),
-            _ => return Err(option.error("expected `old` or `name = \"..\"`")),
+            _ => return Err(option.error("expected `old`, `sealed` or `name = \"..\"`")),
         }
         Ok(())
     });
@@ -69,8 +71,8 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
         Some(_) => return Err(Error::new_spanned(item.fields, "only the last field can be a slice")),
         None => None,
     };
-    let object = Object { name: item.ident, layout_name, visibility: item.vis, born_old, fields, items };
-    let (attributes, Object { name, visibility, .. }) = (&item.attrs, &object);
+    let object = Object { name: item.ident, layout_name, visibility, born_old, fields, items };
+    let (attributes, visibility, name) = (&item.attrs, &item.vis, &object.name);
     let (layout, common, constructors) = (object.layout(), object.common(), object.constructors());
     let accessors = object.fields.iter().map(|field| object.accessors(field));
     let item_accessors = object.items.as_ref().map_or_else(slot_accessors, |items| object.item_accessors(items));
@@ -189,6 +191,19 @@ impl Object {
                     let first = object.0.pointer::<#ty>(Self::#descr.offset);
                     (0..__length).for_each(|index| unsafe { first.add(index).write(__item(index)) });
                     Some(object)
+                }
+                /// With the items of each run in turn. `None` if it is too large.
+                #[inline]
+                #visibility fn from_runs(#(#names: #types,)* __runs: &[&[#ty]]) -> Option<Self> {
+                    let __length = __runs.iter().try_fold(0_usize, |sum, run| sum.checked_add(run.len()))?;
+                    unsafe {
+                        let __object = Self::allocate_raw(raw::Header::of_layout(LAYOUT.id), #(#names,)* __length, false)?;
+                        __runs.iter().fold(__object.0.pointer::<#ty>(Self::#descr.offset), |next, run| {
+                            next.copy_from_nonoverlapping(run.as_ptr(), run.len());
+                            next.add(run.len())
+                        });
+                        Some(__object)
+                    }
                 }
             }
         });

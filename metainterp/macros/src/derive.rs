@@ -50,11 +50,15 @@ impl<'a> Parts<'a> {
     }
 }
 
+/// Where each of a struct's fields starts among its words.
+pub fn word_offsets(types: &[&Type]) -> Vec<TokenStream> {
+    (0..types.len()).map(|index| &types[..index]).map(|before| quote!(0 #(+ <#before>::WORDS)*)).collect()
+}
+
 fn structure(name: &Ident, parts: &Parts) -> TokenStream {
     let Parts { members, names, types } = parts;
     let (parameters, accessors) = (parts.sorted_parameters(), members.iter().map(field_twin));
-    let offsets: Vec<_> =
-        (0..types.len()).map(|index| &types[..index]).map(|before| quote!(0 #(+ <#before>::WORDS)*)).collect();
+    let offsets = word_offsets(types);
     quote! {
         unsafe impl Data for #name {
             const WORDS: usize = 0 #(+ <#types>::WORDS)*;

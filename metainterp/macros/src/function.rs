@@ -21,13 +21,19 @@ const MAX_INLINED_TOKENS: usize = 64;
 #[derive(Clone)]
 pub enum Mode {
     Traced,
-    /// With the expression for its `stage::Effects`, if it claims any.
-    Residual(Option<TokenStream>),
+    Residual(Claims),
+}
+
+#[derive(Clone, Default)]
+pub struct Claims {
+    /// The expression for its `stage::Effects`.
+    effects: Option<TokenStream>,
+    is_conditional: bool,
 }
 
 impl Mode {
     pub fn residual(options: TokenStream) -> Result<Mode> {
-        let (stage, mut effects) = (stage(), None);
+        let (stage, mut effects, mut is_conditional) = (stage(), None, false);
         let field = |input: ParseStream| -> Result<TokenStream> {
             let (owner, _, name): (syn::Path, Token![.], Ident) = (input.parse()?, input.parse()?, input.parse()?);
             let descr = format_ident!("FIELD_{}", name.to_string().to_uppercase(), span = name.span());
@@ -36,7 +42,10 @@ impl Mode {
         let option = syn::meta::parser(|option| {
             if option.path.is_ident("pure") {
                 effects = Some(quote!(#stage::Effects::Pure));
-            } else if option.path.is_ident("writes") {
+            } else if option.path.is_ident("conditional") {
+                is_conditional = true;
+            } else if option.path.is_ident("reads") || option.path.is_ident("writes") {
+                let kind = if option.path.is_ident("reads") { quote!(Reads) } else { quote!(Writes) };
                 let list;
                 syn::parenthesized!(list in option.input);
                 let mut fields = Punctuated::<TokenStream, Token![,]>::new();
@@ -44,14 +53,18 @@ impl Mode {
                     fields.push(field(&list)?);
                     list.parse::<Option<Token![,]>>()?;
                 }
-                effects = Some(quote!(#stage::Effects::Writes(&[#fields])));
+                if effects.replace(quote!(#stage::Effects::#kind(&[#fields]))).is_some() {
+                    return Err(option.error("only one of `pure`, `reads` and `writes` can apply"));
+                }
             } else {
-                return Err(option.error("expected `pure` or `writes(Type.field, ..)`"));
+                return Err(
+                    option.error("expected `pure`, `reads(Type.field, ..)`, `writes(Type.field, ..)` or `conditional`")
+                );
             }
             Ok(())
         });
         option.parse2(options)?;
-        Ok(Mode::Residual(effects))
+        Ok(Mode::Residual(Claims { effects, is_conditional }))
     }
 
     /// A member's own `#[residual]` overrides its block's attribute.
@@ -62,7 +75,7 @@ impl Mode {
             .map(|found| found.meta)
         {
             Some(syn::Meta::List(list)) => Mode::residual(list.tokens),
-            Some(_) => Ok(Mode::Residual(None)),
+            Some(_) => Ok(Mode::Residual(Claims::default())),
             None => Ok(self.clone()),
         }
     }
@@ -159,7 +172,13 @@ impl<'a> Function<'a> {
         let (stage, names) = (stage(), &self.names);
         let arguments = quote!(&[#(#names.words()),*]);
         let twin_body = match mode {
-            Mode::Residual(effects) => self.residual_call(effects.as_ref(), &arguments)?,
+            Mode::Residual(claims) => {
+                if claims.is_conditional {
+                    let flag = self.condition()?;
+                    *body = syn::parse_quote!({ if #flag #body });
+                }
+                self.residual_call(claims, &arguments)?
+            }
             Mode::Traced
                 if attributes.iter().any(is_inline_always) && size(body.to_token_stream()) <= MAX_INLINED_TOKENS =>
             {
@@ -185,7 +204,18 @@ impl<'a> Function<'a> {
         })
     }
 
-    fn residual_call(&self, effects: Option<&TokenStream>, arguments: &TokenStream) -> Result<TokenStream> {
+    fn condition(&self) -> Result<&Ident> {
+        let has_flag = self.types.last().is_some_and(|ty| is_named(ty, "bool"));
+        let fits = has_flag && !self.takes_cx && matches!(self.signature.output, ReturnType::Default);
+        let problem = "a conditional function's last parameter is a `bool`, and it has neither `cx` nor a result";
+        self.names.last().filter(|_| fits).ok_or_else(|| Error::new_spanned(self.signature, problem))
+    }
+
+    fn residual_call(
+        &self,
+        Claims { effects, is_conditional }: &Claims,
+        arguments: &TokenStream,
+    ) -> Result<TokenStream> {
         let (Function { signature, names, types, .. }, stage) = (self, stage());
         if let Some(frame) = types.iter().find(|ty| is_named(ty, "Frame")) {
             return Err(Error::new_spanned(frame, "compiled code has no frame to lend; pass `Args` or single values"));
@@ -204,7 +234,9 @@ impl<'a> Function<'a> {
         let (name, owner) = (&signature.ident, self.associated.then(|| quote!(Self::)));
         let (_, generics, _) = signature.generics.split_for_impl();
         let (label, generics, pattern, ty) = (name.to_string(), generics.as_turbofish(), nested(names), nested(types));
-        Ok(quote!(#stage::residual(#label, |#pattern: #ty| #owner #name #generics(#(#passed),*), #effects, #arguments)))
+        Ok(
+            quote!(#stage::residual(#label, |#pattern: #ty| #owner #name #generics(#(#passed),*), #effects, #is_conditional, #arguments)),
+        )
     }
 }
 

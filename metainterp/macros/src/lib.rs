@@ -6,6 +6,7 @@
 mod catch;
 mod derive;
 mod function;
+mod inline;
 mod names;
 mod object;
 mod pattern;
@@ -35,7 +36,9 @@ pub fn traced(options: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// If it takes `cx` it may do anything. Otherwise it may write any field, unless `writes(Type.field, ..)` lists them;
 /// fields of objects that it allocates do not count. `pure` promises the same result for the same arguments for ever,
-/// so that a call on constants is folded.
+/// so that a call on constants is folded. `reads(Type.field, ..)` promises that until one of those is written.
+///
+/// A `conditional` one runs only if its last argument is true, and a trace tests that without a guard.
 #[proc_macro_attribute]
 pub fn residual(options: TokenStream, item: TokenStream) -> TokenStream {
     finish(Mode::residual(options.into()).and_then(|mode| function::expand(&mode, item.into())))
@@ -44,7 +47,8 @@ pub fn residual(options: TokenStream, item: TokenStream) -> TokenStream {
 /// The collector's `#[object]`, with accessors that traced code can call.
 ///
 /// It adds `#[quasi_immutable]`, for a field of an `old` object that seldom changes: traces fold it, and its setter
-/// takes `cx` and invalidates them. Immutable items of type `Value` add the constructor `from_args`.
+/// takes `cx` and invalidates them. Mutable items add the method `copy_from`. Immutable ones add the constructors
+/// `new_joined` and `new_sliced`, and `from_args` if they are values, or the hint `promote_by_items` if they are integers.
 #[proc_macro_attribute]
 pub fn object(options: TokenStream, item: TokenStream) -> TokenStream {
     finish(object::expand(options.into(), item.into()))
@@ -54,4 +58,10 @@ pub fn object(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_derive(Data)]
 pub fn derive_data(item: TokenStream) -> TokenStream {
     finish(derive::data(item.into()))
+}
+
+/// Lets a struct that derives `Data` be a field or an item, laid out in place. Its fields may be values.
+#[proc_macro_derive(Inline)]
+pub fn derive_inline(item: TokenStream) -> TokenStream {
+    finish(inline::derive(item.into()))
 }

@@ -20,7 +20,7 @@ pub fn capitalized(name: &Ident) -> bool {
 
 /// Whether the last segment belongs to a type, as in `Type::last`, rather than to a module.
 pub fn is_associated(path: &Path) -> bool {
-    const NUMBERS: [&str; 11] = ["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "f64"];
+    const NUMBERS: [&str; 12] = ["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "f32", "f64"];
     let is_type = |name: &Ident| capitalized(name) || NUMBERS.iter().any(|number| name == number);
     path.segments.iter().rev().nth(1).is_some_and(|owner| is_type(&owner.ident))
 }

@@ -9,6 +9,7 @@ use syn::{Error, ItemStruct, Result, Type, parse_quote};
 pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let mut item: ItemStruct = syn::parse2(item)?;
     let (mut twins, mut setters, mut constructor) = (Vec::new(), Vec::new(), Constructor::default());
+    let mut natives = Vec::new();
     for field in &mut item.fields {
         let name = field.ident.clone().ok_or_else(|| Error::new_spanned(&field, "an object's fields have names"))?;
         let descr = format_ident!("FIELD_{}", name.to_string().to_uppercase());
@@ -16,7 +17,9 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
         let (visibility, ty) = (&field.vis, &field.ty);
         if let Type::Slice(syn::TypeSlice { elem: item, .. }) = ty {
             twins.push(item_twins(visibility, item, &descr, immutable));
+            natives.push(item_methods(visibility, &name, item, immutable));
             constructor.items = Some(((**item).clone(), descr, immutable));
+            constructor.items_name = Some(name);
             continue;
         }
         let quasi = take_marker(&mut field.attrs, "quasi_immutable");
@@ -55,7 +58,10 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
         constructor.fields.push((format_ident!("field_{name}"), field.ty.clone(), field_info));
     }
     let (name, stage) = (&item.ident, stage());
-    let (constructors, from_args) = (constructor.twins(&item.vis), constructor.native_from_args(&item.vis));
+    let is_sealed = options.clone().into_iter().any(|token| token.to_string() == "sealed");
+    let visibility = if is_sealed { &syn::Visibility::Inherited } else { &item.vis };
+    let (constructors, from_args) = (constructor.twins(visibility), constructor.native_from_args(visibility));
+    let from_runs = constructor.made_from_runs(visibility);
     let slots = constructor.items.is_none().then(slot_twins);
     Ok(quote! {
         #[::sidewinder_gc::object(#options)]
@@ -71,7 +77,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
             use #stage::{self, Var};
             ::sidewinder_metainterp::data_as_value!(#name);
 
-            impl #name { #from_args }
+            impl #name { #from_args #from_runs #(#natives)* }
 
             #[doc(hidden)]
             impl #name {
@@ -102,17 +108,45 @@ fn slot_twins() -> TokenStream {
 
 fn item_twins(visibility: &syn::Visibility, item: &Type, descr: &Ident, immutable: bool) -> TokenStream {
     let (bound, items) = (storable(item), quote!(stage::Items::of(Self::#descr, !#immutable)));
-    let setter = (!immutable).then(|| {
+    let setter = if immutable {
+        quote! {
+            #visibility fn promote_by_items_twin(self, this: Var<Self>) -> Var<Self> where for<'deferred> #item: stage::Integer {
+                #items.promote(this)
+            }
+        }
+    } else {
         quote! {
             #visibility fn set_twin(self, this: Var<Self>, index: Var<usize>, item: Var<#item>) -> Var<()> where #bound {
                 #items.store(this, index, item)
             }
+            #visibility fn copy_from_twin(
+                self, this: Var<Self>, to: Var<usize>, source: Var<Self>, from: Var<usize>, count: Var<usize>
+            ) -> Var<()> where #bound {
+                #items.copy((this, to), (source, from), count)
+            }
         }
-    });
+    };
     quote! {
         #visibility fn len_twin(self, this: Var<Self>) -> Var<usize> { stage::length_of(this.part(0)) }
         #visibility fn get_twin(self, this: Var<Self>, index: Var<usize>) -> Var<#item> where #bound { #items.load(this, index) }
         #setter
+    }
+}
+
+fn item_methods(visibility: &syn::Visibility, name: &Ident, item: &Type, immutable: bool) -> TokenStream {
+    if immutable {
+        return quote! {
+            /// Specializes the trace to these items. There it may give another object that has them, which is constant.
+            #[inline(always)]
+            #visibility fn promote_by_items(self) -> Self where for<'deferred> #item: stage::Integer { self }
+        };
+    }
+    quote! {
+        /// Copies `count` items of `source`, starting at `from`, to this one's starting at `to`. They may overlap.
+        #[inline(always)]
+        #visibility fn copy_from(self, to: usize, source: Self, from: usize, count: usize) {
+            self.#name().slice(to..to.wrapping_add(count)).copy_from(source.#name().slice(from..from.wrapping_add(count)))
+        }
     }
 }
 
@@ -122,6 +156,7 @@ struct Constructor {
     fields: Vec<(Ident, Type, TokenStream)>,
     /// Their type, their descr, and whether they are immutable.
     items: Option<(Type, Ident, bool)>,
+    items_name: Option<Ident>,
 }
 
 impl Constructor {
@@ -137,6 +172,39 @@ impl Constructor {
                 #visibility fn from_args(#(#names: #types,)* items: ::sidewinder_metainterp::Args) -> Self {
                     Self::from_fn(Record::default_of::<Self>(), #(#names,)* items.len(), |index| items.get(index)).expect("out of memory")
                 }
+            }
+        })
+    }
+
+    /// Immutable items cannot be copied into an object that exists, so these make one.
+    fn made_from_runs(&self, visibility: &syn::Visibility) -> Option<TokenStream> {
+        let ((item, descr, _), items) = (self.items.as_ref().filter(|items| items.2)?, &self.items_name);
+        let (names, types): (Vec<_>, Vec<_>) = self.fields.iter().map(|(name, ty, _)| (name, ty)).unzip();
+        let (infos, bounds) =
+            (self.fields.iter().map(|field| &field.2), types.iter().copied().chain([item]).map(storable));
+        let (initialize, bounds) = (quote!(#(#infos.store(this, #names);)* this), quote!(where #(#bounds)*));
+        Some(quote! {
+            /// With the items of `first`, and then those of `second`.
+            #[inline]
+            #visibility fn new_joined(#(#names: #types,)* first: Self, second: Self) -> Self {
+                Self::from_runs(#(#names,)* &[first.#items(), second.#items()]).expect("out of memory")
+            }
+            /// With `count` items of `source`.
+            #[inline]
+            #visibility fn new_sliced(#(#names: #types,)* source: Self, start: usize, count: usize) -> Self {
+                Self::new(#(#names,)* &source.#items()[start..][..count])
+            }
+            #[doc(hidden)]
+            #visibility fn new_joined_twin(#(#names: Var<#types>,)* first: Var<Self>, second: Var<Self>) -> Var<Self> #bounds {
+                let this = stage::Items::of(Self::#descr, false).allocate_joined(first, second);
+                #initialize
+            }
+            #[doc(hidden)]
+            #visibility fn new_sliced_twin(
+                #(#names: Var<#types>,)* source: Var<Self>, start: Var<usize>, count: Var<usize>
+            ) -> Var<Self> #bounds {
+                let this = stage::Items::of(Self::#descr, false).allocate_sliced(source, start, count);
+                #initialize
             }
         })
     }

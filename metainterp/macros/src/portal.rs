@@ -5,7 +5,7 @@
 
 use crate::catch;
 use crate::function::{Function, StripUnroll};
-use crate::names::stage;
+use crate::names::{hidden, stage};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
@@ -33,10 +33,12 @@ pub fn expand(item: TokenStream) -> Result<TokenStream> {
     if !dispatch.body.stmts.first().is_some_and(|first| is_hint(first, "merge_point")) {
         return Err(misshapen());
     }
-    dispatch.body.stmts.remove(0);
 
     let (name, result, stage, cx) = (&sig.ident, &function.result, stage(), &cx.pat);
     let portal = quote!(::sidewinder_metainterp::portal);
+    let pc_cell = hidden("pc_cell");
+    dispatch.body.stmts[0] = parse_quote!(#pc_cell.set(#pc););
+    block.stmts.insert(0, parse_quote!(let #pc_cell = unsafe { #portal::PcCell::innermost() };));
     let enter = parse_quote! {
         match #portal::back_edge::<#name>(#cx, #frame, #code, #pc) {
             #portal::Flow::Resume(resumed) => #pc = resumed,

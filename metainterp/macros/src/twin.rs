@@ -415,6 +415,7 @@ impl Twin {
             Expr::If(choice) => self.choice(choice)?,
             Expr::Match(matching) => self.matching(matching)?,
             Expr::Block(block) if block.label.is_none() => self.block(&block.block).map(|block| quote!((#block)))?,
+            Expr::Unsafe(block) => self.block(&block.block).map(|block| quote!((#block)))?,
             Expr::Block(block) => self.breakable(&block.label, false, |twin, join, _| {
                 twin.block(&block.block).map(|value| quote!(#join.arm(#value);))
             })?,

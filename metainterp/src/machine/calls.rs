@@ -2,12 +2,14 @@
 //! every guest call to native code.
 
 use super::{Held, Machine};
+use crate::Frame;
 use crate::data::Kind;
 use crate::hints::add_calls_left;
 use crate::jit::jit;
-use crate::jitcode::{Call, Callee, JitCode, Operand, PORTAL_STATE};
+use crate::jitcode::{Call, Callee, JitCode, Operand};
 use crate::portal::{Flow, PortalInfo, Position};
-use sidewinder_backend::{CallDescr, CallId, Finished, MAX_CALL_WORDS, Ref};
+use crate::report::Abort;
+use sidewinder_backend::{CallDescr, CallId, Effects, Finished, Inst, MAX_CALL_WORDS, Op, Ref};
 use sidewinder_gc::raw::Cx;
 use smallvec::SmallVec;
 
@@ -15,12 +17,14 @@ use smallvec::SmallVec;
 const MAX_INLINE_DEPTH: usize = 10;
 /// The most of those that run the same code.
 const MAX_RECURSIVE_DEPTH: usize = 2;
+/// A callee that has led to this many bridges is called from then on, so that all its callers share one set.
+const MAX_BRIDGES_BRED: u32 = 64;
 
-type Helds = SmallVec<[Held; 8]>;
+pub(super) type Helds = SmallVec<[Held; 8]>;
 
 impl Machine {
-    pub(super) fn call(&mut self, cx: Cx, code: &'static JitCode, call: &'static Call) -> Option<Flow<Finished>> {
-        let arguments: Helds = call.arguments.iter().map(|&argument| self.read(code, argument)).collect();
+    #[inline(always)]
+    pub(super) fn call(&mut self, cx: Cx, code: &'static JitCode, call: &'static Call) {
         let callee = match call.callee {
             Callee::Direct { build, code: ref callee } => {
                 *callee.get_or_init(|| jit().jitcode((build as usize, 0), None, build))
@@ -29,34 +33,71 @@ impl Machine {
                 let word = self.read(code, pointer).bits;
                 jit().jitcode((build as usize, word), None, || build(word))
             }
-            Callee::Portal(portal) => {
-                self.call_portal(cx, portal, &arguments);
-                return None;
-            }
-            Callee::Residual(id, ref descr) => {
-                let results = self.call_residual(id, descr, &arguments);
-                self.resume_caller(&results);
-                return None;
-            }
+            _ => return self.call_out(cx, code, call),
         };
+        let caller = self.base;
         self.push_activation(callee, 0);
-        self.stack.registers[self.base..][..arguments.len()].copy_from_slice(&arguments);
-        None
+        for (register, &argument) in (0..).zip(&call.arguments) {
+            self.write(register, self.read_at(caller, code, argument));
+        }
     }
 
-    fn call_residual(&mut self, id: CallId, descr: &CallDescr, arguments: &[Held]) -> Helds {
-        let mut words = [0; MAX_CALL_WORDS];
-        words.iter_mut().zip(arguments).for_each(|(word, argument)| *word = argument.bits);
-        // Recorded first, since the call may move what the constants among the arguments refer to.
-        let names = self.recorder.as_mut().and_then(|recorder| recorder.call(id, descr, arguments, self.portal_depth));
-        // SAFETY: the twin that made the descr has the function's signature.
-        self.rooted(|| unsafe { descr.call(&mut words) });
-        let results = descr.results.iter().zip(words).map(|(&ty, bits)| Held::constant(bits, Kind::of(ty)));
-        match (names, &self.recorder) {
-            (Some(names), Some(recorder)) => {
-                results.zip(names).map(|(result, name)| recorder.named(result, name)).collect()
+    #[inline(never)]
+    fn call_out(&mut self, cx: Cx, code: &'static JitCode, call: &'static Call) {
+        let mut arguments = Helds::new();
+        call.arguments.iter().for_each(|&argument| arguments.push(self.read(code, argument)));
+        match call.callee {
+            Callee::Portal(portal) => self.call_portal(cx, portal, &arguments),
+            Callee::Residual { id, ref descr, is_conditional } => {
+                self.call_residual(id, descr, is_conditional, &arguments)
             }
-            _ => results.collect(),
+            Callee::Intrinsic(intrinsic) => {
+                let results = self.intrinsic(intrinsic, &arguments);
+                self.resume_caller(results);
+            }
+            Callee::Direct { .. } | Callee::Indirect { .. } => unreachable!("jitcode is stepped into"),
+        }
+    }
+
+    fn call_residual(&mut self, id: CallId, descr: &CallDescr, is_conditional: bool, arguments: &[Held]) {
+        let (mut words, may_collect) = ([0; MAX_CALL_WORDS], matches!(descr.effects, Effects::Anything));
+        words.iter_mut().zip(arguments).for_each(|(word, argument)| *word = argument.bits);
+        if may_collect {
+            self.expose_frames(None);
+        }
+        // Recorded first, since the call may move what the constants among the arguments refer to.
+        let names = self.recorder.as_mut().and_then(|recorder| {
+            let is_folded =
+                matches!(descr.effects, Effects::Pure) && arguments.iter().all(|&held| recorder.knows(held));
+            let inst = Inst::new(if is_conditional { Op::CallIf } else { Op::Call }, &[]).with_call(id);
+            (!is_folded).then(|| {
+                recorder.call(
+                    inst,
+                    arguments.last().copied().filter(|_| is_conditional),
+                    arguments,
+                    self.stack.calls.len(),
+                )
+            })
+        });
+        // SAFETY: the twin that made the descr has the function's signature.
+        let mut call = || unsafe { descr.call(descr.address, &mut words) };
+        if may_collect {
+            self.waiting_for(call)
+        } else {
+            call()
+        }
+
+        let first = self.advance_caller();
+        for (index, storage) in descr.results.iter().enumerate() {
+            let result = Held::constant(words[index], Kind::of(storage.ty()));
+            let named = names
+                .as_ref()
+                .zip(self.recorder.as_ref())
+                .map(|(names, recorder)| recorder.named(result, names[index]));
+            self.stack.registers[first + index] = named.unwrap_or(result);
+        }
+        if may_collect {
+            self.guard_not_forced();
         }
     }
 
@@ -68,77 +109,90 @@ impl Machine {
             return self.push_portal(position, frame);
         }
         let names = self.record_call(position, frame, true);
-        let finished = self.rooted(|| position.call(cx, frame));
-        self.resume_caller(&portal_results(finished, names));
+        let finished = self.waiting_for(|| position.call(cx, frame));
+        self.resume_after_portal(finished, names);
     }
 
     fn should_inline(&self, callee: Position) -> bool {
-        let portals = self.stack.activations.iter().filter(|activation| activation.code.portal.is_some());
-        let codes = portals.map(|activation| self.stack.registers[activation.base + usize::from(PORTAL_STATE[1])].bits);
+        let calls = &self.stack.calls;
         self.recorder.as_ref().is_some_and(|recorder| !recorder.is_too_long())
-            && self.portal_depth < MAX_INLINE_DEPTH
-            && codes.filter(|&code| code == callee.code).count() < MAX_RECURSIVE_DEPTH
+            && calls.len() < MAX_INLINE_DEPTH
+            && calls.iter().filter(|call| call.position.code == callee.code).count() < MAX_RECURSIVE_DEPTH
+            && callee.counters().bridges_bred() < MAX_BRIDGES_BRED
+            && callee.may_inline()
     }
 
-    /// Records running the topmost frame to its return, and popping it. Returns the names of a `Finished`.
-    pub(super) fn record_call(&mut self, position: Position, frame: crate::Frame, is_call: bool) -> [Ref; 2] {
+    /// Records running the topmost frame to its return, and popping it. Its call is not among the machine's. Returns the
+    /// names of a `Finished`.
+    pub(super) fn record_call(&mut self, position: Position, frame: Frame, is_call: bool) -> [Ref; 2] {
+        let callers = self.stack.calls.len();
+        self.expose_frames(Some(frame));
         if self.recorder.is_some()
             && let Some(anchor) = self.anchor(position, is_call, frame)
+            && let Some(recorder) = &mut self.recorder
         {
-            // A call that has not begun is not among the portals yet.
-            let callers = self.portal_depth - usize::from(!is_call);
-            return self
-                .recorder
-                .as_mut()
-                .map_or([Ref::NONE; 2], |recorder| recorder.call_trace(&anchor, frame, callers));
+            return recorder.call_trace(anchor, frame, callers);
         }
         [Ref::NONE; 2]
     }
 
-    pub(super) fn leave(&mut self, cx: Cx, code: &'static JitCode, results: &[Operand]) -> Option<Flow<Finished>> {
-        let read_all =
-            |machine: &Machine| -> Helds { results.iter().map(|&result| machine.read(code, result)).collect() };
-        let mut held = read_all(self);
+    pub(super) fn resume_after_portal(&mut self, finished: Finished, [succeeded, value]: [Ref; 2]) {
+        self.resume_caller([
+            Held { bits: finished.succeeded, kind: Kind::Int, name: succeeded },
+            Held { bits: finished.value, kind: Kind::Value, name: value },
+        ]);
+        self.guard_not_forced();
+    }
+
+    /// Follows each call that may do anything.
+    fn guard_not_forced(&mut self) {
+        match &mut self.recorder {
+            Some(recorder) if recorder.is_disturbed.get() => self.abort(&Abort::FrameForced),
+            Some(recorder) => recorder.guard_not_forced(&mut self.stack),
+            None => {}
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn leave(&mut self, cx: Cx, code: &'static JitCode, mut results: &[Operand]) -> Option<Flow<Finished>> {
         if self.stack.activations.len() == 1 {
-            if let Some(recorder) = &mut self.recorder {
-                recorder.finish(held[0], held[1]);
-                self.install(cx);
-            }
-            // Installing may have moved the payload.
-            return Some(Flow::Return(Finished { succeeded: held[0].bits, value: read_all(self)[1].bits }));
+            return Some(self.finish(cx, code, results));
         }
         if code.portal.is_some()
-            && let Some(frame) = held.pop()
+            && let Some((&frame, others)) = results.split_last()
         {
-            self.pop_frame(frame.frame());
+            self.pop_frame(self.read(code, frame).frame());
+            add_calls_left(1);
+            results = others;
         }
-        self.return_to_caller(&held);
+        let callee = self.base;
+        self.pop_activation();
+        for (register, &result) in (self.advance_caller()..).zip(results) {
+            self.stack.registers[register] = self.read_at(callee, code, result);
+        }
         None
     }
 
-    /// A portal's frame has been popped.
-    pub(super) fn return_to_caller(&mut self, results: &[Held]) {
-        if self.stack.activations.pop().is_some_and(|callee| callee.code.portal.is_some()) {
-            self.portal_depth -= 1;
-            add_calls_left(1);
-            self.recorder.iter_mut().for_each(|recorder| recorder.leave_portal());
+    fn finish(&mut self, cx: Cx, code: &'static JitCode, results: &[Operand]) -> Flow<Finished> {
+        let (succeeded, value) = (self.read(code, results[0]), self.read(code, results[1]));
+        if let Some(recorder) = &mut self.recorder {
+            recorder.finish(succeeded, value);
+            self.install(cx);
         }
-        self.base = self.top().base;
-        self.resume_caller(results);
+        // Installing may have moved the payload.
+        Flow::Return(Finished { succeeded: succeeded.bits, value: self.read(code, results[1]).bits })
     }
 
-    #[inline]
-    fn resume_caller(&mut self, results: &[Held]) {
+    /// Moves the innermost activation past its call, and returns where the results go.
+    #[inline(always)]
+    fn advance_caller(&mut self) -> usize {
         let caller = self.top();
         let first = caller.base + usize::from(caller.code.steps[caller.step].writes().start);
         (caller.step, caller.level) = (caller.step + 1, None);
-        self.stack.registers[first..][..results.len()].copy_from_slice(results);
+        first
     }
-}
 
-pub(super) fn portal_results(finished: Finished, [succeeded, value]: [Ref; 2]) -> [Held; 2] {
-    [
-        Held { bits: finished.succeeded, kind: Kind::Int, name: succeeded },
-        Held { bits: finished.value, kind: Kind::Value, name: value },
-    ]
+    fn resume_caller(&mut self, results: impl IntoIterator<Item = Held>) {
+        (self.advance_caller()..).zip(results).for_each(|(register, held)| self.stack.registers[register] = held);
+    }
 }

@@ -2,44 +2,53 @@
 
 use super::{Held, Machine};
 use crate::Frame;
+use crate::counters::Lesson;
 use crate::data::Kind;
 use crate::jit::jit;
 use crate::jitcode::Switch;
 use crate::report::Abort;
-use sidewinder_backend::{FieldId, Op, Type};
+use sidewinder_backend::{FieldId, Op};
 use sidewinder_gc::Record;
 use sidewinder_gc::raw::{self, header, thread};
 
 const MAX_ACTIVATIONS: usize = 1 << 20;
 
 impl Machine {
-    pub fn input(&mut self, bits: u64, ty: Type) -> Held {
-        let held = Held::constant(bits, Kind::of(ty));
-        self.recorder.as_mut().map_or(held, |recorder| Held { name: recorder.optimizer.input(ty), ..held })
-    }
-
     #[inline(always)]
-    pub fn operation(&mut self, op: Op, [a, b]: [Held; 2]) -> Held {
+    pub fn operation<const N: usize>(&mut self, op: Op, operands: [Held; N]) -> Held {
+        let bits = [0, 1, 2].map(|index| operands[index.min(N - 1)].bits);
         // SAFETY: jitcode is well typed, and live registers are rooted.
-        let result =
-            Held::constant(unsafe { op.evaluate([a.bits, b.bits]) }, op.result().ty().map_or(Kind::Int, Kind::of));
+        let result = Held::constant(unsafe { op.evaluate(bits) }, op.result().ty().map_or(Kind::Int, Kind::of));
         match &mut self.recorder {
-            Some(recorder) if !(a.is_constant() && b.is_constant()) => recorder.operation(op, [a, b], result),
+            Some(recorder) if !operands.iter().all(|held| held.is_constant()) => {
+                recorder.operation(op, operands, result)
+            }
             _ => result,
         }
     }
 
-    /// Makes the trace check that `flag` is what it is now, or else resume at the step `otherwise`.
+    /// Makes the trace check that `flag` is what it is now, or else resume at the step `otherwise`. It may resume at the
+    /// step `at` instead, which decides between the two.
     #[inline(always)]
-    pub(super) fn guard(&mut self, flag: Held, otherwise: usize) {
+    pub(super) fn guard(&mut self, flag: Held, at: usize, otherwise: usize) {
         if !flag.is_constant()
             && let Some(recorder) = &mut self.recorder
         {
-            recorder.guard(flag, &mut self.stack, otherwise);
+            recorder.guard(flag, &mut self.stack, at, otherwise);
             if recorder.is_far_too_long() {
                 self.abort(&Abort::InstructionTooLong);
             }
         }
+    }
+
+    /// Whether a promotion that is free not to happen should not.
+    pub(super) fn gives_up_on(&self, held: Held) -> bool {
+        let (Some(recorder), Some(call)) = (&self.recorder, self.stack.calls.last()) else { return true };
+        let (counters, pc) = (call.position.counters(), call.position.pc);
+        if !recorder.knows(held) && recorder.is_tired_of_promoting() {
+            counters.learn(pc, Lesson::Megamorphic);
+        }
+        !recorder.knows(held) && counters.knows(pc, Lesson::Megamorphic)
     }
 
     /// A trace that meets another value runs the step `at` again.
@@ -54,11 +63,11 @@ impl Machine {
     fn guard_value(&mut self, held: Held, at: usize) {
         let (op, compared) = match held.kind {
             Kind::Value => (Op::ValueEq, held),
-            Kind::Float => (Op::IntEq, self.operation(Op::FloatToBits, [held; 2])),
+            Kind::Float => (Op::IntEq, self.operation(Op::FloatToBits, [held])),
             Kind::Int | Kind::Frame => (Op::IntEq, held),
         };
         let same = self.operation(op, [compared, Held::constant(compared.bits, compared.kind)]);
-        if same.bits == 0 { self.abort(&Abort::PromotedNewObject) } else { self.guard(same, at) }
+        if same.bits == 0 { self.abort(&Abort::PromotedNewObject) } else { self.guard(same, at, at) }
     }
 
     #[inline(always)]
@@ -74,7 +83,7 @@ impl Machine {
         let op = if on.kind == Kind::Value { Op::ValueEq } else { Op::IntEq };
         for &(case, target) in switch.cases.iter().filter(|_| !on.is_constant()) {
             let matches = self.operation(op, [on, Held::constant(case, on.kind)]);
-            self.guard(matches, target as usize);
+            self.guard(matches, at, target as usize);
         }
         switch.otherwise.expect("a `match` is exhaustive") as usize
     }
@@ -100,8 +109,8 @@ impl Machine {
             return self.load(object, None, field);
         };
         recorder.guard_not_invalidated(&mut self.stack, at);
-        let descr = jit().descrs.borrow()[field].clone();
-        jit().watch(object.bits, descr.offset, &recorder.watcher);
+        let descr = jit().descrs.borrow()[field];
+        jit().watch(object.bits, descr.offset, recorder.origin.tree());
         // SAFETY: the twin checked the layout, and the flag is the JIT's own.
         unsafe {
             raw::Reference::from_bits(object.bits).set_flag(header::WATCHED, true);
@@ -143,7 +152,7 @@ impl Machine {
 
     pub(super) fn can_call(&mut self) -> Held {
         let allowed = Held::int((thread().calls_left.get() > 0).into());
-        self.recorder.as_mut().map_or(allowed, |recorder| recorder.can_call(self.portal_depth, allowed))
+        self.recorder.as_mut().map_or(allowed, |recorder| recorder.can_call(self.stack.calls.len(), allowed))
     }
 
     /// The machine's own activations are a stack too.

@@ -1,27 +1,27 @@
 //! Merge points, where a guest instruction begins. Only here can native code take over, or a trace end in a jump.
 
 use super::Machine;
-use super::calls::portal_results;
 use crate::Frame;
 use crate::anchor::Anchor;
+use crate::hints::add_calls_left;
+use crate::inspect::with_call;
 use crate::jit::jit;
 use crate::jitcode::{JitCode, Operand, PORTAL_STATE};
 use crate::portal::{Flow, Position};
 use crate::record::Verdict;
 use crate::report::Abort;
 use sidewinder_backend::{CompileError, Finished};
-use sidewinder_gc::raw::{self, Cx};
+use sidewinder_gc::raw::{self, Cx, with_roots};
 use std::rc::Rc;
 
 impl Machine {
     pub(super) fn merge_point(&mut self, cx: Cx, code: &'static JitCode) -> Option<Flow<Finished>> {
         let (at, looped) = (self.top().step, std::mem::take(&mut self.looped));
-        let [frame, program, pc] = PORTAL_STATE.map(|register| self.read(code, Operand::register(register)));
-        let pc = self.promote(pc, at);
+        let pc = self.promote(self.read(code, Operand::register(PORTAL_STATE[2])), at);
         self.write(PORTAL_STATE[2], pc);
-        let portal = code.portal.expect("only a portal has merge points");
-        let (frame, position) = (frame.frame(), Position { portal, code: program.bits, pc: pc.bits as usize });
-        let is_root = self.stack.activations.len() == 1;
+        let call = self.stack.calls.last_mut().expect("only a portal has merge points");
+        call.position.pc = pc.bits as usize;
+        let (frame, position, is_root) = (call.frame(), call.position, self.stack.activations.len() == 1);
 
         if let Some(recorder) = &mut self.recorder {
             match recorder.merge_point(position, frame, looped, &mut self.stack) {
@@ -29,32 +29,35 @@ impl Machine {
                     self.top().step += 1;
                     return None;
                 }
-                Verdict::CloseLoop => recorder.close_loop(),
-                Verdict::Link if is_root => self.link(position, frame),
-                Verdict::Link => {}
-            }
-            if is_root {
-                self.install(cx);
+                _ if !is_root => {}
+                Verdict::CloseLoop if recorder.close_loop(frame, &mut self.stack) => self.install(cx),
+                Verdict::CloseLoop | Verdict::Link => self.link(cx, position, frame),
             }
         }
-        let names = self.record_call(position, frame, false);
-        self.rooted(|| cx.poll());
+        if Cx::poll_is_due() {
+            self.waiting_for(|| cx.poll());
+        }
         if is_root {
             return Some(Flow::Resume(position.pc));
         }
         // An inlined call finishes natively. Its callers then go on here, each in the middle of an instruction.
-        let finished = self.rooted(|| position.finish(cx, frame, Flow::Resume(position.pc)));
+        self.pop_activation();
+        let names = self.record_call(position, frame, false);
+        let finish = || position.finish(cx, frame, Flow::Resume(position.pc));
+        let finished = self.waiting_for(|| with_call(frame, position.code, position.pc, finish));
         frame.pop();
-        self.return_to_caller(&portal_results(finished, names));
+        add_calls_left(1);
+        self.resume_after_portal(finished, names);
         None
     }
 
     /// Ends the trace by handing its root frame to the trace that starts at `position`.
-    fn link(&mut self, position: Position, frame: Frame) {
+    fn link(&mut self, cx: Cx, position: Position, frame: Frame) {
         if let Some(anchor) = self.anchor(position, false, frame)
             && let Some(recorder) = &mut self.recorder
         {
-            recorder.link(&anchor, frame);
+            recorder.link(anchor, frame);
+            self.install(cx);
         }
     }
 
@@ -72,8 +75,10 @@ impl Machine {
 
     /// Compiles the finished recording, and drops the recorder.
     pub(super) fn install(&mut self, cx: Cx) {
+        self.recorder.iter_mut().for_each(|recorder| recorder.stop_tracing());
         if self.recorder.as_ref().is_some_and(|recorder| recorder.optimizer.has_young_constants()) {
-            self.rooted(|| raw::promote_all(cx));
+            // SAFETY: a collection cannot reach this machine otherwise.
+            unsafe { with_roots(self, || raw::promote_all(cx)) };
         }
         if let Some(Err(reason)) = self.recorder.as_mut().map(|recorder| jit().compile(recorder)) {
             self.abort(&reason);

@@ -5,21 +5,21 @@
 
 mod calls;
 mod effects;
+mod intrinsics;
 mod merge;
 
 use crate::Frame;
-use crate::anchor::Anchor;
 use crate::data::Kind;
+use crate::inspect::{Host, hosted_by};
 use crate::jit::jit;
 use crate::jitcode::{JitCode, Operand, PORTAL_STATE, Register, Step};
 use crate::portal::{Flow, Position};
-use crate::record::{Origin, Recorder};
+use crate::record::Recorder;
 use crate::report::{self, Abort};
 use crate::resume::LevelId;
 use sidewinder_backend::{Finished, Ref};
 use sidewinder_gc::raw::{Cx, with_roots};
 use sidewinder_gc::{Scan, Value, Visitor};
-use std::rc::Rc;
 
 /// The content of a register. Registers are reused at other types, so each carries its kind.
 #[derive(Clone, Copy)]
@@ -47,7 +47,7 @@ impl Held {
     }
 
     #[inline(always)]
-    fn value(self) -> Value {
+    pub fn value(self) -> Value {
         // SAFETY: jitcode is well typed, and the machine roots its live registers.
         unsafe { Value::from_bits(self.bits) }
     }
@@ -59,12 +59,38 @@ impl Held {
     }
 }
 
+impl From<Value> for Held {
+    fn from(value: Value) -> Held {
+        Held::constant(value.bits(), Kind::Value)
+    }
+}
+
+/// A call of a portal, at the instruction that it has in progress.
+#[derive(Clone, Copy)]
+pub(crate) struct GuestCall {
+    pub position: Position,
+    frame: u64,
+}
+
+impl GuestCall {
+    pub fn frame(self) -> Frame {
+        Held::int(self.frame).frame()
+    }
+
+    /// Resume data has frames relative to the root frame.
+    pub fn moved_by(self, distance: u64) -> GuestCall {
+        GuestCall { frame: self.frame.wrapping_add(distance), ..self }
+    }
+}
+
 pub(crate) struct Activation {
     pub code: &'static JitCode,
     /// The step in progress, so a caller rests on its call.
     pub step: usize,
     /// Where its registers start.
     pub base: usize,
+    /// How many guest calls began before it.
+    pub callers: usize,
     /// Its part of the resume data, which stays good for as long as it waits for its callee.
     pub level: Option<LevelId>,
 }
@@ -74,24 +100,34 @@ pub(crate) struct Stack {
     pub activations: Vec<Activation>,
     /// It never shrinks, and holds stale data beyond what is live.
     pub registers: Vec<Held>,
+    /// One for each activation of a portal.
+    pub calls: Vec<GuestCall>,
+}
+
+impl Stack {
+    pub fn innermost_step(&self) -> usize {
+        self.activations.last().map_or(0, |innermost| innermost.step)
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct Machine {
-    stack: Stack,
+    pub stack: Stack,
     /// Of the innermost activation.
     base: usize,
-    portal_depth: usize,
     /// Set from a back edge until the merge point that it leads to.
     looped: bool,
     pub recorder: Option<Box<Recorder>>,
     pub exit_values: Vec<u64>,
+    /// What an exit's recipes name, while it is rebuilt.
+    pub cooked: Vec<Held>,
 }
 
 // SAFETY: a register that is not live is never read before it is written.
 unsafe impl Scan for Machine {
     fn scan(&mut self, visitor: &mut Visitor) {
-        let Stack { activations, registers } = &mut self.stack;
+        let Stack { activations, registers, calls } = &mut self.stack;
+        calls.iter().for_each(|call| visitor.visit(&mut call.position.program()));
         for &Activation { code, step, base, .. } in &*activations {
             let visit = |register: Register| {
                 let held = &mut registers[base + usize::from(register)];
@@ -107,27 +143,29 @@ unsafe impl Scan for Machine {
                 code.live.for_each(step, visit)
             }
         }
-        self.recorder.iter_mut().for_each(|recorder| recorder.optimizer.scan(visitor));
+        if let Some(recorder) = &mut self.recorder {
+            recorder.optimizer.scan(visitor);
+            recorder.programs.scan(visitor);
+        }
     }
 }
 
 impl Machine {
-    /// `stack` starts with the root frame.
+    /// `stack` is the run of the value stack from the root frame up.
     pub fn reset(&mut self, stack: Frame, mut recorder: Option<Box<Recorder>>) {
         self.stack.activations.clear();
-        (self.portal_depth, self.looped) = (0, false);
-        recorder.iter_mut().for_each(|recorder| recorder.root = stack.address());
-        self.recorder = recorder;
+        self.stack.calls.clear();
+        recorder.iter_mut().for_each(|recorder| recorder.set_stack(stack));
+        (self.looped, self.recorder) = (false, recorder);
     }
 
-    /// Gets ready to trace from `anchor`.
-    pub fn start(&mut self, anchor: &Rc<Anchor>, frame: Frame) {
-        let mut recorder = Recorder::new(Origin::Anchor(anchor.clone()));
-        recorder.set_height(frame.len());
-        self.reset(frame, Some(recorder));
-        let arguments = anchor.arguments.iter().flatten();
-        let inputs: Vec<_> =
-            arguments.map(|&slot| (slot, self.input(frame.get(slot).bits(), Kind::Value.ty()))).collect();
+    /// Gets ready to trace from an anchor.
+    pub fn start(&mut self, mut recorder: Box<Recorder>, frame: Frame) {
+        let anchor = recorder.origin.tree().anchor.clone();
+        let input =
+            |&slot: &usize| (slot, Held { name: recorder.optimizer.input(Kind::Value.ty()), ..frame.get(slot).into() });
+        let inputs: Vec<_> = anchor.arguments.iter().flatten().map(input).collect();
+        self.reset(frame.with_hidden_slots(), Some(recorder));
         if anchor.arguments.is_some() {
             (0..frame.len()).for_each(|slot| frame.set(slot, Value::NULL));
         }
@@ -137,6 +175,7 @@ impl Machine {
 
     fn push_portal(&mut self, position: Position, frame: Frame) {
         self.push_activation(jit().portal_jitcode(position.portal), 0);
+        self.begin_call(GuestCall { position, frame: frame.to_word() });
         let state = [(frame.to_word(), Kind::Frame), (position.code, Kind::Value), (position.pc as u64, Kind::Int)];
         PORTAL_STATE
             .into_iter()
@@ -144,21 +183,29 @@ impl Machine {
             .for_each(|(register, (bits, kind))| self.write(register, Held::constant(bits, kind)));
     }
 
+    /// For a portal, `begin_call` follows.
     #[inline]
     pub fn push_activation(&mut self, code: &'static JitCode, step: usize) {
         self.base = self.stack.activations.last().map_or(0, |caller| caller.base + caller.code.register_count);
         if self.stack.registers.len() < self.base + code.register_count {
             self.stack.registers.resize(self.base + code.register_count, Held::int(0));
         }
-        self.stack.activations.push(Activation { code, step, base: self.base, level: None });
-        if code.portal.is_some() {
-            self.portal_depth += 1;
-            self.recorder.iter_mut().for_each(|recorder| recorder.enter_portal());
-        }
+        let callers = self.stack.calls.len();
+        self.stack.activations.push(Activation { code, step, base: self.base, callers, level: None });
     }
 
-    pub fn portal_depth(&self) -> usize {
-        self.portal_depth
+    pub fn begin_call(&mut self, call: GuestCall) {
+        self.stack.calls.push(call);
+        self.recorder.iter_mut().for_each(|recorder| recorder.enter_portal(call.position));
+    }
+
+    #[inline]
+    fn pop_activation(&mut self) {
+        if self.stack.activations.pop().is_some_and(|callee| callee.code.portal.is_some()) {
+            self.stack.calls.pop();
+            self.recorder.iter_mut().for_each(|recorder| recorder.leave_portal());
+        }
+        self.base = self.top().base;
     }
 
     #[inline(always)]
@@ -168,8 +215,14 @@ impl Machine {
 
     #[inline(always)]
     fn read(&self, code: &JitCode, operand: Operand) -> Held {
+        self.read_at(self.base, code, operand)
+    }
+
+    /// Of the activation whose registers start at `base`.
+    #[inline(always)]
+    fn read_at(&self, base: usize, code: &JitCode, operand: Operand) -> Held {
         match operand.locate() {
-            Ok(register) => self.stack.registers[self.base + register],
+            Ok(register) => self.stack.registers[base + register],
             Err(index) => Held::constant(code.constants[index].0, code.constants[index].1),
         }
     }
@@ -179,15 +232,20 @@ impl Machine {
         self.stack.registers[self.base + usize::from(register)] = held;
     }
 
-    /// Runs something that may collect.
-    fn rooted<R>(&mut self, action: impl FnOnce() -> R) -> R {
-        // SAFETY: `action` cannot reach this machine.
-        unsafe { with_roots(self, action) }
+    /// Runs something that may collect, or run guest code.
+    fn waiting_for<R>(&mut self, action: impl FnOnce() -> R) -> R {
+        self.recorder.iter_mut().for_each(|recorder| recorder.effort.pause());
+        let this = &raw mut *self;
+        // SAFETY: meanwhile only the collector and a walk of the calls reach this machine, both through the pointer.
+        let result = hosted_by(Host(this), || unsafe { with_roots(this, action) });
+        self.recorder.iter_mut().for_each(|recorder| recorder.effort.resume());
+        result
     }
 
     fn abort(&mut self, reason: &Abort) {
         if let Some(recorder) = self.recorder.take() {
-            report::aborted(jit(), reason, recorder.position);
+            let innermost = self.stack.calls.last().map(|call| call.position);
+            report::aborted(jit(), reason, innermost.unwrap_or(recorder.origin.anchor().position));
             recorder.origin.patience().back_off();
         }
     }
@@ -199,7 +257,10 @@ impl Machine {
             let step = self.run_steps(code, step);
             self.top().step = step;
             let flow = match &code.steps[step] {
-                Step::Call(call) => self.call(cx, code, call),
+                Step::Call(call) => {
+                    self.call(cx, code, call);
+                    None
+                }
                 Step::Return(results) => self.leave(cx, code, results),
                 _ => self.merge_point(cx, code),
             };
@@ -225,11 +286,12 @@ impl Machine {
                     if (flag.bits != 0) != expected {
                         std::mem::swap(&mut next, &mut other_way);
                     }
-                    self.guard(flag, other_way);
+                    self.guard(flag, at, other_way);
                 }
                 Step::Switch(ref switch) => next = self.switch(self.read(code, switch.on), switch, at),
-                Step::Promote { to, from } => {
-                    let promoted = self.promote(self.read(code, from), at);
+                Step::Promote { to, from, may_give_up } => {
+                    let held = self.read(code, from);
+                    let promoted = if may_give_up && self.gives_up_on(held) { held } else { self.promote(held, at) };
                     self.write(to, promoted);
                 }
                 Step::IsConstant { to, of } => {

@@ -1,8 +1,11 @@
 //! What is known about each value: from the operation that made it, and from the guards that it has passed.
 
-use super::Optimizer;
-use super::range::{Exact, Range};
-use sidewinder_backend::{Inst, Op, Ref, Storage, Type};
+use super::bits::Bits;
+use super::numbers::reconcile;
+use super::range::Range;
+use super::{Optimizer, Remark};
+use sidewinder_backend::{Inst, Op, Ref, Type};
+use sidewinder_gc::Record;
 use sidewinder_gc::raw::tags;
 
 /// The forms that a value may have, as a set of bits.
@@ -17,19 +20,68 @@ pub(super) mod form {
     pub const ANY: u8 = INT | FLOAT | OBJECT | IMMEDIATE;
 }
 
-/// No object has more items.
-const MAX_LENGTH: i64 = 1 << 46;
+/// What an instruction is for, besides its operation.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Ordinary,
+    /// A `new` that only names the virtual object with this index, and is never run.
+    Placeholder(u32),
+    /// The `new` that makes that object after all.
+    Allocation(u32),
+    /// With the index of its snapshot.
+    Guard(u32),
+    /// It stays where it is, and is not shared.
+    Private,
+    /// A store that another overwrites before anything can tell.
+    Overwritten,
+    /// In a loop's body, a value that the label supplies. This is its name in the header.
+    Hoisted(Ref),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Known {
+    pub range: Range,
+    pub bits: Bits,
+    pub forms: u8,
+    pub layout: Option<u16>,
+    /// One that the object has had, which settles all that never changes about it, and the `record_epoch` of that time.
+    pub record: Option<(Record, u32)>,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Fact {
     /// A constant that it has been found to equal, or for a virtual object, its allocation.
     pub same_as: Option<Ref>,
-    pub range: Range,
-    pub forms: u8,
-    /// A `new` that only names a virtual object, and is never run.
-    pub is_placeholder: bool,
-    /// The index of a placeholder's object, or of a guard's snapshot.
-    pub detail: u32,
+    pub role: Role,
+    /// A guard on it that may be made stronger.
+    pub open_guard: Option<Ref>,
+    pub known: Known,
+}
+
+/// What a bridge knows of an input. Every exit keeps one for each value, so it is small.
+#[derive(Clone, Copy)]
+pub(crate) struct Heritage {
+    pub ty: Type,
+    forms: u8,
+    /// How many bits it takes, without its sign.
+    magnitude: u8,
+    is_natural: bool,
+    layout: Option<u16>,
+    /// With whether it has that one still.
+    record: Option<(Record, bool)>,
+}
+
+impl Known {
+    pub fn heritage(&self, ty: Type, record_epoch: u32) -> Heritage {
+        Heritage {
+            ty,
+            forms: self.forms,
+            magnitude: self.range.magnitude() as u8,
+            is_natural: self.range.min >= 0,
+            layout: self.layout,
+            record: self.record.map(|(record, epoch)| (record, epoch == record_epoch)),
+        }
+    }
 }
 
 /// The forms for which a test of a value's form is true.
@@ -42,10 +94,6 @@ pub(super) fn forms_tested(op: Op) -> Option<u8> {
     }
 }
 
-/// The operation that tells whether `op` overflows.
-pub(super) const OVERFLOW_TESTS: [(Op, Op); 3] =
-    [(Op::IntAdd, Op::AddOverflows), (Op::IntSub, Op::SubOverflows), (Op::IntMul, Op::MulOverflows)];
-
 impl Optimizer {
     #[inline]
     pub(super) fn resolve(&self, mut value: Ref) -> Ref {
@@ -57,12 +105,20 @@ impl Optimizer {
         value
     }
 
-    pub(super) fn range(&self, value: Ref) -> Range {
-        self.known_int(value).map_or_else(|| self.facts[value.index()].range, Range::of)
+    pub fn are_same(&self, a: Ref, b: Ref) -> bool {
+        self.resolve(a) == self.resolve(b)
+    }
+
+    /// `value` is an instruction's result.
+    pub(super) fn known_mut(&mut self, value: Ref) -> &mut Known {
+        self.journal.push((self.length() as u32, value, self.facts[value.index()].known));
+        &mut self.facts[value.index()].known
     }
 
     pub(super) fn forms(&self, value: Ref) -> u8 {
-        let Some(constant) = self.known_value(value) else { return self.facts[value.index()].forms };
+        let Some(constant) = self.known_value(value) else {
+            return self.facts[self.resolve(value).index()].known.forms;
+        };
         match (constant.int(), constant.float(), constant.object()) {
             (Some(_), ..) => form::INT,
             (_, Some(_), None) => form::TAGGED_FLOAT,
@@ -79,142 +135,79 @@ impl Optimizer {
             Op::New => form::OTHER_OBJECT,
             _ => form::ANY,
         };
-        let range = if inst.ty == Type::Int { self.result_range(inst) } else { Range::ALL };
-        Fact { same_as: None, range, forms, is_placeholder: false, detail: 0 }
+        let (range, bits) = match inst.ty {
+            Type::Int => reconcile(self.result_range(inst), self.result_bits(inst)),
+            _ => (Range::ALL, Bits::default()),
+        };
+        let known = Known { range, bits, forms, layout: None, record: None };
+        Fact { same_as: None, role: Role::Ordinary, open_guard: None, known }
     }
 
-    pub(super) fn exact_range(&self, op: Op, a: Ref, b: Ref) -> Exact {
-        let (a, b) = (self.range(a), self.range(b));
-        match op {
-            Op::IntAdd => a.combine(b, |a, b| a + b),
-            Op::IntSub => a.combine(b, |a, b| a - b),
-            _ => a.combine(b, |a, b| a * b),
+    /// An input of a bridge.
+    pub fn inherit(&mut self, heritage: Heritage) -> Ref {
+        let input = self.input(heritage.ty);
+        if heritage.ty == Type::Int {
+            let max = (u64::MAX >> 1 >> (63 - heritage.magnitude)) as i64;
+            self.narrow(input, Range { min: if heritage.is_natural { 0 } else { !max }, max });
         }
-    }
-
-    fn result_range(&self, inst: Inst) -> Range {
-        let (a, b) = (inst.operand(0), inst.operand(1));
-        if let Some(&(_, test)) = OVERFLOW_TESTS.iter().find(|row| row.0 == inst.op) {
-            let checked = self.common.get(&Inst::new(test, &[a, b])).is_some_and(|&flag| self.known(flag) == Some(0));
-            let exact = self.exact_range(inst.op, a, b);
-            return if checked { exact.clamped() } else { exact.wrapped() };
+        let (known, stale) = (&mut self.facts[input.index()].known, u32::MAX);
+        (known.forms, known.layout) = (heritage.forms, heritage.layout);
+        match heritage.record {
+            Some((record, true)) => self.learn_record(input, record),
+            Some((record, false)) => known.record = Some((record, stale)),
+            None => {}
         }
-        let shift_count = || Some(self.range(b)).filter(|count| count.is_within(Range::up_to(63)));
-        match inst.op {
-            _ if inst.op.result() == sidewinder_backend::Form::Flag => Range::FLAG,
-            Op::UntagInt => Range::TAGGED,
-            Op::Load if inst.field() == self.header.length => Range::up_to(MAX_LENGTH),
-            Op::Load | Op::LoadItem => match self.descrs.borrow()[inst.field()].storage {
-                Storage::I64 => Range::ALL,
-                narrow => Range::of_width(narrow.size() * 8, narrow.is_signed()),
-            },
-            Op::IntAnd => {
-                let masks = [a, b].map(|operand| self.range(operand)).into_iter().filter(|range| range.min >= 0);
-                masks.map(|mask| mask.max).min().map_or_else(|| self.range(a).bitwise(self.range(b)), Range::up_to)
-            }
-            Op::IntXor if self.is_sign_of(b, a) => Range::up_to(self.range(a).max.max(!self.range(a).min)),
-            Op::IntOr | Op::IntXor => self.range(a).bitwise(self.range(b)),
-            Op::IntShl if let Some(count) = shift_count() => self.range(a).combine(count, |a, n| a << n).wrapped(),
-            Op::IntShr => self.range(a).combine(shift_count().unwrap_or(Range::up_to(63)), |a, n| a >> n).wrapped(),
-            Op::UintShr if let Some(count) = shift_count().filter(|count| count.min > 0) => {
-                Range::up_to((u64::MAX >> count.min) as i64)
-            }
-            Op::IntMulHigh => self.range(a).combine(self.range(b), |a, b| (a * b) >> 64).wrapped(),
-            Op::IntDiv if self.range(b).min > 0 => self.range(a).combine(self.range(b), |a, b| a / b).wrapped(),
-            Op::IntRem if self.range(b).min > 0 => {
-                let most = self.range(b).max - 1;
-                Range { min: if self.range(a).min < 0 { -most } else { 0 }, max: most }
-            }
-            _ => Range::ALL,
-        }
+        input
     }
 
-    /// Whether `sign` is `value >> 63`.
-    pub(super) fn is_sign_of(&self, sign: Ref, value: Ref) -> bool {
-        self.trace.definition(sign).is_some_and(|shift| {
-            shift.op == Op::IntShr && shift.operand(0) == value && self.known(shift.operand(1)) == Some(63)
-        })
-    }
-
-    /// A contradiction is ignored: the guard that led to it always fails, so what follows never runs.
-    pub(super) fn narrow(&mut self, value: Ref, range: Range) {
-        let value = self.resolve(value);
-        if !value.is_constant()
-            && let Some(range) = self.range(value).intersect(range)
-        {
-            self.facts[value.index()].range = range;
-            if range.min == range.max {
-                self.learn_constant(value, range.min);
-            }
-        }
-    }
-
-    fn narrow_forms(&mut self, value: Ref, forms: u8) {
-        let value = self.resolve(value);
-        if !value.is_constant() {
-            self.facts[value.index()].forms &= forms;
+    /// Takes the interpreter's word that `object` has `record` now.
+    pub fn promise_record(&mut self, object: Ref, record: Record) {
+        let object = self.resolve(object);
+        if !self.is_virtual(object) {
+            self.remarks.push((self.length(), Remark::Promise(object, record)));
+            self.learn_record(object, record);
         }
     }
 
     /// Takes in that a guard has found `flag` to be `holds`.
     pub(super) fn learn(&mut self, flag: Ref, holds: bool) {
-        self.facts[flag.index()].same_as = Some(self.int(holds.into()));
         let inst = self.trace.insts[flag.index()];
-        let (a, b) = (inst.operand(0), inst.operand(1));
-        match (inst.op, holds) {
-            (op, _) if let Some(forms) = forms_tested(op) => self.narrow_forms(a, if holds { forms } else { !forms }),
-            (Op::FitsTag, true) => self.narrow(a, Range::TAGGED),
-            (Op::IntLt, true) => self.learn_order(a, b, 1),
-            (Op::IntLt, false) => self.learn_order(b, a, 0),
-            (Op::UintLt, true) if self.range(b).min >= 0 => {
-                self.narrow(a, Range::up_to(i64::MAX));
-                self.learn_order(a, b, 1);
+        self.learn_constant(flag, holds.into());
+        let subject = || Some(self.resolve(inst.operand(0))).filter(|subject| !subject.is_constant());
+        match inst.op {
+            op if let Some(forms) = forms_tested(op) => subject()
+                .into_iter()
+                .for_each(|subject| self.known_mut(subject).forms &= if holds { forms } else { !forms }),
+            Op::ValueEq if holds && inst.operand(1).is_constant() => {
+                subject().into_iter().for_each(|subject| self.facts[subject.index()].same_as = Some(inst.operand(1)))
             }
-            (Op::UintLt, false) if self.range(a).min >= 0 => {
-                self.narrow(b, Range::up_to(i64::MAX));
-                self.learn_order(b, a, 0);
-            }
-            (Op::IntEq, true) => {
-                self.narrow(a, self.range(b));
-                self.narrow(b, self.range(a));
-            }
-            (Op::IntEq, false) if let Some(n) = self.known_int(b) => {
-                let Range { min, max } = self.range(a);
-                self.narrow(
-                    a,
-                    Range { min: min.saturating_add((min == n).into()), max: max.saturating_sub((max == n).into()) },
-                );
-            }
-            (Op::ValueEq, true) if b.is_constant() && !self.resolve(a).is_constant() => {
-                let a = self.resolve(a);
-                self.facts[a.index()].same_as = Some(b);
-            }
-            _ => {}
+            _ => self.learn_comparison(inst, holds),
         }
     }
 
-    /// `low + gap <= high`.
-    fn learn_order(&mut self, low: Ref, high: Ref, gap: i64) {
-        self.narrow(low, Range { min: i64::MIN, max: self.range(high).max.saturating_sub(gap) });
-        self.narrow(high, Range { min: self.range(low).min.saturating_add(gap), max: i64::MAX });
-    }
-
-    /// A record settles the rest of its object's header, and a layout what form the reference has.
-    fn learn_constant(&mut self, value: Ref, n: i64) {
+    /// `value` is an instruction's result.
+    pub(super) fn learn_constant(&mut self, value: Ref, n: i64) {
         self.facts[value.index()].same_as = Some(self.int(n));
+        self.learn_masked_bits(value, n);
         let Some(load) = self.trace.definition(value).filter(|inst| inst.op == Op::Load) else { return };
-        let (object, field, header) = (load.operand(0), load.field(), self.header);
+        let (object, field, header) = (self.resolve(load.operand(0)), load.field(), self.header);
         if field == header.layout {
-            self.narrow_forms(
-                object,
-                if n == tags::FLOAT_BOX_LAYOUT.into() { form::BOXED_FLOAT } else { form::OTHER_OBJECT },
-            );
+            self.learn_header(object, n as u16, None);
         } else if (field == header.record || field == header.first_record)
             && let Some(record) = self.known_record(value)
         {
-            self.learn_header(object, record);
-            let is_box = record.header().layout == tags::FLOAT_BOX_LAYOUT;
-            self.narrow_forms(object, if is_box { form::BOXED_FLOAT } else { form::OTHER_OBJECT });
+            let is_current = self.cached(object, None, header.record) == Some(self.resolve(value));
+            let epoch = if is_current { self.heap.record_epoch } else { u32::MAX };
+            self.learn_header(object, record.header().layout, Some((record, epoch)));
+        }
+    }
+
+    /// A layout settles what form the reference has.
+    pub(super) fn learn_header(&mut self, object: Ref, layout: u16, record: Option<(Record, u32)>) {
+        if !object.is_constant() {
+            let known = self.known_mut(object);
+            known.forms = if layout == tags::FLOAT_BOX_LAYOUT { form::BOXED_FLOAT } else { form::OTHER_OBJECT };
+            (known.layout, known.record) = (Some(layout), record.or(known.record));
         }
     }
 }

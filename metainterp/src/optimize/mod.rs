@@ -1,83 +1,96 @@
 //! The optimizer. It sees each operation once, as it is recorded, and answers with a value that it has already where it
-//! can, so most of the interpreter's work never reaches the trace. A loop is then replayed through it once more.
+//! can, so most of the interpreter's work never reaches the trace. A loop is then replayed through a second one.
 //!
 //! Invariant: what it knows of a value holds from that point of the trace on. Operands are resolved as they come in, so
-//! an instruction or a snapshot never changes once it has been stored.
+//! a stored instruction or snapshot never changes, except that a guard's test may be made stronger.
 
 #![deny(unsafe_code)]
 
-mod constants;
+mod bits;
+mod calls;
+mod concrete;
 mod facts;
 mod fold;
+mod guards;
+mod header;
 mod heap;
+mod numbers;
 mod peel;
 mod range;
+mod rules;
 mod sweep;
 #[cfg(test)]
 mod tests;
 mod virtuals;
 
+pub(crate) use calls::Refs;
+pub(crate) use facts::Heritage;
+pub(crate) use header::Header;
 pub(crate) use sweep::{Optimized, sweep};
 
-use crate::resume::{State, Virtual};
+use crate::resume::Virtual;
 use crate::stage::HeaderFields;
-use facts::Fact;
+use calls::CallCache;
+use facts::{Fact, Known, Role};
+use guards::Snapshot;
 use heap::HeapCache;
 use rustc_hash::FxHashMap;
-use sidewinder_backend::{CallId, Constant, Descrs, Effects, EntryId, Inst, Op, Ref, Trace, Type};
-use smallvec::SmallVec;
+use sidewinder_backend::{Constant, Descrs, Inst, Op, Ref, Trace, Type};
+use sidewinder_gc::Record;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-type Results = SmallVec<[Ref; 4]>;
-
-/// A guard's state, with the contents that its virtual objects had at the time.
+/// What comes between instructions, and is none.
 #[derive(Clone)]
-struct Snapshot {
-    state: State<Ref>,
-    virtuals: Vec<(Ref, Virtual<Ref>)>,
+enum Remark {
+    /// For the log.
+    Note(Rc<str>),
+    /// The interpreter's word that an object has this record.
+    Promise(Ref, Record),
 }
 
-#[derive(Clone)]
 pub(crate) struct Optimizer {
     descrs: &'static RefCell<Descrs>,
     header: HeaderFields,
     trace: Trace,
     /// One for each instruction.
     facts: Vec<Fact>,
+    /// For each time that more was learned of a value: the trace's length then, and what was known before.
+    journal: Vec<(u32, Ref, Known)>,
     constants: FxHashMap<Constant, Ref>,
     /// The instructions whose results depend on their operands alone.
     common: FxHashMap<Inst, Ref>,
-    pure_calls: FxHashMap<(CallId, SmallVec<[Ref; 4]>), Results>,
+    calls: CallCache,
     heap: HeapCache,
     virtuals: Vec<Virtual<Ref>>,
-    snapshots: Vec<Rc<Snapshot>>,
+    snapshots: Vec<Snapshot>,
     calls_left: Option<Ref>,
     may_be_invalidated: bool,
-    /// For the log: each comes before the instruction with this index.
-    notes: Vec<(usize, Rc<str>)>,
-    /// Once the loop is closed: where its body starts, and what each earlier value is on the next turn.
-    peeled: Option<(usize, Vec<Ref>)>,
+    /// Each comes before the instruction with this index.
+    remarks: Vec<(usize, Remark)>,
+    /// Once the loop is closed, what this first turn leads to.
+    peeled: Option<Box<peel::Loop>>,
 }
 
 impl Optimizer {
     pub fn new(descrs: &'static RefCell<Descrs>, header: HeaderFields) -> Optimizer {
-        let (trace, facts, constants, common, pure_calls, heap, virtuals, snapshots, notes) = Default::default();
+        let (trace, facts, journal, constants, common, calls, heap, virtuals, snapshots, remarks) = Default::default();
         let (calls_left, may_be_invalidated, peeled) = (None, true, None);
         Optimizer {
             descrs,
             header,
             trace,
             facts,
+            journal,
             constants,
             common,
-            pure_calls,
+            calls,
             heap,
             virtuals,
             snapshots,
             calls_left,
             may_be_invalidated,
-            notes,
+            remarks,
             peeled,
         }
     }
@@ -87,8 +100,8 @@ impl Optimizer {
     }
 
     pub fn note(&mut self, text: Rc<str>) {
-        if self.notes.last().is_none_or(|last| last.1 != text) {
-            self.notes.push((self.length(), text));
+        if !matches!(self.remarks.last(), Some((_, Remark::Note(last))) if *last == text) {
+            self.remarks.push((self.length(), Remark::Note(text)));
         }
     }
 
@@ -97,18 +110,23 @@ impl Optimizer {
         self.trace.push(inst)
     }
 
+    fn emit_as(&mut self, role: Role, inst: Inst) -> Ref {
+        let name = self.emit(inst);
+        self.facts[name.index()].role = role;
+        name
+    }
+
     fn emit_with_list(&mut self, inst: Inst, list: &[Ref]) -> Ref {
         self.facts.push(self.first_fact(inst));
         self.trace.push_with_list(inst, list.iter().copied())
     }
 
     fn emit_common(&mut self, inst: Inst) -> Ref {
-        if let Some(&earlier) = self.common.get(&inst) {
-            return self.resolve(earlier);
+        let next = Ref::instruction(self.length());
+        match *self.common.entry(inst).or_insert(next) {
+            earlier if earlier != next => self.resolve(earlier),
+            _ => self.emit(inst),
         }
-        let name = self.emit(inst);
-        self.common.insert(inst, name);
-        name
     }
 
     pub fn input(&mut self, ty: Type) -> Ref {
@@ -117,8 +135,14 @@ impl Optimizer {
 
     /// Emits an operation that nothing is known about.
     pub fn effect(&mut self, op: Op, operands: &[Ref]) -> Ref {
-        let operands = self.materialize_all(operands);
-        self.emit(Inst::new(op, &operands))
+        self.effect_like(Inst::new(op, &[]), operands, &[])
+    }
+
+    /// Emits `inst`, with its descr and type, on other operands.
+    pub fn effect_like(&mut self, mut inst: Inst, operands: &[Ref], list: &[Ref]) -> Ref {
+        inst.operands_mut().copy_from_slice(&self.materialize_all(operands));
+        let list = self.materialize_all(list);
+        if inst.has_list() { self.emit_with_list(inst, &list) } else { self.emit(inst) }
     }
 
     /// `op` moves a counter of the thread's. It is moved back before anything reads it.
@@ -135,11 +159,23 @@ impl Optimizer {
         self.emit_common(Inst::new(Op::StackLoad, &[offset]))
     }
 
+    /// What `stack_load` has given for this offset.
+    fn loaded_slot(&mut self, offset: i64) -> Option<Ref> {
+        let load = Inst::new(Op::StackLoad, &[self.int(offset)]);
+        self.common.get(&load).map(|&value| self.resolve(value))
+    }
+
     pub fn stack_store(&mut self, offset: i64, value: Ref) {
-        let offset = self.int(offset);
-        if self.common.get(&Inst::new(Op::StackLoad, &[offset])) != Some(&value) {
+        if self.loaded_slot(offset) != Some(self.resolve(value)) {
+            let offset = self.int(offset);
             self.effect(Op::StackStore, &[offset, value]);
         }
+    }
+
+    /// The address just past the real root frame. Ask while the stack has not grown.
+    pub fn stack_top(&mut self) -> Ref {
+        let zero = self.int(0);
+        self.emit_common(Inst::new(Op::StackAddress, &[zero]))
     }
 
     /// An activation stays where it is on both stacks, so it need ask only once.
@@ -152,83 +188,24 @@ impl Optimizer {
         *self.calls_left.insert(name)
     }
 
-    pub fn call(&mut self, id: CallId, arguments: &[Ref]) -> Results {
-        let (arguments, descrs) = (self.materialize_all(arguments), self.descrs.borrow());
-        let key = (descrs[id].effects == Effects::Pure).then(|| (id, arguments.clone()));
-        if let Some(earlier) = key.as_ref().and_then(|key| self.pure_calls.get(key)) {
-            return earlier.iter().map(|&result| self.resolve(result)).collect();
+    /// Does what `inst`, of another trace, did there, on these operands. It is neither a guard nor a call, nor `new`.
+    /// Returns its result, if it has one.
+    fn repeat(&mut self, inst: Inst, uses: &[Ref]) -> Ref {
+        match (inst.op, uses) {
+            (op, _) if op.is_pure() => return self.pure(op, uses),
+            (Op::Load, &[object]) => return self.load(object, None, inst.field()),
+            (Op::LoadItem, &[object, index]) => return self.load(object, Some(index), inst.field()),
+            (Op::StacksHaveRoom, _) => return self.stacks_have_room(),
+            (Op::CallsLeft, _) => return self.calls_left(),
+            (Op::StackAddress, &[offset]) if self.known(offset) == Some(0) => return self.stack_top(),
+            (Op::Store, &[object, value]) => self.store(object, None, inst.field(), value),
+            (Op::StoreItem, &[object, index, value]) => self.store(object, Some(index), inst.field(), value),
+            (Op::CopyItems, &[source, from, target, to, count]) => {
+                self.copy_items(inst.field(), [source, from, target, to, count])
+            }
+            (Op::KeepAlive, &[value]) => self.keep_alive(value),
+            _ => return self.effect_like(inst, uses, &[]),
         }
-        let call = self.emit_with_list(Inst::new(Op::Call, &[]).with_call(id), &arguments);
-        let results = self.results(call, &descrs[id].results);
-        self.forget(&descrs[id].effects);
-        self.pure_calls.extend(key.map(|key| (key, results.clone())));
-        results
-    }
-
-    pub fn call_trace(&mut self, entry: EntryId, arguments: &[Ref]) -> [Ref; 2] {
-        let (entry, arguments) = (self.int(entry.0.into()), self.materialize_all(arguments));
-        let call = self.emit_with_list(Inst::new(Op::CallTrace, &[entry]), &arguments);
-        let results = self.results(call, &[Type::Int, Type::Value]);
-        self.forget(&Effects::Anything);
-        [results[0], results[1]]
-    }
-
-    pub fn jump_to_trace(&mut self, entry: EntryId) {
-        let entry = self.int(entry.0.into());
-        self.emit_with_list(Inst::new(Op::JumpToTrace, &[entry]), &[]);
-    }
-
-    fn results(&mut self, call: Ref, types: &[Type]) -> Results {
-        let result = |(index, &ty)| {
-            let index = self.int(index);
-            self.emit(Inst::new(Op::Result, &[call, index]).typed(ty))
-        };
-        (0..).zip(types).map(result).collect()
-    }
-
-    fn forget(&mut self, effects: &Effects) {
-        self.heap.forget(effects, &self.descrs.borrow());
-        if *effects == Effects::Anything {
-            (self.calls_left, self.may_be_invalidated) = (None, true);
-        }
-    }
-
-    /// The flag to test, and for what, so that `flag` is `expected`. If that is settled already, whether it is so.
-    pub fn test_for(&self, flag: Ref, expected: bool) -> Result<(Ref, bool), bool> {
-        let flag = self.resolve(flag);
-        match self.trace.definition(flag) {
-            None => Err((self.known(flag) != Some(0)) == expected),
-            Some(inst) if inst.op == Op::Not => self.test_for(inst.operand(0), !expected),
-            Some(_) => Ok((flag, expected)),
-        }
-    }
-
-    /// Takes what `test_for` gives.
-    pub fn guard(&mut self, (flag, expected): (Ref, bool), state: State<Ref>) {
-        // At the exit the flag is known to be the opposite, so nothing need compute it.
-        self.facts[flag.index()].same_as = Some(self.int((!expected).into()));
-        let snapshot = self.snapshot(state);
-        self.emit_guard(Inst::new(if expected { Op::GuardTrue } else { Op::GuardFalse }, &[flag]), snapshot);
-        self.learn(flag, expected);
-    }
-
-    pub fn may_be_invalidated(&self) -> bool {
-        self.may_be_invalidated
-    }
-
-    pub fn guard_not_invalidated(&mut self, state: State<Ref>) {
-        let snapshot = self.snapshot(state);
-        self.emit_guard(Inst::new(Op::GuardNotInvalidated, &[]), snapshot);
-        self.may_be_invalidated = false;
-    }
-
-    fn emit_guard(&mut self, inst: Inst, snapshot: Snapshot) {
-        let guard = self.emit(inst);
-        self.facts[guard.index()].detail = self.snapshots.len() as u32;
-        self.snapshots.push(Rc::new(snapshot));
-    }
-
-    fn snapshot_of(&self, guard: usize) -> Rc<Snapshot> {
-        self.snapshots[self.facts[guard].detail as usize].clone()
+        Ref::NONE
     }
 }

@@ -38,6 +38,21 @@ impl Range {
             .filter(|range| range.min <= range.max)
     }
 
+    /// Whether each of its numbers is below each of the other's, or none is below any.
+    pub fn is_below(self, other: Range) -> Option<bool> {
+        (self.max < other.min || self.min >= other.max).then_some(self.max < other.min)
+    }
+
+    /// How many bits its numbers take, without their sign.
+    pub fn magnitude(self) -> u32 {
+        64 - (self.min ^ self.min >> 63 | self.max ^ self.max >> 63).leading_zeros()
+    }
+
+    /// By a positive divisor of at most `divisor`.
+    pub fn remainder(self, divisor: i64) -> Range {
+        Range { min: self.min.clamp(1 - divisor, 0), max: self.max.clamp(0, divisor - 1) }
+    }
+
     /// For an operation whose extremes are at the corners.
     pub fn combine(self, other: Range, operation: impl Fn(i128, i128) -> i128) -> Exact {
         let corners = [(self.min, other.min), (self.min, other.max), (self.max, other.min), (self.max, other.max)];
@@ -47,8 +62,7 @@ impl Range {
 
     /// Holds every bitwise combination of the two.
     pub fn bitwise(self, other: Range) -> Range {
-        let magnitudes = [self.min, self.max, other.min, other.max].map(|n| n ^ (n >> 63));
-        let max = (u64::MAX >> 1 >> (magnitudes.into_iter().fold(0, |all, n| all | n).leading_zeros() - 1)) as i64;
+        let max = (u64::MAX >> 1 >> (63 - self.magnitude().max(other.magnitude()))) as i64;
         Range { min: if self.min < 0 || other.min < 0 { !max } else { 0 }, max }
     }
 }

@@ -1,220 +1,237 @@
 //! The last pass: drops what nothing uses, closes the loop, and turns snapshots into lists of values with recipes.
 //!
-//! Invariant: the loop's label carries exactly the first turn's values that the second turn uses.
+//! Invariant: the loop's label carries exactly the values of the header that the body uses.
 
-use super::{Optimizer, Snapshot};
-use crate::resume::{ExitState, Recipe, State, Virtual};
-use sidewinder_backend::{Effects, Inst, Op, Ref, Trace};
+use super::facts::{Role, forms_tested};
+use super::guards::Snapshot;
+use super::peel::Loop;
+use super::{Header, Optimizer, Remark};
+use crate::resume::{ExitState, Recipe};
+use sidewinder_backend::{Constant, Inst, Op, Ref, Trace, Type};
+use smallvec::SmallVec;
 use std::rc::Rc;
 
+#[derive(Default)]
 pub(crate) struct Optimized {
     pub trace: Trace,
     /// One for each guard, in order.
     pub exits: Vec<ExitState>,
+    /// Each comes before the instruction with this index.
     pub notes: Vec<(usize, Rc<str>)>,
+    pub header: Option<Header>,
 }
 
+/// The optimizer is of no more use afterwards.
 pub(crate) fn sweep(optimizer: &mut Optimizer) -> Optimized {
-    let (body, counterparts) = optimizer.peeled.take().unwrap_or((usize::MAX, Vec::new()));
-    let mut marker = Marker {
-        optimizer,
-        body,
-        counterparts,
-        live: Vec::new(),
-        is_carried: Vec::new(),
-        carried: Vec::new(),
-        pending: Vec::new(),
+    let mut output = Optimized::default();
+    let Some(Loop { mut body, mut header, first, next }) = optimizer.peeled.take().map(|peeled| *peeled) else {
+        let live = optimizer.live(Vec::new(), |_, _| unreachable!("only a body has hoisted values"));
+        Copier::new(optimizer, &mut output).copy_all(&live);
+        return output;
     };
-    marker.mark_all();
-    let Marker { live, carried, .. } = marker;
+    let mut parameters = Vec::new();
+    let live_in_body = body.live(Vec::new(), |value, name: Ref| {
+        parameters.push(value);
+        header.parameters.push(name);
+        body.resolve(next[name.index()])
+    });
+    let initial: Vec<_> = header.parameters.iter().map(|name| optimizer.resolve(first[name.index()])).collect();
+    let live = optimizer.live(initial.clone(), |_, _| unreachable!("only a body has hoisted values"));
 
-    let names = vec![Ref::NONE; live.len()];
-    let constants = vec![Ref::NONE; optimizer.trace.constants.len()];
-    let mut copier = Copier {
-        optimizer,
-        trace: Trace::default(),
-        names,
-        constants,
-        positions: vec![(0, 0); live.len()],
-        exits: Vec::new(),
-    };
-    let (mut notes, mut old_notes) = (Vec::new(), optimizer.notes.iter().peekable());
-    for index in 0..=live.len() {
-        if index == body {
-            copier.push_with_list(Inst::new(Op::Label, &[]), carried.iter().map(|pair| pair.0));
-        }
-        while let Some((_, text)) = old_notes.next_if(|note| note.0 <= index) {
-            notes.push((copier.trace.insts.len(), text.clone()));
-        }
-        if live.get(index) == Some(&true) {
-            copier.copy(index);
-        }
-    }
-    if body != usize::MAX {
-        copier.push_with_list(Inst::new(Op::Jump, &[]), carried.iter().map(|pair| pair.1));
-    }
-    Optimized { trace: copier.trace, exits: copier.exits, notes }
+    let mut copier = Copier::new(optimizer, &mut output);
+    copier.copy_all(&live);
+    let label = copier.distinct_names(&initial);
+    output.trace.push_with_list(Inst::new(Op::Label, &[]), label.iter().copied());
+
+    let next: Vec<_> = header.parameters.iter().map(|name| body.resolve(next[name.index()])).collect();
+    let mut copier = Copier::new(&mut body, &mut output);
+    parameters.iter().zip(label).for_each(|(parameter, name)| copier.names[parameter.index()] = name);
+    copier.copy_all(&live_in_body);
+    copier.push_with_list(Inst::new(Op::Jump, &[]), &next);
+    Optimized { header: Some(header), ..output }
 }
 
 impl Optimizer {
-    /// The operation that boxed `value`, and the number.
-    fn unboxed(&self, value: Ref) -> Option<(Op, Ref)> {
-        let inst = self.trace.definition(value).filter(|inst| matches!(inst.op, Op::TagInt | Op::BoxFloat))?;
-        Some((inst.op, inst.operand(0)))
+    /// The instruction that makes `value`, if it is cheaper for an exit to run than for the trace to keep the result.
+    fn left_to_exit(&self, value: Ref) -> Option<Inst> {
+        self.trace.definition(value).filter(|inst| match inst.op {
+            Op::TagInt | Op::BoxFloat | Op::Not => true,
+            Op::UintLt => inst.operand(0).is_constant(),
+            op => forms_tested(op).is_some(),
+        })
     }
 
-    fn must_stay(&self, inst: Inst) -> bool {
-        !inst.op.is_removable() && (inst.op != Op::Call || self.descrs.borrow()[inst.call()].effects != Effects::Pure)
+    fn must_stay(&self, index: usize) -> bool {
+        let inst = self.trace.insts[index];
+        let is_invisible = inst.op.has_call_descr() && self.descrs.borrow()[inst.call()].effects.are_invisible();
+        !inst.op.is_removable()
+            && !is_invisible
+            && !matches!(self.facts[index].role, Role::Overwritten | Role::Hoisted(_))
     }
-}
 
-impl Snapshot {
-    fn values(&self) -> impl Iterator<Item = Ref> {
-        let fields = self.virtuals.iter().flat_map(|(_, contents)| &contents.fields).map(|field| field.2);
-        self.state.values.iter().copied().chain(self.state.slots.iter().map(|slot| slot.1)).chain(fields)
-    }
-}
-
-struct Marker<'a> {
-    optimizer: &'a mut Optimizer,
-    /// Where the second turn starts.
-    body: usize,
-    counterparts: Vec<Ref>,
-    live: Vec<bool>,
-    is_carried: Vec<bool>,
-    /// Each value of the label, and what the jump gives it.
-    carried: Vec<(Ref, Ref)>,
-    /// Values that are used, and whether by the second turn.
-    pending: Vec<(Ref, bool)>,
-}
-
-impl Marker<'_> {
-    fn mark_all(&mut self) {
-        self.is_carried.resize(self.counterparts.len(), false);
-        // Carrying a value may allocate it, which adds instructions.
-        while self.live.len() < self.optimizer.length() {
-            let first = self.live.len();
-            self.live.resize(self.optimizer.length(), false);
-            for index in first..self.live.len() {
-                if self.optimizer.must_stay(self.optimizer.trace.insts[index]) {
-                    self.pending.push((Ref::instruction(index), index >= self.body));
-                }
+    /// Which instructions are needed, `pending` among them. `carry` is told of each hoisted one that is, with its name in
+    /// the header, and answers with its value on the next turn.
+    fn live(&self, mut pending: Vec<Ref>, mut carry: impl FnMut(Ref, Ref) -> Ref) -> Vec<bool> {
+        let mut live = vec![false; self.length()];
+        pending.extend((0..self.length()).filter(|&index| self.must_stay(index)).map(Ref::instruction));
+        while let Some(value) = pending.pop() {
+            if value.is_constant() || std::mem::replace(&mut live[value.index()], true) {
+                continue;
             }
-            let mut later = Vec::new();
-            while let Some((value, from_body)) = self.pending.pop() {
-                if value.is_constant() || value.index() < self.live.len() {
-                    self.mark(value, from_body)
-                } else {
-                    later.push((value, from_body))
+            match self.facts[value.index()].role {
+                Role::Hoisted(name) => {
+                    pending.push(carry(value, name));
+                    continue;
                 }
+                Role::Guard(_) => {
+                    let Snapshot { state, virtuals, .. } = self.snapshot_of(value.index());
+                    let fields = virtuals.iter().flat_map(|(_, contents)| &contents.fields).map(|field| field.2);
+                    for mut part in state.parts().chain(fields) {
+                        while let Some(inst) = self.left_to_exit(part) {
+                            part = inst.operand(inst.operands().len() - 1);
+                        }
+                        pending.extend(
+                            (!part.is_constant() && !live[part.index()] && !self.is_virtual(part)).then_some(part),
+                        );
+                    }
+                }
+                _ => {}
             }
-            self.pending = later;
+            pending.extend(self.trace.uses(&self.trace.insts[value.index()]));
         }
-    }
-
-    fn mark(&mut self, value: Ref, from_body: bool) {
-        if value.is_constant() {
-            return;
-        }
-        let index = value.index();
-        if from_body && index < self.body && !std::mem::replace(&mut self.is_carried[index], true) {
-            let counterpart = self.counterparts[index];
-            let next = if counterpart == value { value } else { self.optimizer.materialize(counterpart) };
-            self.carried.push((value, next));
-            self.pending.push((next, true));
-        }
-        if std::mem::replace(&mut self.live[index], true) {
-            return;
-        }
-        let (optimizer, in_body) = (&*self.optimizer, index >= self.body);
-        let inst = optimizer.trace.insts[index];
-        self.pending.extend(optimizer.trace.uses(&inst).map(|operand| (operand, in_body)));
-        if inst.op.is_guard() {
-            let snapshot = optimizer.snapshot_of(index);
-            let real = snapshot.values().filter(|&value| !value.is_constant() && !optimizer.is_virtual(value));
-            self.pending
-                .extend(real.map(|value| (optimizer.unboxed(value).map_or(value, |(_, number)| number), in_body)));
-        }
+        live
     }
 }
 
 struct Copier<'a> {
-    optimizer: &'a Optimizer,
-    trace: Trace,
+    optimizer: &'a mut Optimizer,
+    output: &'a mut Optimized,
     /// The new names of instructions and of constants.
     names: Vec<Ref>,
     constants: Vec<Ref>,
     /// For each instruction, the last exit to hand it over, counting from one, and where in that list.
     positions: Vec<(u32, u32)>,
-    exits: Vec<ExitState>,
 }
 
-impl Copier<'_> {
+/// An exit in the making.
+struct Exit {
+    guard: Inst,
+    list: SmallVec<[Ref; 32]>,
+    computations: Vec<(Op, [Recipe; 2])>,
+}
+
+impl<'a> Copier<'a> {
+    fn new(optimizer: &'a mut Optimizer, output: &'a mut Optimized) -> Copier<'a> {
+        let (names, positions) = (vec![Ref::NONE; optimizer.length()], vec![(0, 0); optimizer.length()]);
+        Copier { constants: vec![Ref::NONE; optimizer.trace.constants.len()], optimizer, output, names, positions }
+    }
+
     fn name(&mut self, old: Ref) -> Ref {
         if !old.is_constant() {
             return self.names[old.index()];
         }
         if self.constants[old.index()] == Ref::NONE {
-            self.constants[old.index()] = self.trace.push_constant(self.optimizer.trace.constants[old.index()]);
+            self.constants[old.index()] = self.output.trace.push_constant(self.optimizer.trace.constants[old.index()]);
         }
         self.constants[old.index()]
     }
 
-    fn push_with_list(&mut self, inst: Inst, list: impl Iterator<Item = Ref>) -> Ref {
-        let list: smallvec::SmallVec<[Ref; 32]> = list.map(|value| self.name(value)).collect();
-        self.trace.push_with_list(inst, list)
+    /// A label carries no constant, and no value twice.
+    fn distinct_names(&mut self, values: &[Ref]) -> Vec<Ref> {
+        let mut is_taken = vec![false; self.optimizer.length()];
+        let name = |&value: &Ref| {
+            let name = self.name(value);
+            if value.is_constant() || std::mem::replace(&mut is_taken[value.index()], true) {
+                return self.output.trace.push(Inst::new(Op::Copy, &[name]).typed(self.optimizer.trace.ty(value)));
+            }
+            name
+        };
+        values.iter().map(name).collect()
+    }
+
+    fn push_with_list(&mut self, inst: Inst, list: &[Ref]) -> Ref {
+        let list: SmallVec<[Ref; 32]> = list.iter().map(|&value| self.name(value)).collect();
+        self.output.trace.push_with_list(inst, list)
+    }
+
+    /// Undoes what was learned, and redoes it on the way, so that each exit inherits what was known at its guard.
+    fn copy_all(&mut self, live: &[bool]) {
+        let mut journal = std::mem::take(&mut self.optimizer.journal);
+        let facts = &mut self.optimizer.facts;
+        journal.iter_mut().rev().for_each(|(_, value, known)| std::mem::swap(&mut facts[value.index()].known, known));
+        let mut journal = journal.into_iter().peekable();
+        let mut remarks = std::mem::take(&mut self.optimizer.remarks).into_iter().peekable();
+        for (index, &is_live) in live.iter().enumerate() {
+            while let Some((_, value, known)) = journal.next_if(|lesson| lesson.0 as usize <= index) {
+                self.optimizer.facts[value.index()].known = known;
+            }
+            while let Some((_, remark)) = remarks.next_if(|remark| remark.0 <= index) {
+                if let Remark::Note(text) = remark {
+                    self.output.notes.push((self.output.trace.insts.len(), text));
+                }
+            }
+            if is_live && !matches!(self.optimizer.facts[index].role, Role::Hoisted(_)) {
+                self.copy(index);
+            }
+        }
     }
 
     fn copy(&mut self, index: usize) {
-        let (optimizer, mut inst) = (self.optimizer, self.optimizer.trace.insts[index]);
+        let mut inst = self.optimizer.trace.insts[index];
+        let list = if inst.op.is_guard() { self.add_exit(index) } else { self.optimizer.trace.list(inst).into() };
         inst.operands_mut().iter_mut().for_each(|operand| *operand = self.name(*operand));
-        self.names[index] = if inst.op.is_guard() {
-            let list = self.add_exit(&optimizer.snapshot_of(index));
-            self.push_with_list(inst, list.into_iter())
-        } else if inst.op.is_variadic() {
-            self.push_with_list(inst, optimizer.trace.list(inst).iter().copied())
-        } else {
-            self.trace.push(inst)
-        };
+        self.names[index] =
+            if inst.has_list() { self.push_with_list(inst, &list) } else { self.output.trace.push(inst) };
     }
 
     /// Returns what the guard hands over.
-    fn add_exit(&mut self, Snapshot { state, virtuals }: &Snapshot) -> Vec<Ref> {
-        let (optimizer, exit, mut list) = (self.optimizer, self.exits.len() as u32 + 1, Vec::new());
-        let mut recipe = |value: Ref| {
-            if value.is_constant() {
-                // Being among the trace's constants keeps it alive.
-                self.name(value);
-                return Recipe::Constant(optimizer.trace.constants[value.index()]);
-            } else if optimizer.is_virtual(value) {
-                return Recipe::Virtual(
-                    virtuals.iter().position(|(name, _)| *name == value).expect("a snapshot has its objects") as u32,
-                );
+    fn add_exit(&mut self, guard: usize) -> SmallVec<[Ref; 32]> {
+        let Role::Guard(snapshot) = self.optimizer.facts[guard].role else { unreachable!("it is a guard") };
+        let snapshots = std::mem::take(&mut self.optimizer.snapshots);
+        let snapshot @ Snapshot { state, virtuals, record_epoch } = &snapshots[snapshot as usize];
+        let mut exit =
+            Exit { guard: self.optimizer.trace.insts[guard], list: SmallVec::new(), computations: Vec::new() };
+        let mut state = state.map(|value| self.recipe(value, snapshot, &mut exit));
+        state.slots.retain(|slot| !matches!(slot.1, Recipe::Constant(Constant { ty: Type::Void, .. })));
+        let virtuals = virtuals
+            .iter()
+            .map(|(_, contents)| contents.map(|value| self.recipe(value, snapshot, &mut exit)))
+            .collect();
+        let optimizer = &*self.optimizer;
+        let heritage =
+            |value: &Ref| optimizer.facts[value.index()].known.heritage(optimizer.trace.ty(*value), *record_epoch);
+        let inputs = exit.list.iter().map(heritage).collect();
+        self.output.exits.push(ExitState { state, virtuals, computations: exit.computations, inputs });
+        self.optimizer.snapshots = snapshots;
+        exit.list
+    }
+
+    /// For a dead slot, a constant of no type.
+    fn recipe(&mut self, value: Ref, snapshot: &Snapshot, exit: &mut Exit) -> Recipe {
+        if value == Ref::NONE {
+            return Recipe::Constant(Constant { ty: Type::Void, bits: 0 });
+        } else if value.is_constant() {
+            // Being among the trace's constants keeps it alive.
+            self.name(value);
+            return Recipe::Constant(self.optimizer.trace.constants[value.index()]);
+        } else if self.optimizer.is_virtual(value) {
+            let position = snapshot.virtuals.iter().position(|(name, _)| *name == value);
+            return Recipe::Virtual(position.expect("a snapshot has its objects") as u32);
+        } else if let Some(inst) = self.optimizer.left_to_exit(value) {
+            if exit.guard.operands().first().and_then(|&flag| self.optimizer.trace.definition(flag)) == Some(inst) {
+                return Recipe::Constant(Constant { ty: Type::Int, bits: (exit.guard.op == Op::GuardFalse).into() });
             }
-            let boxing = optimizer.unboxed(value);
-            let live = boxing.map_or(value, |(_, number)| number);
-            let position = &mut self.positions[live.index()];
-            if position.0 != exit {
-                *position = (exit, list.len() as u32);
-                list.push(live);
-            }
-            boxing.map_or(Recipe::Live(position.1), |(op, _)| Recipe::Boxed(op, position.1))
-        };
-        let values = state.values.iter().map(|&value| recipe(value)).collect();
-        let slots =
-            state.slots.iter().filter(|slot| slot.1 != Ref::NONE).map(|&(slot, value)| (slot, recipe(value))).collect();
-        let contents = |(_, Virtual { record, length, fields }): &(Ref, Virtual<Ref>)| {
-            let fields = fields.iter().map(|&(field, index, value)| (field, index, recipe(value))).collect();
-            Virtual { record: *record, length: *length, fields }
-        };
-        let virtuals = virtuals.iter().map(contents).collect();
-        let state =
-            State { level: state.level, values, slots, stack_height: state.stack_height, may_bridge: state.may_bridge };
-        self.exits.push(ExitState {
-            state,
-            virtuals,
-            types: list.iter().map(|&value| optimizer.trace.ty(value)).collect(),
-        });
-        list
+            let operands = [0, inst.operands().len() - 1].map(|index| inst.operand(index));
+            let last = self.recipe(operands[1], snapshot, exit);
+            let first = if operands[0] == operands[1] { last } else { self.recipe(operands[0], snapshot, exit) };
+            exit.computations.push((inst.op, [first, last]));
+            return Recipe::Computed(exit.computations.len() as u32 - 1);
+        }
+        let (position, number) = (&mut self.positions[value.index()], self.output.exits.len() as u32 + 1);
+        if position.0 != number {
+            *position = (number, exit.list.len() as u32);
+            exit.list.push(value);
+        }
+        Recipe::Live(position.1)
     }
 }

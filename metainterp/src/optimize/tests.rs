@@ -4,11 +4,13 @@
 #![allow(unsafe_code)]
 
 use super::Optimizer;
-use crate::resume::{LevelId, State};
+use crate::resume::{Departure, LevelId, State};
 use crate::stage::HeaderFields;
 use fastrand::Rng;
 use sidewinder_backend::{Descrs, Form, Op, Ref, Type};
 use std::cell::RefCell;
+
+thread_local!(pub(super) static FIRED: RefCell<std::collections::HashSet<&'static str>> = RefCell::default());
 
 const INPUTS: usize = 3;
 const EDGES: [i64; 12] = [0, 1, 2, 3, 7, 10, 63, 64, 255, 1 << 31, 1 << 62, i64::MAX];
@@ -30,7 +32,7 @@ fn number(rng: &mut Rng) -> i64 {
 
 fn evaluate(op: Op, operands: [u64; 2]) -> u64 {
     // SAFETY: no operand is a value.
-    unsafe { op.evaluate(operands) }
+    unsafe { op.evaluate([operands[0], operands[1], 0]) }
 }
 
 /// The result of each step, or `None` if a guard fails.
@@ -62,7 +64,9 @@ fn run_trace(optimizer: &Optimizer, names: &[Ref], inputs: [i64; INPUTS]) -> Opt
 
 /// Its guards pass on `inputs`.
 fn random_steps(rng: &mut Rng, inputs: [i64; INPUTS]) -> Vec<Step> {
-    let on_ints = |op: &&Op| op.is_pure() && op.operands().iter().all(|&form| form == Form::Of(Type::Int));
+    let on_ints = |op: &&Op| {
+        op.is_pure() && op.operands().len() < 3 && op.operands().iter().all(|&form| form == Form::Of(Type::Int))
+    };
     let ops: Vec<Op> =
         Op::ALL.iter().filter(on_ints).filter(|op| op.result().ty() == Some(Type::Int)).copied().collect();
     let mut steps: Vec<_> = (0..INPUTS).map(Step::Input).collect();
@@ -83,7 +87,7 @@ fn random_steps(rng: &mut Rng, inputs: [i64; INPUTS]) -> Vec<Step> {
             steps.push(Step::Guard(last, run_steps(&steps, inputs).expect("its guards pass")[last] != 0));
         }
         // The patterns that interpreters write, and that chance would hardly ever form.
-        if let Some(&(checked, _)) = super::facts::OVERFLOW_TESTS.iter().find(|row| row.1 == op) {
+        if let Some(&(checked, _)) = super::numbers::OVERFLOW_TESTS.iter().find(|row| row.1 == op) {
             steps.push(Step::Pure(checked, operands));
         } else if op == Op::IntShl {
             steps.push(Step::Pure(Op::IntShr, [last, operands[1]]));
@@ -107,10 +111,16 @@ fn record(optimizer: &mut Optimizer, steps: &[Step]) -> Vec<Ref> {
         names.push(match step {
             Step::Input(_) => optimizer.input(Type::Int),
             Step::Constant(n) => optimizer.int(n),
-            Step::Pure(op, operands) => optimizer.pure(op, operands.map(|operand| names[operand])),
+            Step::Pure(op, operands) => optimizer.pure(op, &operands.map(|operand| names[operand])),
             Step::Guard(flag, expected) => {
-                let state =
-                    State { level: LevelId(0), values: vec![], slots: vec![], stack_height: 0, may_bridge: true };
+                let state = State {
+                    level: LevelId(0),
+                    values: vec![],
+                    slots: vec![],
+                    stack_height: 0,
+                    departure: Departure::Branch,
+                    stack_top: None,
+                };
                 match optimizer.test_for(names[flag], expected) {
                     Ok(test) => optimizer.guard(test, state),
                     Err(passes) => assert!(passes, "a guard that has passed is said to fail: {steps:?}"),

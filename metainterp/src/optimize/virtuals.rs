@@ -3,29 +3,45 @@
 //!
 //! Invariant: no instruction has a virtual operand, and no real object refers to a virtual one.
 
-use super::{Optimizer, Snapshot};
-use crate::resume::{State, Virtual};
-use sidewinder_backend::{Constant, FieldId, Inst, Op, Ref};
+use super::Optimizer;
+use super::calls::Refs;
+use super::facts::Role;
+use crate::resume::Virtual;
+use rustc_hash::FxHashSet;
+use sidewinder_backend::{Constant, FieldId, Inst, Op, Ref, Type};
 use sidewinder_gc::Record;
 use smallvec::SmallVec;
 
 impl Optimizer {
     pub fn new_virtual(&mut self, record: Record, length: usize) -> Ref {
-        let name = self.emit(Inst::new(Op::New, &[]));
-        let fact = &mut self.facts[name.index()];
-        (fact.is_placeholder, fact.detail) = (true, self.virtuals.len() as u32);
         self.virtuals.push(Virtual { record, length, fields: Vec::new() });
-        name
+        self.emit_as(Role::Placeholder(self.virtuals.len() as u32 - 1), Inst::new(Op::New, &[]))
     }
 
     /// `value` has been resolved.
     #[inline]
     pub(super) fn is_virtual(&self, value: Ref) -> bool {
-        !value.is_constant() && self.facts[value.index()].is_placeholder
+        !value.is_constant() && matches!(self.facts[value.index()].role, Role::Placeholder(_))
+    }
+
+    pub fn is_unallocated(&self, value: Ref) -> bool {
+        self.is_virtual(self.resolve(value))
+    }
+
+    fn virtual_index(&self, value: Ref) -> Option<usize> {
+        match self.trace.definition(value).map(|_| self.facts[value.index()].role) {
+            Some(Role::Placeholder(index)) => Some(index as usize),
+            _ => None,
+        }
+    }
+
+    pub(super) fn virtual_contents(&self, value: Ref) -> Option<&Virtual<Ref>> {
+        self.virtual_index(value).map(|index| &self.virtuals[index])
     }
 
     pub(super) fn contents(&mut self, object: Ref) -> &mut Virtual<Ref> {
-        &mut self.virtuals[self.facts[object.index()].detail as usize]
+        let index = self.virtual_index(object).expect("it is virtual");
+        &mut self.virtuals[index]
     }
 
     /// The position of an item, which is `None` for a field. Fails unless the object is virtual and the index known.
@@ -64,18 +80,28 @@ impl Optimizer {
     }
 
     /// The virtual objects that `roots` lead to, with their contents resolved.
-    fn reachable(&mut self, roots: impl IntoIterator<Item = Ref>) -> Vec<(Ref, Virtual<Ref>)> {
-        let mut found: Vec<(Ref, Virtual<Ref>)> = Vec::new();
+    pub(super) fn reachable(&self, roots: impl IntoIterator<Item = Ref>) -> Vec<(Ref, Virtual<Ref>)> {
+        let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
         let mut pending: SmallVec<[Ref; 8]> = roots.into_iter().filter(|&root| self.is_virtual(root)).collect();
         while let Some(object) = pending.pop() {
-            if found.iter().all(|(name, _)| *name != object) {
-                let mut contents = self.contents(object).clone();
-                contents.fields.iter_mut().for_each(|(.., value)| *value = self.resolve(*value));
-                pending.extend(contents.fields.iter().map(|field| field.2).filter(|&value| self.is_virtual(value)));
+            if let Some(contents) = self.virtual_contents(object).filter(|_| seen.insert(object)) {
+                let contents = contents.map(|value| self.resolve(value));
+                pending.extend(contents.fields.iter().map(|field| field.2));
                 found.push((object, contents));
             }
         }
         found
+    }
+
+    /// What is virtual needs no keeping, but what it refers to does.
+    pub fn keep_alive(&mut self, value: Ref) {
+        let value = self.resolve(value);
+        let fields = self.reachable([value]).into_iter().flat_map(|(_, contents)| contents.fields).map(|field| field.2);
+        for kept in fields.chain([value]) {
+            if !kept.is_constant() && !self.is_virtual(kept) && self.trace.ty(kept) == Type::Value {
+                self.emit(Inst::new(Op::KeepAlive, &[kept]));
+            }
+        }
     }
 
     /// Resolves `value`, allocating it if it is virtual. All that it leads to is allocated before any field is stored,
@@ -89,11 +115,10 @@ impl Optimizer {
         for &(name, Virtual { record, length, .. }) in &objects {
             let size = record.layout().size(length, record.slot_count()).expect("a virtual object is small");
             let operands = [self.int(record.header().bits() as i64), self.int(size as i64)];
-            let object = self.emit(Inst::new(Op::New, &operands));
-            // The replay of a loop makes it virtual again from this.
-            self.facts[object.index()].detail = self.facts[name.index()].detail;
+            let contents = self.virtual_index(name).expect("it is virtual") as u32;
+            let object = self.emit_as(Role::Allocation(contents), Inst::new(Op::New, &operands));
             self.facts[name.index()].same_as = Some(object);
-            self.learn_new_object(object, record);
+            self.learn_record(object, record);
             if record.layout().item_size != 0 {
                 let length = self.int(length as i64);
                 self.initialize(object, None, self.header.length, length);
@@ -108,19 +133,7 @@ impl Optimizer {
         self.resolve(value)
     }
 
-    pub(super) fn materialize_all(&mut self, values: &[Ref]) -> SmallVec<[Ref; 4]> {
+    pub(super) fn materialize_all(&mut self, values: &[Ref]) -> Refs {
         values.iter().map(|&value| self.materialize(value)).collect()
-    }
-
-    pub(super) fn snapshot(&mut self, mut state: State<Ref>) -> Snapshot {
-        let slots = state.slots.iter_mut().map(|(_, value)| value).filter(|value| **value != Ref::NONE);
-        for value in state.values.iter_mut().chain(slots) {
-            *value = self.resolve(*value);
-            if let Some(inst) = self.trace.definition(*value).filter(|inst| inst.op == Op::Not) {
-                *value = self.evaluate(Op::Not, [inst.operand(0); 2]).unwrap_or(*value);
-            }
-        }
-        let virtuals = self.reachable(state.values.iter().copied().chain(state.slots.iter().map(|slot| slot.1)));
-        Snapshot { state, virtuals }
     }
 }

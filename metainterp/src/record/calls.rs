@@ -8,10 +8,12 @@ use crate::data::Kind;
 use crate::frame::LENGTH_SHIFT;
 use crate::jit::jit;
 use crate::machine::Held;
-use sidewinder_backend::{CallDescr, CallId, Effects, Op, Ref, Type};
+use crate::optimize::Refs;
+use sidewinder_backend::{CallDescr, Convention, Effects, Inst, Op, Ref, Storage};
 use sidewinder_gc::Record;
 use sidewinder_gc::raw::{self, header};
 use smallvec::SmallVec;
+use std::rc::Rc;
 
 /// Bigger objects are neither removed nor allocated inline.
 const MAX_INLINE_SIZE: usize = 512;
@@ -34,6 +36,7 @@ pub(crate) unsafe extern "C" fn allocate_zeroed(words: *mut u64) {
 
 impl Recorder {
     pub fn allocate(&mut self, record: Record, length: Held, object: Held) -> Held {
+        self.effort.operations += 1;
         let (layout, count) = (record.layout(), length.bits as usize);
         let small = layout.size(count, record.slot_count()).is_some_and(|size| size <= MAX_INLINE_SIZE);
         if small && !layout.born_old && self.knows(length) {
@@ -42,12 +45,15 @@ impl Recorder {
         let id = jit().descrs.borrow_mut().call(CallDescr {
             name: "allocate_zeroed",
             address: allocate_zeroed as sidewinder_backend::Function as usize,
-            arguments: vec![Type::Int; 2],
-            results: vec![Type::Value],
+            convention: Convention::Words,
+            arguments: vec![Storage::I64; 2],
+            results: vec![Storage::Value],
             effects: Effects::Writes(Vec::new()),
         });
         let arguments = [self.optimizer.int(record.index().into()), self.name(length)];
-        Held { name: self.optimizer.call(id, &arguments)[0], ..object }
+        let name = self.optimizer.call(id, &arguments)[0];
+        self.optimizer.learn_allocation(name, record, arguments[1]);
+        Held { name, ..object }
     }
 
     /// How many of `portals` active calls the limit does not count while the trace runs.
@@ -57,57 +63,54 @@ impl Recorder {
 
     pub fn can_call(&mut self, portals: usize, allowed: Held) -> Held {
         let operands = [self.optimizer.int(self.uncounted(portals)), self.optimizer.calls_left()];
-        let name = self.optimizer.pure(Op::IntLt, operands);
+        let name = self.optimizer.pure(Op::IntLt, &operands);
         self.named(allowed, name)
     }
 
-    /// Returns the names of the results, or `None` if they are constants.
-    pub fn call(
-        &mut self,
-        id: CallId,
-        descr: &CallDescr,
-        arguments: &[Held],
-        portals: usize,
-    ) -> Option<SmallVec<[Ref; 4]>> {
-        if descr.effects == Effects::Pure && arguments.iter().all(|&argument| self.knows(argument)) {
-            return None;
-        }
+    /// `inst` is a call with its descr, and `operand` what it takes besides its arguments. `portals` guest calls are
+    /// active. Returns the names of the results.
+    pub fn call(&mut self, inst: Inst, operand: Option<Held>, arguments: &[Held], portals: usize) -> Refs {
+        self.effort.operations += 1;
         let frames = arguments.iter().filter(|argument| argument.kind == Kind::Frame);
         let lent: Vec<_> = frames.flat_map(|frame| self.slot_names(frame.frame())).collect();
-        let uncounted = if descr.effects == Effects::Anything { self.uncounted(portals) } else { 0 };
-        Some(self.lending(&lent, uncounted, |recorder| {
+        let uncounted = inst.may_collect(&jit().descrs.borrow()).then(|| self.uncounted(portals));
+        self.lending(&lent, uncounted, |recorder| {
             let mut offset = -(lent.len() as i64);
-            let name = |&argument: &Held| {
-                if argument.kind != Kind::Frame {
-                    return recorder.name(argument);
+            let name = |&argument: &Held| match argument.kind {
+                Kind::Frame if argument.frame().len() == 0 => recorder.optimizer.int(0),
+                Kind::Frame => {
+                    let (optimizer, length) = (&mut recorder.optimizer, argument.frame().len() as i64);
+                    let start = optimizer.int(offset);
+                    offset += length;
+                    let operands =
+                        [optimizer.effect(Op::StackAddress, &[start]), optimizer.int(length << LENGTH_SHIFT)];
+                    optimizer.pure(Op::IntOr, &operands)
                 }
-                let (optimizer, length) = (&mut recorder.optimizer, argument.frame().len() as i64);
-                let start = optimizer.int(offset);
-                offset += length;
-                let operands = [optimizer.effect(Op::StackAddress, &[start]), optimizer.int(length << LENGTH_SHIFT)];
-                optimizer.pure(Op::IntOr, operands)
+                _ => recorder.name(argument),
             };
             let arguments: SmallVec<[Ref; 8]> = arguments.iter().map(name).collect();
-            recorder.optimizer.call(id, &arguments)
-        }))
+            let operand = operand.map(|operand| recorder.name(operand));
+            recorder.optimizer.call_like(inst, operand.as_slice(), &arguments)
+        })
     }
 
     /// Runs `frame`, which is the topmost, from `target` to its return, and pops it. `callers` portals are below it.
-    pub fn call_trace(&mut self, target: &Anchor, frame: Frame, callers: usize) -> [Ref; 2] {
+    pub fn call_trace(&mut self, target: Rc<Anchor>, frame: Frame, callers: usize) -> [Ref; 2] {
         assert!(
             frame.is_topmost() && self.offset(frame) >= self.real_slots,
             "a portal is called with the newest frame"
         );
-        let slots = self.slot_names(frame);
+        self.effort.operations += 1;
+        let slots = self.slot_names(frame.with_hidden_slots());
         self.pop_frame(frame);
-        let uncounted = self.uncounted(callers);
-        match &target.arguments {
-            Some(live) => {
-                let arguments: Vec<_> = live.iter().map(|&slot| slots[slot]).collect();
-                self.lending(&[], uncounted, |recorder| recorder.optimizer.call_trace(target.entry, &arguments))
-            }
-            None => self.lending(&slots, uncounted + 1, |recorder| recorder.optimizer.call_trace(target.entry, &[])),
-        }
+        let (lent, arguments, uncounted) = match &target.arguments {
+            Some(live) => (&[][..], live.iter().map(|&slot| slots[slot]).collect(), self.uncounted(callers)),
+            None => (&slots[..], Vec::new(), self.uncounted(callers) + 1),
+        };
+        let (inst, entry) = (Inst::new(Op::CallTrace, &[]), self.link_to(target));
+        let results =
+            self.lending(lent, Some(uncounted), |recorder| recorder.optimizer.call_like(inst, &[entry], &arguments));
+        [results[0], results[1]]
     }
 
     fn slot_names(&mut self, frame: Frame) -> Vec<Ref> {
@@ -115,7 +118,10 @@ impl Recorder {
         (first..first + frame.len()).map(|slot| self.slot_name(slot)).collect()
     }
 
-    fn lending<R>(&mut self, slots: &[Ref], uncounted: i64, call: impl FnOnce(&mut Recorder) -> R) -> R {
+    /// `uncounted` is given for a call that may do anything.
+    fn lending<R>(&mut self, slots: &[Ref], uncounted: Option<i64>, call: impl FnOnce(&mut Recorder) -> R) -> R {
+        // Its `guard_not_forced` needs this, which cannot be asked once the stack has grown.
+        let uncounted = uncounted.inspect(|_| _ = self.stack_top()).unwrap_or(0);
         let (count, null) = (slots.len() as i64, self.optimizer.null());
         // The stack grows first: storing a virtual object allocates it, and a collection would not see above the top.
         self.optimizer.adjust(Op::StackGrow, count);

@@ -1,55 +1,63 @@
-//! The recorder: turns what the machine does into operations for the optimizer, and decides where a trace ends.
+//! The recorder: turns what the machine does into operations for the optimizer.
 //!
 //! Invariant: frames exist only here. `slots` says what each slot of the value stack holds, from the root frame up, and
 //! the trace touches the real stack only to load a slot of a real root frame, or to hand a frame or `Args` to other code.
 
 mod calls;
+mod ending;
 mod snapshot;
 
 pub(crate) use calls::allocate_zeroed;
+pub(crate) use ending::Verdict;
 
-use crate::anchor::{Anchor, Patience, Watcher};
+use crate::Frame;
+use crate::anchor::{Anchor, Patience};
+use crate::data::Kind;
+use crate::inspect::MARK;
 use crate::jit::jit;
-use crate::machine::{Held, Stack};
+use crate::machine::Held;
 use crate::optimize::Optimizer;
-use crate::portal::{COMPILED, Counters, Position};
-use crate::resume::Exit;
-use crate::{Frame, report};
-use sidewinder_backend::{Constant, ExitId, FieldId, Gap, Op, Ref};
+use crate::portal::Position;
+use crate::report::{self, Effort};
+use crate::tree::{Compiled, Tree};
+use sidewinder_backend::{Constant, ExitId, FieldId, Gap, Inst, Op, Ref};
 use sidewinder_gc::Value;
-use snapshot::Levels;
+use snapshot::SharedLevels;
+use std::cell::Cell;
 use std::rc::Rc;
 
-/// Past this many instructions, a trace is cut at the next merge point.
-const MAX_LENGTH: usize = 6000;
-/// Past this many bridges, a tree's new ones end at the guest's next join, so that its code grows no faster than paths meet.
-const MAX_FREE_BRIDGES: u32 = 64;
+/// After this many bridges in a row for one value, the tracer stops trying to promote it.
+const MAX_PROMOTIONS: u32 = 8;
 
 #[derive(Clone)]
 pub(crate) enum Origin {
-    Anchor(Rc<Anchor>),
-    Exit(ExitId, Rc<Exit>),
+    Anchor(Rc<Tree>),
+    Exit(ExitId, Rc<Compiled>),
 }
 
 impl Origin {
-    /// Where the trace's tree starts.
-    pub fn anchor(&self) -> &Rc<Anchor> {
+    pub fn tree(&self) -> &Rc<Tree> {
         match self {
-            Origin::Anchor(anchor) => anchor,
-            Origin::Exit(_, exit) => &exit.tree.anchor,
+            Origin::Anchor(tree) => tree,
+            Origin::Exit(_, parent) => &parent.tree,
         }
+    }
+
+    /// Where the trace's tree starts.
+    pub fn anchor(&self) -> &Anchor {
+        &self.tree().anchor
     }
 
     pub fn patience(&self) -> &Patience {
         match self {
-            Origin::Anchor(anchor) => &anchor.patience,
-            Origin::Exit(_, exit) => &exit.patience,
+            Origin::Anchor(tree) => &tree.anchor.patience,
+            Origin::Exit(id, parent) => &parent.exit(*id).patience,
         }
     }
 
     pub fn gap(&self) -> Gap {
         match self {
-            Origin::Anchor(anchor) => Gap::Entry(anchor.entry),
+            Origin::Anchor(tree) => Gap::Entry(tree.anchor.entry),
             Origin::Exit(id, _) => Gap::Exit(*id),
         }
     }
@@ -64,26 +72,21 @@ enum Slot {
     Dead,
 }
 
-/// What to do at a merge point.
-pub(crate) enum Verdict {
-    Continue,
-    CloseLoop,
-    /// Leave the rest of this guest call to the trace that starts here.
-    Link,
-}
-
 pub(crate) struct Recorder {
     pub origin: Origin,
     pub optimizer: Optimizer,
-    pub watcher: Rc<Watcher>,
-    /// The last merge point.
-    pub position: Position,
+    /// Those that its calls run, which must stay alive.
+    pub programs: Vec<Value>,
+    pub links: Vec<Rc<Anchor>>,
+    /// Set when a call has got at a frame in a way that the trace would not notice.
+    pub is_disturbed: Cell<bool>,
+    pub effort: Effort,
     /// The address of the root frame.
-    pub root: u64,
+    root: u64,
     slots: Vec<Slot>,
     /// How many of them are really on the stack when the trace runs.
     real_slots: usize,
-    levels: Levels,
+    levels: SharedLevels,
     /// For each active portal, the pcs that it has been at.
     visited: Vec<Vec<usize>>,
 }
@@ -91,24 +94,41 @@ pub(crate) struct Recorder {
 impl Drop for Recorder {
     fn drop(&mut self) {
         self.origin.patience().busy.set(false);
+        if !std::thread::panicking() {
+            report::spent(jit(), &self.effort);
+        }
     }
 }
 
 impl Recorder {
     pub fn new(origin: Origin) -> Box<Recorder> {
         origin.patience().busy.set(true);
-        let (position, real_slots) = (origin.anchor().position, origin.anchor().real_slots());
-        let optimizer = Optimizer::new(&jit().descrs, jit().header);
-        let (watcher, slots, levels, visited) = Default::default();
-        Box::new(Recorder { origin, optimizer, watcher, position, root: 0, slots, real_slots, levels, visited })
+        let (real_slots, optimizer) = (origin.anchor().real_slots(), Optimizer::new(&jit().descrs, jit().header));
+        let (programs, links, is_disturbed, root, slots, levels, visited) = Default::default();
+        let effort = Effort::start();
+        Box::new(Recorder {
+            origin,
+            optimizer,
+            programs,
+            links,
+            is_disturbed,
+            effort,
+            root,
+            slots,
+            real_slots,
+            levels,
+            visited,
+        })
     }
 
-    pub fn is_too_long(&self) -> bool {
-        self.optimizer.length() > MAX_LENGTH
+    /// `stack` is all that the trace has of the value stack when it starts.
+    pub fn set_stack(&mut self, stack: Frame) {
+        self.root = stack.address();
+        self.slots.resize(stack.len(), Slot::Untouched);
     }
 
-    pub fn is_far_too_long(&self) -> bool {
-        self.optimizer.length() > MAX_LENGTH * 4
+    pub fn stop_tracing(&mut self) {
+        self.effort.stop_tracing();
     }
 
     #[inline]
@@ -130,25 +150,50 @@ impl Recorder {
         held.is_constant() || self.optimizer.known(held.name).is_some()
     }
 
-    pub fn operation(&mut self, op: Op, operands: [Held; 2], result: Held) -> Held {
+    /// Whether this is a bridge from a promotion that has had too many, and has yet to get past it.
+    pub fn is_tired_of_promoting(&self) -> bool {
+        matches!(&self.origin, Origin::Exit(id, parent) if parent.retries_at(*id) >= MAX_PROMOTIONS)
+            && !self.levels.has_any()
+    }
+
+    pub fn operation<const N: usize>(&mut self, op: Op, operands: [Held; N], result: Held) -> Held {
+        self.effort.operations += 1;
         let operands = operands.map(|operand| self.name(operand));
-        let name = self.optimizer.pure(op, operands);
+        let name = self.optimizer.pure(op, &operands);
         self.named(result, name)
     }
 
-    pub fn load(&mut self, object: Held, index: Option<Held>, field: FieldId, loaded: Held) -> Held {
-        let (object, index) = (self.name(object), index.map(|index| self.name(index)));
+    /// `base` is an object, or a raw address.
+    pub fn load(&mut self, base: Held, index: Option<Held>, field: FieldId, loaded: Held) -> Held {
+        self.effort.operations += 1;
+        let (object, index) = (self.name(base), index.map(|index| self.name(index)));
+        if let (Kind::Int, Some(index)) = (base.kind, index) {
+            let inst = Inst::new(Op::RawLoad, &[]).with_field(field).typed(loaded.kind.ty());
+            return Held { name: self.optimizer.effect_like(inst, &[object, index], &[]), ..loaded };
+        }
         let name = self.optimizer.load(object, index, field);
         self.named(loaded, name)
     }
 
-    pub fn store(&mut self, object: Held, index: Option<Held>, field: FieldId, value: Held) {
-        let (object, index, value) = (self.name(object), index.map(|index| self.name(index)), self.name(value));
-        self.optimizer.store(object, index, field, value);
+    pub fn store(&mut self, base: Held, index: Option<Held>, field: FieldId, value: Held) {
+        self.effort.operations += 1;
+        let (object, index, value) = (self.name(base), index.map(|index| self.name(index)), self.name(value));
+        if let (Kind::Int, Some(index)) = (base.kind, index) {
+            self.optimizer.effect_like(Inst::new(Op::RawStore, &[]).with_field(field), &[object, index, value], &[]);
+        } else {
+            self.optimizer.store(object, index, field, value);
+        }
     }
 
-    pub fn set_height(&mut self, height: usize) {
-        self.slots.resize(height, Slot::Untouched);
+    pub fn copy_items(&mut self, field: FieldId, list: [Held; 5]) {
+        self.effort.operations += 1;
+        let list = list.map(|held| self.name(held));
+        self.optimizer.copy_items(field, list);
+    }
+
+    pub fn keep_alive(&mut self, held: Held) {
+        let name = self.name(held);
+        self.optimizer.keep_alive(name);
     }
 
     /// Counted from the root frame.
@@ -158,11 +203,11 @@ impl Recorder {
     }
 
     pub fn push_frame(&mut self, frame: Frame) {
-        self.set_height(self.offset(frame) + frame.len());
+        self.slots.resize(self.offset(frame) + frame.with_hidden_slots().len(), Slot::Untouched);
     }
 
     pub fn pop_frame(&mut self, frame: Frame) {
-        self.set_height(self.offset(frame));
+        self.slots.truncate(self.offset(frame));
     }
 
     fn slot_name(&mut self, slot: usize) -> Ref {
@@ -185,83 +230,38 @@ impl Recorder {
         self.slots[slot] = Slot::Written(self.name(value));
     }
 
-    /// A null stays: it may be a local that was unbound, which must not find its old value when it is live again.
-    fn drop_dead_slots(&mut self, position: Position, frame: Frame) {
-        let (first, null) = (self.offset(frame), self.optimizer.null());
-        for (index, slot) in self.slots[first..].iter_mut().enumerate() {
-            if matches!(*slot, Slot::Written(name) if name != null) && !position.is_live(index) {
-                *slot = Slot::Dead;
-                frame.set(index, Value::NULL);
+    pub fn has_virtual_in(&self, frame: Frame, index: usize) -> bool {
+        matches!(self.slots.get(self.offset(frame) + index), Some(&Slot::Written(name)) if self.optimizer.is_unallocated(name))
+    }
+
+    /// Allocates the virtual objects in the slots from `first` up to `end`, or to the top.
+    pub fn materialize_slots(&mut self, first: Frame, end: Option<Frame>) {
+        for slot in &self.slots[self.offset(first)..end.map_or(self.slots.len(), |end| self.offset(end))] {
+            if let &Slot::Written(name) = slot {
+                self.optimizer.materialize(name);
             }
         }
     }
 
-    pub fn enter_portal(&mut self) {
+    /// The slots of the scope that the trace has opened for a virtual reference, if it knows this to be that reference.
+    pub fn scope_of(&mut self, reference: Held) -> Option<Frame> {
+        let (mark, reference) = (Slot::Written(self.name(MARK.into())), self.name(reference));
+        let is_scope = |pair: &[Slot]| {
+            pair[0] == mark && matches!(pair[1], Slot::Written(name) if self.optimizer.are_same(name, reference))
+        };
+        // SAFETY: a scope has three slots.
+        self.slots
+            .windows(2)
+            .rposition(is_scope)
+            .map(|first| unsafe { Frame::at((self.root as *mut Value).wrapping_add(first), 3) })
+    }
+
+    pub fn enter_portal(&mut self, position: Position) {
         self.visited.push(Vec::new());
+        self.programs.push(position.program());
     }
 
     pub fn leave_portal(&mut self) {
         self.visited.pop();
-    }
-
-    pub fn merge_point(&mut self, position: Position, frame: Frame, looped: bool, stack: &mut Stack) -> Verdict {
-        assert!(frame.is_topmost(), "a portal has pushed a frame and not popped it");
-        self.position = position;
-        self.drop_dead_slots(position, frame);
-        let is_start =
-            matches!(self.origin, Origin::Anchor(_)) && self.visited.len() == 1 && self.visited[0].is_empty();
-        // Every cycle, of jumps or of calls, passes one of these.
-        if looped || is_start && self.origin.anchor().is_call {
-            self.poll(stack);
-        }
-        let verdict = if is_start { Verdict::Continue } else { self.judge(position, looped) };
-        self.visited.last_mut().into_iter().for_each(|visited| visited.push(position.pc));
-        if report::wants_notes() {
-            self.optimizer.note(position.describe().into());
-        }
-        verdict
-    }
-
-    fn judge(&self, position: Position, looped: bool) -> Verdict {
-        let anchor = self.origin.anchor();
-        if self.visited.len() == 1 && anchor.arguments.is_none() {
-            if matches!(self.origin, Origin::Anchor(_)) && !anchor.is_call && position.pc == anchor.position.pc {
-                return Verdict::CloseLoop;
-            }
-            // With a real frame a link is a jump, so it is worth making as soon as there is something to jump to.
-            if position.counters().get(Counters::index(position.pc, false)) & COMPILED != 0 {
-                return Verdict::Link;
-            }
-        }
-        // Not on the first visit, so that a loop that runs no turn, or a generator's back edge, is still inlined.
-        let is_loop = looped && self.visited.last().is_some_and(|visited| visited.contains(&position.pc));
-        let should_merge = anchor.bridges.get() >= MAX_FREE_BRIDGES && position.is_join();
-        if is_loop || should_merge || self.is_too_long() { Verdict::Link } else { Verdict::Continue }
-    }
-
-    pub fn close_loop(&mut self) {
-        if !self.optimizer.peel(&self.changed_slots(), self.real_slots) {
-            self.jump_to(&self.origin.anchor().clone());
-        }
-    }
-
-    pub fn link(&mut self, target: &Anchor, frame: Frame) {
-        if self.origin.anchor().arguments.is_none() {
-            return self.jump_to(target);
-        }
-        let [succeeded, value] = self.call_trace(target, frame, 0);
-        self.optimizer.effect(Op::Finish, &[succeeded, value]);
-    }
-
-    fn jump_to(&mut self, target: &Anchor) {
-        for (slot, name) in self.changed_slots().into_iter().filter(|&(_, name)| name != Ref::NONE) {
-            self.optimizer.stack_store(i64::from(slot) - self.real_slots as i64, name);
-        }
-        self.optimizer.jump_to_trace(target.entry);
-    }
-
-    pub fn finish(&mut self, succeeded: Held, value: Held) {
-        let operands = [self.name(succeeded), self.name(value)];
-        self.optimizer.effect(Op::Finish, &operands);
     }
 }

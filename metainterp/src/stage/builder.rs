@@ -9,7 +9,7 @@ use crate::data::Kind;
 use crate::jitcode::{JitCode, Operand, Register, Step, Target};
 use crate::portal::PortalInfo;
 use rustc_hash::FxHashMap;
-use sidewinder_backend::{MAX_CALL_WORDS, Op, Type};
+use sidewinder_backend::{Form, MAX_CALL_WORDS, Op, Type};
 use smallvec::SmallVec;
 use std::cell::RefCell;
 
@@ -43,7 +43,7 @@ pub(crate) fn build(portal: Option<&'static PortalInfo>, stage: impl FnOnce()) -
         *builder = Builder::default();
         // What an expression that never returns is made of.
         let zero = builder.constant(0, Kind::Int);
-        builder.words.resize(MAX_CALL_WORDS * 4, zero);
+        builder.words.resize(MAX_CALL_WORDS * 2, zero);
     });
     stage();
     let Builder { steps, labels, constants, register_count, .. } = BUILDER.take();
@@ -91,16 +91,21 @@ impl Builder {
     }
 
     pub fn operation(&mut self, op: Op, operands: [Operand; 2]) -> Operand {
-        let on_ints = op.operands().iter().chain([&op.result()]).all(|form| form.ty() == Some(Type::Int));
+        let on_ints =
+            op.operands().iter().chain([&op.result()]).all(|form| matches!(form, Form::Of(Type::Int) | Form::Flag));
         if let (true, [Some(a), Some(b)]) = (on_ints, operands.map(|operand| self.constant_bits(operand))) {
             // SAFETY: no operand is a value.
-            return self.constant(unsafe { op.evaluate([a, b]) }, Kind::Int);
+            return self.constant(unsafe { op.evaluate([a, b, 0]) }, Kind::Int);
         }
         self.produce(|to| Step::Op { op, to, operands })
     }
 
-    pub fn promote(&mut self, from: Operand) -> Operand {
-        if self.constant_bits(from).is_some() { from } else { self.produce(|to| Step::Promote { to, from }) }
+    pub fn promote(&mut self, from: Operand, may_give_up: bool) -> Operand {
+        if self.constant_bits(from).is_some() {
+            from
+        } else {
+            self.produce(|to| Step::Promote { to, from, may_give_up })
+        }
     }
 
     pub fn label(&mut self) -> Target {

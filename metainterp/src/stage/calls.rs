@@ -3,10 +3,10 @@
 use super::control::choose;
 use super::{Kind, Var, Words, builder, err, ok};
 use crate::jit::jit;
-use crate::jitcode::{Call, Callee, Operand, PORTAL_STATE, Step};
+use crate::jitcode::{Call, Callee, Intrinsic, Operand, PORTAL_STATE, Step};
 use crate::portal::{Portal, info};
 use crate::{Data, Frame};
-use sidewinder_backend::{self as backend, CallDescr, MAX_CALL_WORDS};
+use sidewinder_backend::{self as backend, CallDescr, Convention, MAX_CALL_WORDS, Storage};
 use sidewinder_gc::Value;
 use std::cell::OnceCell;
 
@@ -20,6 +20,7 @@ pub fn finish<T: Data>(result: Var<T>) {
 
 /// A portal returns a flag and the payload that it names, as a trace does, and then its frame.
 pub fn finish_portal<E: Data>(result: Var<Result<Value, E>>) {
+    crate::inspect::leave::twin();
     let (frame, failed) = (builder::single(Operand::register(PORTAL_STATE[0])), super::label());
     leave(&[super::constant(true).words(), result.require_ok(failed).words(), frame]);
     failed.place();
@@ -56,18 +57,31 @@ pub fn call_portal<P: Portal>(frame: Var<Frame>, code: Var<P::Code>, pc: Var<usi
     choose(|fail| succeeded.require(fail), || ok::<_, Value>(payload), || err(payload)).part(0)
 }
 
-#[inline(never)]
+pub(crate) fn intrinsic<R: Data>(intrinsic: Intrinsic, arguments: &[Words]) -> Var<R> {
+    Var::new(append(Callee::Intrinsic(intrinsic), arguments, R::WORDS))
+}
+
 pub fn promote<T: Data>(value: Var<T>) -> Var<T> {
-    Var::new(builder::with(|builder| {
+    Var::new(promote_words(value.words(), false))
+}
+
+pub(crate) fn try_promote<T: Data>(value: Var<T>) -> Var<T> {
+    Var::new(promote_words(value.words(), true))
+}
+
+#[inline(never)]
+fn promote_words(words: Words, may_give_up: bool) -> Words {
+    builder::with(|builder| {
         let promoted: Vec<_> =
-            builder.flatten(&[value.words()]).into_iter().map(|word| builder.promote(word)).collect();
+            builder.flatten(&[words]).into_iter().map(|word| builder.promote(word, may_give_up)).collect();
         builder.group(promoted)
-    }))
+    })
 }
 
 pub enum Effects<'a> {
     Pure,
-    /// The names of the fields.
+    /// These two have the names of the fields.
+    Reads(&'a [&'static str]),
     Writes(&'a [&'static str]),
     WritesEverything,
     Anything,
@@ -78,13 +92,14 @@ pub fn residual<P: Data, R: Data, F: Fn(P) -> R + Copy>(
     name: &'static str,
     _function: F,
     effects: Effects,
+    is_conditional: bool,
     arguments: &[Words],
 ) -> Var<R> {
     const {
         assert!(P::WORDS <= MAX_CALL_WORDS && R::WORDS <= MAX_CALL_WORDS, "a residual function's signature is too long")
     };
     const { assert!(size_of::<F>() == 0) };
-    let callee = describe(name, shim::<P, R, F>, [P::kinds, R::kinds], effects);
+    let callee = describe(name, shim::<P, R, F>, [P::kinds, R::kinds], effects, is_conditional);
     Var::new(append(callee, arguments, R::WORDS))
 }
 
@@ -103,6 +118,7 @@ fn describe(
     function: backend::Function,
     kinds: [fn(&mut Vec<Kind>); 2],
     effects: Effects,
+    is_conditional: bool,
 ) -> Callee {
     let [arguments, results] = kinds.map(|list| {
         let mut kinds = Vec::new();
@@ -111,18 +127,18 @@ fn describe(
     });
     assert!(!results.contains(&Kind::Frame), "the residual function `{name}` cannot return a frame or `Args`");
     let effects = match effects {
-        Effects::Pure => {
-            assert!(
-                !arguments.contains(&Kind::Frame),
-                "the residual function `{name}` takes `Args`, so it is not pure"
-            );
-            backend::Effects::Pure
+        Effects::Pure | Effects::Reads(_) if arguments.contains(&Kind::Frame) => {
+            panic!("the residual function `{name}` takes `Args`, so its results cannot be reused")
         }
+        Effects::Pure => backend::Effects::Pure,
+        Effects::Reads(fields) => backend::Effects::Reads(fields.to_vec()),
         Effects::Writes(fields) => backend::Effects::Writes(fields.to_vec()),
         Effects::WritesEverything => backend::Effects::WritesEverything,
         Effects::Anything => backend::Effects::Anything,
     };
-    let [arguments, results] = [arguments, results].map(|kinds| kinds.into_iter().map(Kind::ty).collect());
-    let descr = CallDescr { name, address: function as usize, arguments, results, effects };
-    Callee::Residual(jit().descrs.borrow_mut().call(descr.clone()), descr)
+    let [arguments, results] =
+        [arguments, results].map(|kinds| kinds.into_iter().map(|kind| Storage::of(kind.ty())).collect());
+    let descr =
+        CallDescr { name, address: function as usize, convention: Convention::Words, arguments, results, effects };
+    Callee::Residual { id: jit().descrs.borrow_mut().call(descr.clone()), descr, is_conditional }
 }

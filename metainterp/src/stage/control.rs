@@ -163,7 +163,12 @@ impl<T: Data> Var<T> {
     where
         T: Scalar,
     {
-        const { assert!(!matches!(T::STORAGE, Storage::F64), "a traced `match` on floats needs literals; use `==`") };
+        const {
+            assert!(
+                !matches!(T::STORAGE, Storage::F32 | Storage::F64),
+                "a traced `match` on floats needs literals; use `==`"
+            )
+        };
         self.variant_case(constant)
     }
 

@@ -6,6 +6,7 @@ mod calls;
 mod control;
 mod numbers;
 mod objects;
+mod places;
 mod tidy;
 pub mod twins;
 
@@ -15,6 +16,7 @@ pub use calls::*;
 pub use control::*;
 pub use numbers::*;
 pub use objects::*;
+pub use places::{Place, Storable};
 
 pub use crate::data::{Integer, Kind, Scalar};
 pub use crate::jitcode::Mutability;
@@ -52,7 +54,7 @@ impl<T: Data> Var<T> {
     }
 
     fn zeroed() -> Var<T> {
-        Var::new(builder::constants(&[0; MAX_CALL_WORDS * 4], T::kinds))
+        Var::new(builder::constants(&[0; MAX_CALL_WORDS * 2], T::kinds))
     }
 
     pub fn words(self) -> Words {

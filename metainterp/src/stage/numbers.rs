@@ -1,8 +1,9 @@
-//! Staging Rust's operators. Invariant: an integer's word is its value extended to 64 bits, by its own signedness.
+//! Staging Rust's operators. Invariant: an integer's word is its value extended to 64 bits, by its own signedness,
+//! and an `f32`'s is the `f64` that equals it.
 //!
 //! Overflow wraps, as it does in a release build. Division by zero panics, as it does in any.
 
-use super::control::assert;
+use super::control::{assert, choose};
 use super::{Integer, Scalar, Storage, Var, builder, constant};
 use crate::Data;
 use sidewinder_backend::Op;
@@ -14,37 +15,42 @@ pub trait Number: Scalar {}
 macro_rules! numbers {
     ($($ty:ty),*) => { $(impl Number for $ty {})* };
 }
-numbers!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f64);
+numbers!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64);
 
 /// What `as` applies to.
 pub trait Castable: Scalar {}
 impl<T: Integer> Castable for T {}
+impl Castable for f32 {}
 impl Castable for f64 {}
+
+const fn is_float<T: Scalar>() -> bool {
+    matches!(T::STORAGE, Storage::F32 | Storage::F64)
+}
 
 pub(super) fn unary<A: Data, R: Data>(op: Op, a: Var<A>) -> Var<R> {
     binary(op, a, a)
 }
 
-pub(super) fn binary<A: Data, B: Data, R: Data>(op: Op, a: Var<A>, b: Var<B>) -> Var<R> {
+pub(crate) fn binary<A: Data, B: Data, R: Data>(op: Op, a: Var<A>, b: Var<B>) -> Var<R> {
     Var::new(builder::operation(op, a.words(), b.words()))
 }
 
 /// Brings a 64-bit result back into the range of a narrower type.
 #[inline(never)]
 fn wrap(word: Var<i64>, storage: Storage) -> Var<i64> {
-    let spare_bits = 64 - storage.size() as i64 * 8;
-    match (spare_bits, storage.is_signed()) {
-        (0, _) => word,
-        (_, true) => {
-            binary(Op::IntShr, binary::<_, _, i64>(Op::IntShl, word, constant(spare_bits)), constant(spare_bits))
-        }
-        (_, false) => binary(Op::IntAnd, word, constant(u64::MAX >> spare_bits)),
+    match storage {
+        Storage::I8 => unary(Op::SignExtend8, word),
+        Storage::I16 => unary(Op::SignExtend16, word),
+        Storage::I32 => unary(Op::SignExtend32, word),
+        Storage::F32 => unary(Op::RoundToSingle, word),
+        _ if storage.size() == 8 => word,
+        _ => binary(Op::IntAnd, word, constant(storage.widen(u64::MAX))),
     }
 }
 
 #[inline(never)]
 fn arithmetic<T: Number>(int_op: Op, float_op: Op, a: Var<T>, b: Var<T>) -> Var<T> {
-    if T::STORAGE == Storage::F64 { binary(float_op, a, b) } else { wrap(binary(int_op, a, b), T::STORAGE).part(0) }
+    wrap(binary(if is_float::<T>() { float_op } else { int_op }, a, b), T::STORAGE).part(0)
 }
 
 pub fn add<T: Number>(a: Var<T>, b: Var<T>) -> Var<T> {
@@ -60,7 +66,7 @@ pub fn multiply<T: Number>(a: Var<T>, b: Var<T>) -> Var<T> {
 }
 
 pub fn negate<T: Number>(a: Var<T>) -> Var<T> {
-    if T::STORAGE == Storage::F64 { unary(Op::FloatNeg, a) } else { subtract(constant(0_i64).part(0), a) }
+    if is_float::<T>() { unary(Op::FloatNeg, a) } else { subtract(constant(0_i64).part(0), a) }
 }
 
 fn division<T: Number>(signed: Op, unsigned: Op, a: Var<T>, b: Var<T>) -> Var<T> {
@@ -69,7 +75,11 @@ fn division<T: Number>(signed: Op, unsigned: Op, a: Var<T>, b: Var<T>) -> Var<T>
 }
 
 pub fn divide<T: Number>(a: Var<T>, b: Var<T>) -> Var<T> {
-    if T::STORAGE == Storage::F64 { binary(Op::FloatDiv, a, b) } else { division(Op::IntDiv, Op::UintDiv, a, b) }
+    if is_float::<T>() {
+        wrap(binary(Op::FloatDiv, a, b), T::STORAGE).part(0)
+    } else {
+        division(Op::IntDiv, Op::UintDiv, a, b)
+    }
 }
 
 pub fn remainder<T: Number + Integer>(a: Var<T>, b: Var<T>) -> Var<T> {
@@ -119,7 +129,7 @@ pub trait Equatable: Data {
 impl<T: Scalar> Equatable for T {
     fn equal(a: Var<T>, b: Var<T>) -> Var<bool> {
         let op = match T::STORAGE {
-            Storage::F64 => Op::FloatEq,
+            Storage::F32 | Storage::F64 => Op::FloatEq,
             Storage::Value => Op::ValueEq,
             _ => Op::IntEq,
         };
@@ -145,7 +155,7 @@ pub fn unequal<T: Equatable>(a: Var<T>, b: Var<T>) -> Var<bool> {
 #[inline(never)]
 pub fn less<T: Number>(a: Var<T>, b: Var<T>) -> Var<bool> {
     binary(
-        if T::STORAGE == Storage::F64 {
+        if is_float::<T>() {
             Op::FloatLt
         } else if T::IS_SIGNED {
             Op::IntLt
@@ -159,7 +169,7 @@ pub fn less<T: Number>(a: Var<T>, b: Var<T>) -> Var<bool> {
 
 #[inline(never)]
 pub fn at_most<T: Number>(a: Var<T>, b: Var<T>) -> Var<bool> {
-    if T::STORAGE == Storage::F64 { binary(Op::FloatLe, a, b) } else { not(less(b, a)) }
+    if is_float::<T>() { binary(Op::FloatLe, a, b) } else { not(less(b, a)) }
 }
 
 pub fn greater<T: Number>(a: Var<T>, b: Var<T>) -> Var<bool> {
@@ -173,20 +183,25 @@ pub fn at_least<T: Number>(a: Var<T>, b: Var<T>) -> Var<bool> {
 #[inline(never)]
 pub fn cast<A: Castable, R: Number>(a: Var<A>) -> Var<R> {
     const {
-        let (from_float, to_float) = (matches!(A::STORAGE, Storage::F64), matches!(R::STORAGE, Storage::F64));
-        assert!(
-            !from_float || to_float || R::IS_SIGNED && size_of::<R>() == 8,
-            "traced code casts floats only to `i64`"
-        );
-        assert!(
-            !to_float || from_float || A::IS_SIGNED || size_of::<A>() < 8,
-            "traced code cannot cast `u64` to `f64`"
-        );
+        let is_u64 = !A::IS_SIGNED && !is_float::<A>() && size_of::<A>() == 8;
+        assert!(!is_u64 || !matches!(R::STORAGE, Storage::F32), "traced code cannot cast `u64` to `f32`");
     }
-    match (A::STORAGE, R::STORAGE) {
-        (from, to) if from == to => a.part(0),
-        (Storage::F64, _) => unary(Op::FloatToInt, a),
-        (_, Storage::F64) => unary(Op::IntToFloat, a),
+    match (is_float::<A>(), R::STORAGE) {
+        _ if A::STORAGE == R::STORAGE => a.part(0),
+        (true, Storage::I64) => unary(if R::IS_SIGNED { Op::FloatToInt } else { Op::FloatToUint }, a),
+        (true, narrow) if !is_float::<R>() => saturate(unary(Op::FloatToInt, a), narrow).part(0),
+        (false, Storage::F32) => unary(Op::IntToSingle, a),
+        (false, Storage::F64) => {
+            unary(if A::IS_SIGNED || size_of::<A>() < 8 { Op::IntToFloat } else { Op::UintToFloat }, a)
+        }
         (_, to) => wrap(a.part(0), to).part(0),
     }
+}
+
+#[inline(never)]
+fn saturate(n: Var<i64>, storage: Storage) -> Var<i64> {
+    let max = (u64::MAX >> (64 - storage.size() * 8) >> u8::from(storage.is_signed())) as i64;
+    let (min, max) = (constant(if storage.is_signed() { !max } else { 0 }), constant(max));
+    let at_most_max = || choose(|fail| less(max, n).require(fail), || max, || n);
+    choose(|fail| less(n, min).require(fail), || min, at_most_max)
 }

@@ -1,48 +1,18 @@
 //! Staging access to objects. Each checks what its native counterpart checks, so the optimizer sees those checks too.
 
-use super::control::{assert, some_if, statement};
+use super::control::{assert, some_if};
 use super::numbers::{binary, unary};
-use super::operand;
-use super::{Counter, Mutability, Scalar, Storage, Var, builder, compose, constant, equal, label, less, not};
+use super::places::{intern, load, store};
+use super::{
+    Counter, Integer, Mutability, Place, Storable, Storage, Var, builder, constant, equal, label, less, operand,
+};
 use crate::jit::jit;
-use crate::jitcode::Step;
-use crate::{Args, Data};
+use crate::jitcode::{Intrinsic, Step};
+use crate::{Args, Data, residual};
 use sidewinder_backend::{FieldDescr, FieldId, Op};
 use sidewinder_gc::raw::{self, header};
-use sidewinder_gc::{Handle, Record, Value};
+use sidewinder_gc::{Handle, Record, Stored, Value};
 use std::marker::PhantomData;
-
-/// What traced code can load from a field.
-#[diagnostic::on_unimplemented(message = "traced code cannot load or store a field of type `{Self}`")]
-pub trait Storable: Data {
-    const STORAGE: Storage;
-    fn from_word(word: Var<u64>) -> Var<Self>;
-    fn to_word(content: Var<Self>) -> Var<u64>;
-}
-
-impl<T: Scalar> Storable for T {
-    const STORAGE: Storage = <T as Scalar>::STORAGE;
-
-    fn from_word(word: Var<u64>) -> Var<T> {
-        word.part(0)
-    }
-
-    fn to_word(content: Var<T>) -> Var<u64> {
-        content.part(0)
-    }
-}
-
-impl<H: Handle + Scalar> Storable for Option<H> {
-    const STORAGE: Storage = Storage::Value;
-
-    fn from_word(word: Var<u64>) -> Var<Self> {
-        compose(&[not(equal(word.part(0), constant(Value::NULL))).words(), word.words()])
-    }
-
-    fn to_word(content: Var<Self>) -> Var<u64> {
-        content.part(1)
-    }
-}
 
 /// The fields that every object may have. The optimizer knows how they relate.
 #[derive(Clone, Copy)]
@@ -57,7 +27,7 @@ pub(crate) struct HeaderFields {
 
 impl HeaderFields {
     pub fn new(descrs: &mut sidewinder_backend::Descrs) -> HeaderFields {
-        let mut field = |name, offset, storage, mutable| descrs.field(FieldDescr { name, offset, storage, mutable });
+        let mut field = |name, offset, storage, mutable| descrs.field(FieldDescr::new(name, offset, storage, mutable));
         HeaderFields {
             layout: field("header.layout", header::LAYOUT_OFFSET, Storage::U16, false),
             slot_count: field("header.slot_count", header::SLOT_COUNT_OFFSET, Storage::U8, false),
@@ -68,74 +38,140 @@ impl HeaderFields {
     }
 }
 
-#[inline(never)]
-fn load<T: Data>(object: Var<Value>, index: Option<Var<usize>>, field: FieldId, quasi: bool) -> Var<T> {
-    let (object, index) = (operand(object), index.map(operand));
-    Var::new(builder::produce(|to| Step::Load { to, object, index, field, quasi }))
-}
-
-#[inline(never)]
-fn store(object: Var<Value>, index: Option<Var<usize>>, field: FieldId, value: Var<u64>) -> Var<()> {
-    statement(Step::Store { object: operand(object), index: index.map(operand), value: operand(value), field })
-}
-
-#[inline(never)]
-fn intern(name: &'static str, offset: i32, storage: Storage, mutable: bool) -> FieldId {
-    jit().descrs.borrow_mut().field(FieldDescr { name, offset, storage, mutable })
-}
-
-pub struct Field<T>(FieldId, bool, PhantomData<T>);
+pub struct Field<T>(FieldDescr, bool, PhantomData<T>);
 
 impl<T: Storable> Field<T> {
     pub fn of(field: raw::Field<T>, mutability: Mutability) -> Field<T> {
-        let id = intern(field.name, field.offset, T::STORAGE, mutability != Mutability::Immutable);
-        Field(id, mutability == Mutability::Quasi, PhantomData)
+        let descr = FieldDescr::new(field.name, field.offset, Storage::U8, mutability != Mutability::Immutable);
+        Field(descr, mutability == Mutability::Quasi, PhantomData)
+    }
+
+    fn place<H: Data>(self, object: Var<H>) -> Place {
+        Place { base: object.part(0), index: None, descr: self.0, is_quasi_immutable: self.1 }
     }
 
     pub fn load<H: Data>(self, object: Var<H>) -> Var<T> {
-        T::from_word(load(object.part(0), None, self.0, self.1))
+        T::load_from(self.place(object))
     }
 
     pub fn store<H: Data>(self, object: Var<H>, content: Var<T>) -> Var<()> {
-        store(object.part(0), None, self.0, T::to_word(content))
+        T::store_to(self.place(object), content)
     }
 }
 
 /// The items or the slots of an object.
-pub struct Items<T> {
-    items: FieldId,
-    count: FieldId,
-    item: PhantomData<T>,
-}
+#[derive(Clone, Copy)]
+pub struct Items<T>(FieldDescr, PhantomData<T>);
 
-impl<T: Storable> Items<T> {
+impl<T: Storable + Stored> Items<T> {
     pub fn of(field: raw::ItemField<T>, mutable: bool) -> Items<T> {
-        Items {
-            items: intern(field.name, field.offset, T::STORAGE, mutable),
-            count: jit().header.length,
-            item: PhantomData,
-        }
+        Items::counted_by(field.name, field.offset, mutable, jit().header.length)
     }
 
-    fn check(&self, object: Var<Value>, index: Var<usize>) {
-        assert(less(index, load(object, None, self.count, false)), "item index out of range");
+    fn counted_by(name: &'static str, offset: i32, mutable: bool, count: FieldId) -> Items<T> {
+        // A struct's must not be of its own size, or it would be copied as if it were a scalar.
+        let plain = if size_of::<T>() == 1 { Storage::U16 } else { Storage::U8 };
+        let storage = T::STORAGE.unwrap_or(if T::VALUE_WORDS == 0 { plain } else { Storage::Value });
+        Items(
+            FieldDescr::new(name, offset, storage, mutable).with_stride(size_of::<T>() as u32).counted_by(count),
+            PhantomData,
+        )
+    }
+
+    /// The descr for copying items. For scalars it is also the one for loading them.
+    pub(crate) fn whole(self) -> FieldId {
+        intern(self.0)
+    }
+
+    fn count<H: Data>(self, object: Var<H>) -> Var<usize> {
+        load(object.part(0), None, self.0.count.expect("items are counted"), false)
+    }
+
+    fn place<H: Data>(self, object: Var<H>, index: Var<usize>) -> Place {
+        assert(less(index, self.count(object)), "item index out of range");
+        Place { base: object.part(0), index: Some(index), descr: self.0, is_quasi_immutable: false }
     }
 
     pub fn load<H: Data>(self, object: Var<H>, index: Var<usize>) -> Var<T> {
-        self.check(object.part(0), index);
-        T::from_word(load(object.part(0), Some(index), self.items, false))
+        T::load_from(self.place(object, index))
     }
 
     pub fn store<H: Data>(self, object: Var<H>, index: Var<usize>, item: Var<T>) -> Var<()> {
-        self.check(object.part(0), index);
-        store(object.part(0), Some(index), self.items, T::to_word(item))
+        T::store_to(self.place(object, index), item)
     }
+
+    fn check_run<H: Data>(self, object: Var<H>, start: Var<usize>, count: Var<usize>) {
+        let length = self.count(object);
+        assert(super::at_most(start, length), "item range out of range");
+        assert(super::at_most(count, super::subtract(length, start)), "item range out of range");
+    }
+
+    /// Each array comes with where its run starts.
+    pub fn copy<H: Data>(
+        self,
+        target: (Var<H>, Var<usize>),
+        source: (Var<H>, Var<usize>),
+        count: Var<usize>,
+    ) -> Var<()> {
+        self.check_run(target.0, target.1, count);
+        self.check_run(source.0, source.1, count);
+        self.copy_unchecked(target, source, count)
+    }
+
+    fn copy_unchecked<H: Data>(
+        self,
+        target: (Var<H>, Var<usize>),
+        source: (Var<H>, Var<usize>),
+        count: Var<usize>,
+    ) -> Var<()> {
+        let list = [source.0.words(), source.1.words(), target.0.words(), target.1.words(), count.words()];
+        super::intrinsic(Intrinsic::CopyItems(self.whole()), &list)
+    }
+
+    pub fn allocate_joined<H: Handle + Data>(self, first: Var<H>, second: Var<H>) -> Var<H> {
+        let (middle, rest, zero) = (self.count(first), self.count(second), constant(0));
+        let object = allocate(constant(Record::default_of::<H>()), super::add(middle, rest));
+        self.copy_unchecked((object, zero), (first, zero), middle);
+        self.copy_unchecked((object, middle), (second, zero), rest);
+        object
+    }
+
+    pub fn allocate_sliced<H: Handle + Data>(self, source: Var<H>, start: Var<usize>, count: Var<usize>) -> Var<H> {
+        self.check_run(source, start, count);
+        let object = allocate(constant(Record::default_of::<H>()), count);
+        self.copy_unchecked((object, constant(0)), (source, start), count);
+        object
+    }
+
+    /// A trace that meets other items takes a new sample, and compares again.
+    pub fn promote<H: Handle + Data>(self, object: Var<H>) -> Var<H>
+    where
+        T: Integer,
+    {
+        let again = label();
+        again.place();
+        let sample = super::intrinsic(Intrinsic::Sample, &[object.words()]);
+        same_items::twin(object, sample).require(again);
+        sample
+    }
+}
+
+/// Of objects whose items are immutable integers.
+#[residual(pure)]
+fn same_items<H: Handle + Data>(a: H, b: H) -> bool {
+    let bytes = |object: raw::Reference| {
+        // SAFETY: the object has a length, and that many items, which nothing writes.
+        unsafe {
+            let size = object.read::<usize>(header::LENGTH_OFFSET) * H::LAYOUT.item_size;
+            std::slice::from_raw_parts(object.pointer::<u8>(header::from_reference(H::LAYOUT.fixed_size)), size)
+        }
+    };
+    bytes(a.reference()) == bytes(b.reference())
 }
 
 impl Items<Value> {
     pub fn slots<H: Handle>() -> Items<Value> {
-        let items = intern(H::LAYOUT.name, header::from_reference(H::LAYOUT.fixed_size), Storage::Value, true);
-        Items { items, count: jit().header.slot_count, item: PhantomData }
+        Items::counted_by(H::LAYOUT.name, header::from_reference(H::LAYOUT.fixed_size), true, jit().header.slot_count)
     }
 
     pub fn allocate_from<H: Handle + Data>(self, record: Var<Record>, items: Var<Args>) -> Var<H> {
@@ -145,7 +181,7 @@ impl Items<Value> {
             (allocate::<H>(record, length), Counter::new(constant(0), length), label(), label());
         head.place();
         let index = counter.next(end);
-        store(object.part(0), Some(index), self.items, items.dummy().get_twin(items, index).part(0));
+        store(object.part(0), Some(index), self.whole(), items.dummy().get_twin(items, index).part(0));
         head.jump();
         end.place();
         object

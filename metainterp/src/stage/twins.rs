@@ -28,6 +28,11 @@ macro_rules! twins {
     )*};
 }
 
+/// Of 64 bits.
+pub trait Unsigned: Number + Integer {}
+impl Unsigned for u64 {}
+impl Unsigned for usize {}
+
 fn checked(overflows: Op, op: Op, a: Var<i64>, b: Var<i64>) -> Var<Option<i64>> {
     some_if(|fail| binary::<_, _, bool>(overflows, a, b).require_flag(false, fail), || binary(op, a, b))
 }
@@ -69,6 +74,27 @@ twins! {
         fn checked_add_twin(self, a: Var<i64>, b: Var<i64>) -> Option<i64> { checked(Op::AddOverflows, Op::IntAdd, a, b) }
         fn checked_sub_twin(self, a: Var<i64>, b: Var<i64>) -> Option<i64> { checked(Op::SubOverflows, Op::IntSub, a, b) }
         fn checked_mul_twin(self, a: Var<i64>, b: Var<i64>) -> Option<i64> { checked(Op::MulOverflows, Op::IntMul, a, b) }
+    }
+
+    UnsignedTwins<T: Unsigned> for T {
+        fn checked_add_twin(self, a: Var<T>, b: Var<T>) -> Option<T> {
+            let sum = super::add(a, b);
+            some_if(|fail| less(sum, a).require_flag(false, fail), || sum)
+        }
+        fn checked_sub_twin(self, a: Var<T>, b: Var<T>) -> Option<T> {
+            some_if(|fail| less(a, b).require_flag(false, fail), || super::subtract(a, b))
+        }
+        fn checked_mul_twin(self, a: Var<T>, b: Var<T>) -> Option<T> {
+            some_if(|fail| equal(binary(Op::UintMulHigh, a, b), constant(0_u64)).require(fail), || super::multiply(a, b))
+        }
+    }
+
+    SingleTwins for f32 {
+        fn abs_twin(self, x: Var<f32>) -> f32 { unary(Op::FloatAbs, x) }
+        fn sqrt_twin(self, x: Var<f32>) -> f32 { unary(Op::RoundToSingle, unary::<_, f64>(Op::FloatSqrt, x)) }
+        fn is_nan_twin(self, x: Var<f32>) -> bool { not(equal(x, x)) }
+        fn to_bits_twin(self, x: Var<f32>) -> u32 { unary(Op::SingleToBits, x) }
+        fn from_bits_twin(bits: Var<u32>) -> f32 { unary(Op::BitsToSingle, bits) }
     }
 
     FloatTwins for f64 {
@@ -120,6 +146,7 @@ twins! {
     }
 
     RecordTwins for Record {
+        fn extends_twin(self, record: Var<Record>, base: Var<Record>) -> bool { binary(Op::RecordExtends, record, base) }
         fn data_twin(self, record: Var<Record>) -> Value { record_data::twin(record) }
     }
 

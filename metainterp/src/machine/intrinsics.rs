@@ -1,0 +1,141 @@
+//! The hints and rare operations that jitcode has no step of their own for.
+
+use super::calls::Helds;
+use super::{Held, Machine};
+use crate::counters::Lesson;
+use crate::data::Kind;
+use crate::inspect::FrameObject;
+use crate::jit::jit;
+use crate::jitcode::Intrinsic;
+use crate::report::{self, Abort};
+use crate::{CSignature, Data, Frame};
+use sidewinder_backend::{FieldId, Inst, MAX_CALL_WORDS, Op, Type};
+use sidewinder_gc::Record;
+use smallvec::smallvec;
+
+/// # Safety
+/// `held` are the words of a live `T`.
+unsafe fn typed<T: Data>(held: &[Held]) -> T {
+    // SAFETY: the caller's promise.
+    unsafe { T::load(&held.iter().map(|word| word.bits).collect::<smallvec::SmallVec<[u64; 2]>>()) }
+}
+
+impl Machine {
+    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, arguments: &[Held]) -> Helds {
+        let flag = |holds: bool| smallvec![Held::int(holds.into())];
+        match (intrinsic, arguments, &mut self.recorder) {
+            (Intrinsic::Between, &[n, start, end], _) => {
+                return smallvec![self.operation(Op::IntBetween, [n, start, end])];
+            }
+            (Intrinsic::CopyItems(field), &[a, b, c, d, e], _) => self.copy_items(field, [a, b, c, d, e]),
+            (Intrinsic::CallC(field), &[signature, address, words, count], _) => {
+                // SAFETY: jitcode is well typed.
+                return smallvec![self.call_c(unsafe { typed(&[signature]) }, address, (words, field), count.bits)];
+            }
+            (Intrinsic::VisibleCalls, ..) => return smallvec![Held::int(self.stack.calls.len() as u64)],
+            (Intrinsic::VisibleCall, &[depth], _) => {
+                let call = self.stack.calls[self.stack.calls.len() - 1 - depth.bits as usize];
+                let slots = Held::constant(call.frame().with_hidden_slots().to_word(), Kind::Frame);
+                return smallvec![slots, call.position.program().into(), Held::int(call.position.pc as u64)];
+            }
+            (Intrinsic::VisibleTarget, &[reference], recorder) => {
+                let found = recorder.as_mut().and_then(|recorder| recorder.scope_of(reference));
+                let target = found.map(|scope| self.slot(scope, 2));
+                return smallvec![Held::int(target.is_some().into()), target.unwrap_or(Held::constant(0, Kind::Value))];
+            }
+            (Intrinsic::Sample, &[held], _) => return smallvec![Held::constant(held.bits, held.kind)],
+            (Intrinsic::IsVirtual, &[held], recorder) => {
+                return flag(recorder.as_ref().is_some_and(|recorder| recorder.optimizer.is_unallocated(held.name)));
+            }
+            (Intrinsic::TraceLength, _, recorder) => {
+                return smallvec![Held::int(
+                    recorder.as_ref().map_or(0, |recorder| recorder.optimizer.length() as u64)
+                )];
+            }
+            (Intrinsic::AssertConstant, _, Some(recorder)) if !arguments.iter().all(|&held| recorder.knows(held)) => {
+                self.abort(&Abort::NotConstant)
+            }
+            (Intrinsic::AssumeRecord, &[object, record], Some(recorder))
+                if !object.is_constant() && record.is_constant() =>
+            {
+                // SAFETY: jitcode is well typed.
+                recorder.optimizer.promise_record(object.name, unsafe { typed(&[record]) })
+            }
+            (Intrinsic::KeepAlive, &[held], Some(recorder)) => recorder.keep_alive(held),
+            (Intrinsic::Note, _, Some(recorder)) if report::wants_notes() => {
+                // SAFETY: jitcode is well typed.
+                recorder.optimizer.note(unsafe { typed::<&str>(arguments) }.into())
+            }
+            _ => {}
+        }
+        Helds::new()
+    }
+
+    fn copy_items(&mut self, field: FieldId, list: [Held; 5]) {
+        // SAFETY: the twin checked the layouts, and the ranges.
+        unsafe { jit().descrs.borrow()[field].copy(list.map(|held| held.bits)) };
+        self.recorder.iter_mut().for_each(|recorder| recorder.copy_items(field, list));
+    }
+
+    fn call_c(&mut self, signature: CSignature, address: Held, (array, field): (Held, FieldId), count: u64) -> Held {
+        let descr = signature.call_descr();
+        assert!(count as usize == descr.arguments.len(), "wrong number of arguments for a C function");
+        let argument = |(index, storage): (u64, &sidewinder_backend::Storage)| {
+            let word = self.load(array, Some(Held::int(index)), field);
+            if storage.ty() == Type::Float { self.operation(Op::BitsToFloat, [word]) } else { word }
+        };
+        let (arguments, mut words): (Helds, _) =
+            ((0..).zip(&descr.arguments).map(argument).collect(), [0; MAX_CALL_WORDS]);
+        words.iter_mut().zip(&arguments).for_each(|(word, argument)| *word = argument.bits);
+        // SAFETY: the promise made to `call_c`.
+        unsafe { descr.call(address.bits as usize, &mut words) };
+        let mut result =
+            descr.results.first().map_or(Held::int(0), |storage| Held::constant(words[0], Kind::of(storage.ty())));
+        if jit().descrs.borrow().is_full() {
+            self.abort(&Abort::TooManySignatures);
+        }
+        if let Some(recorder) = &mut self.recorder {
+            let inst = Inst::new(Op::CallIndirect, &[]).with_call(jit().descrs.borrow_mut().call(descr));
+            result.name = recorder.call(inst, Some(address), &arguments, 0).first().copied().unwrap_or(result.name);
+        }
+        if result.kind == Kind::Float { self.operation(Op::FloatToBits, [result]) } else { result }
+    }
+
+    /// Before a call that may look at frames: where one is known to, makes real all that would have to be forced.
+    /// `callee` is the frame that the call is given, if it is a guest's.
+    pub(super) fn expose_frames(&mut self, callee: Option<Frame>) {
+        if self.recorder.is_none() {
+            return;
+        }
+        for index in 0..self.stack.calls.len() {
+            let (call, next) =
+                (self.stack.calls[index], self.stack.calls.get(index + 1).map(|inner| inner.frame()).or(callee));
+            if !call.position.counters().knows(call.position.pc, Lesson::FrameEscapes) {
+                continue;
+            }
+            let (slots, length) = (call.frame().with_hidden_slots(), call.frame().len());
+            let hidden = self.slot(slots, length);
+            if hidden.is_constant() && hidden.bits == 0 {
+                let object = self.allocate(Record::default_of::<FrameObject>(), Held::int(0));
+                let [code, frame_length] = FrameObject::immutable_fields();
+                self.store(object, None, code, call.position.program().into());
+                self.store(object, None, frame_length, Held::int(length as u64));
+                self.set_slot(slots, length, object);
+            }
+            self.recorder.iter_mut().for_each(|recorder| recorder.materialize_slots(call.frame(), next));
+        }
+    }
+
+    /// Whether the recorder takes the object in this slot to be one that nothing else can reach.
+    pub fn has_virtual_in(&self, slots: Frame, slot: usize) -> bool {
+        self.recorder.as_ref().is_some_and(|recorder| recorder.has_virtual_in(slots, slot))
+    }
+
+    /// Something that this machine has called has got at the frame of the call at `position`.
+    pub fn disturb(&self, position: crate::portal::Position) {
+        if let Some(recorder) = &self.recorder {
+            position.counters().learn(position.pc, Lesson::FrameEscapes);
+            recorder.is_disturbed.set(true);
+        }
+    }
+}

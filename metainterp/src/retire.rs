@@ -1,0 +1,68 @@
+//! Freeing the traces that are no longer used, and with them their constants and their code's memory.
+//!
+//! Invariant: a tree stays while it has an activation. A valid one also stays while the interpreter has been to it
+//! lately, or a tree that stays links to it.
+
+use crate::jit::Jit;
+use crate::report;
+use crate::tree::Tree;
+use rustc_hash::FxHashMap;
+use sidewinder_backend::{Cpu, EntryId};
+use sidewinder_gc::raw::Cx;
+use std::rc::Rc;
+
+/// In major collections.
+const MAX_IDLE_AGE: u64 = 4;
+
+impl Jit {
+    #[cold]
+    pub fn retire(&self, cx: Cx) {
+        self.should_retire.set(false);
+        let Some(cpu) = self.cpu() else { return };
+        for tree in self.unused_trees(cx, cpu) {
+            let codes = tree.codes.take();
+            // SAFETY: it has no activation.
+            assert!(unsafe { cpu.free(codes[0]) }, "a bridge jumps only to its own tree's label");
+            codes.iter().for_each(|code| drop(self.traces.borrow_mut().remove(&code.0)));
+            if tree.is_valid.replace(false) {
+                tree.anchor.set_compiled(false);
+            }
+            report::freed(self, codes[0], tree.anchor.position);
+        }
+        // Whatever needs an anchor, such as a link or a recording, shares it.
+        self.anchors.borrow_mut().retain(|_, anchor| {
+            let is_needed = Rc::strong_count(anchor) > 1 || self.is_recent(anchor.last_used.get());
+            is_needed || !cpu.free_entry(anchor.entry) || self.entries.borrow_mut().remove(&anchor.key()).is_none()
+        });
+        self.watchers.borrow_mut().retain(|_, trees| {
+            trees.retain(|tree| tree.strong_count() > 0);
+            !trees.is_empty()
+        });
+    }
+
+    fn is_recent(&self, epoch: u64) -> bool {
+        self.epoch.get() - epoch <= MAX_IDLE_AGE
+    }
+
+    fn unused_trees(&self, _: Cx, cpu: &dyn Cpu) -> Vec<Rc<Tree>> {
+        let traces = self.traces.borrow();
+        let mut unused: FxHashMap<_, _> =
+            traces.values().map(|trace| (trace.tree.codes.borrow()[0], &trace.tree)).collect();
+        let valid = || unused.values().copied().filter(|tree| tree.is_valid.get());
+        let installed: FxHashMap<EntryId, _> = valid().map(|tree| (tree.anchor.entry, tree)).collect();
+
+        // SAFETY: the caller may collect, and no guest code runs meanwhile.
+        let waiting =
+            std::iter::successors(unsafe { cpu.waiting(None) }, |&callee| unsafe { cpu.waiting(Some(callee)) });
+        let recent = valid().filter(|tree| self.is_recent(tree.anchor.last_used.get()));
+        let mut pending: Vec<_> = waiting.map(|activation| &traces[&activation.code.0].tree).chain(recent).collect();
+        while let Some(tree) = pending.pop() {
+            let codes = tree.codes.borrow();
+            if unused.remove(&codes[0]).is_some() {
+                let links = codes.iter().flat_map(|code| &traces[&code.0].links);
+                pending.extend(links.filter_map(|anchor| installed.get(&anchor.entry)));
+            }
+        }
+        unused.into_values().cloned().collect()
+    }
+}

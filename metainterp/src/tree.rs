@@ -1,0 +1,96 @@
+//! Compiled traces, and the trees that they form: the one at an anchor, with its bridges and theirs.
+//!
+//! Invariant: a tree is invalidated whole, since a bridge may jump into the loop past the guards that it shares.
+
+use crate::anchor::{Anchor, Patience};
+use crate::jit::Jit;
+use crate::optimize::Header;
+use crate::report;
+use crate::resume::{ExitState, Levels};
+use sidewinder_backend::{CodeId, ExitId};
+use sidewinder_gc::Value;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+/// It exists from the moment that its first trace starts to be recorded.
+pub(crate) struct Tree {
+    pub anchor: Rc<Anchor>,
+    /// The root comes first.
+    pub codes: RefCell<Vec<CodeId>>,
+    /// If the root is a peeled loop.
+    pub header: OnceCell<Header>,
+    pub is_valid: Cell<bool>,
+}
+
+impl Tree {
+    pub fn new(anchor: Rc<Anchor>) -> Rc<Tree> {
+        Rc::new(Tree { anchor, codes: RefCell::default(), header: OnceCell::new(), is_valid: Cell::new(true) })
+    }
+
+    pub fn bridge_count(&self) -> usize {
+        self.codes.borrow().len().saturating_sub(1)
+    }
+}
+
+pub(crate) struct Compiled {
+    pub tree: Rc<Tree>,
+    /// How many bridges in a row lead here from a guard that was its trace's first, as when one value keeps changing.
+    pub retries: u32,
+    pub levels: Levels,
+    pub exits: Vec<Exit>,
+    /// The old objects that its code, its exits and its header refer to.
+    pub constants: Vec<Value>,
+    /// Those that it calls, or jumps to.
+    pub links: Vec<Rc<Anchor>>,
+}
+
+pub(crate) struct Exit {
+    pub data: ExitState,
+    pub failures: Cell<u32>,
+    pub patience: Patience,
+}
+
+impl Compiled {
+    pub fn exit(&self, id: ExitId) -> &Exit {
+        &self.exits[id.guard as usize]
+    }
+
+    /// What a bridge from this exit would have as `retries`.
+    pub fn retries_at(&self, id: ExitId) -> u32 {
+        if id.guard == 0 { self.retries + 1 } else { 0 }
+    }
+}
+
+impl Jit {
+    #[inline]
+    pub fn compiled(&self, code: CodeId) -> Rc<Compiled> {
+        self.traces.borrow()[&code.0].clone()
+    }
+
+    /// Notes that `tree` has assumed the value of a quasi-immutable field.
+    pub fn watch(&self, object: u64, offset: i32, tree: &Rc<Tree>) {
+        let mut watchers = self.watchers.borrow_mut();
+        let list = watchers.entry((object, offset)).or_default();
+        if list.last().is_none_or(|last| last.as_ptr() != Rc::as_ptr(tree)) {
+            list.push(Rc::downgrade(tree));
+        }
+    }
+
+    #[cold]
+    pub fn invalidate_watchers(&self, object: u64, offset: i32) {
+        let watchers = self.watchers.borrow_mut().remove(&(object, offset)).unwrap_or_default();
+        watchers.iter().filter_map(std::rc::Weak::upgrade).for_each(|tree| self.invalidate(&tree));
+    }
+
+    /// The tree will be traced anew. Its running activations go on until they reach what assumed too much, or leave.
+    pub fn invalidate(&self, tree: &Tree) {
+        let (codes, anchor) = (tree.codes.borrow(), &tree.anchor);
+        if let (true, Some(&root), Some(cpu)) = (tree.is_valid.replace(false), codes.first(), self.cpu()) {
+            codes.iter().for_each(|&code| cpu.invalidate(code));
+            cpu.clear_entry(anchor.entry);
+            anchor.set_compiled(false);
+            anchor.patience.back_off();
+            report::invalidated(self, root, anchor.position);
+        }
+    }
+}
