@@ -1,10 +1,12 @@
 //! The functions that test traces call. Each logs its arguments, and destroys every register that it may.
 
+use crate::describe::Token;
 use crate::machine::{self, log};
-use crate::world::{Kind, Node, node_holding, random_float, random_int, random_value};
+use crate::shapes::Node;
+use crate::values::{Kind, node_holding, random_float, random_int, random_value};
 use fastrand::Rng;
 use sidewinder_backend::Type::{Float as F, Int as I, Value as V};
-use sidewinder_backend::{CallDescr, CodeId, Effects, EntryId, Type};
+use sidewinder_backend::{CallDescr, CodeId, Convention, Effects, EntryId, Storage, Type};
 use sidewinder_gc::Value;
 use sidewinder_gc::raw::{self, Cx, thread, with_roots};
 
@@ -12,7 +14,7 @@ use sidewinder_gc::raw::{self, Cx, thread, with_roots};
 pub const LEAF: EntryId = EntryId(2);
 
 /// Names, arguments and results.
-const SIGNATURES: [(&str, &[Type], &[Type]); 10] = [
+const SIGNATURES: [(&str, &[Type], &[Type]); 11] = [
     ("pure", &[I, F], &[F, I]),
     ("observe", &[I, F, V, I, F, V, I, F, V, I, F, V, I, F, V, I], &[]),
     ("produce", &[], &[I, F, V, I, F, V, I, F, V, I, F, V, I, F, V, F]),
@@ -23,41 +25,54 @@ const SIGNATURES: [(&str, &[Type], &[Type]); 10] = [
     ("collect", &[V], &[V]),
     ("reenter", &[V, V], &[V]),
     ("invalidate", &[I], &[]),
+    ("force", &[I, V], &[F, V]),
 ];
+
+pub fn effects(name: &str) -> Effects {
+    match name {
+        "pure" => Effects::Pure,
+        "link" => Effects::Writes(vec!["Node.left"]),
+        "promote" | "collect" | "reenter" | "invalidate" | "force" | "c_force" => Effects::Anything,
+        _ => Effects::WritesEverything,
+    }
+}
 
 pub fn all() -> Vec<CallDescr> {
     macro_rules! functions {
         ($($index:literal)*) => { [$(function::<$index> as *const () as usize),*] };
     }
     let describe = |(&(name, arguments, results), address): (&(_, &[Type], &[Type]), _)| {
-        let effects = match name {
-            "pure" => Effects::Pure,
-            "link" => Effects::Writes(vec!["Node.left"]),
-            "observe" | "produce" | "read_slot" | "want_poll" => Effects::WritesEverything,
-            _ => Effects::Anything,
-        };
-        CallDescr { name, address, arguments: arguments.to_vec(), results: results.to_vec(), effects }
+        let [arguments, results] = [arguments, results].map(|types| types.iter().copied().map(Storage::of).collect());
+        CallDescr { name, address, convention: Convention::Words, arguments, results, effects: effects(name) }
     };
-    SIGNATURES.iter().zip(functions!(0 1 2 3 4 5 6 7 8 9)).map(describe).collect()
+    SIGNATURES.iter().zip(functions!(0 1 2 3 4 5 6 7 8 9 10)).map(describe).collect()
 }
 
 unsafe extern "C" fn function<const INDEX: usize>(words: *mut u64) {
     let (name, arguments, results) = SIGNATURES[INDEX];
     // SAFETY: the descr made from this signature promises the words and their types.
-    unsafe { perform(name, arguments, results, words) };
+    unsafe {
+        let given = arguments.iter().enumerate().map(|(at, &ty)| (ty, words.add(at).read())).collect();
+        words.copy_from(perform(name, given, results.iter().copied()).as_ptr(), results.len());
+    }
     destroy_registers();
 }
 
+/// Does what the function called `name` does, and makes up its results from its arguments.
+///
 /// # Safety
-/// `words` holds `arguments` and has room for `results`. The caller has rooted everything if `name` may collect.
-unsafe fn perform(name: &'static str, arguments: &[Type], results: &[Type], words: *mut u64) {
+/// The values in `given` are live. The caller has rooted everything if `name` may collect.
+pub unsafe fn perform(
+    name: &'static str,
+    mut given: Vec<(Type, u64)>,
+    results: impl Iterator<Item = Type>,
+) -> Vec<u64> {
     // SAFETY: the caller's promise.
     unsafe {
-        let mut given: Vec<_> = arguments.iter().enumerate().map(|(at, &ty)| (ty, words.add(at).read())).collect();
         if name == "read_slot" {
             given[0] = (V, (given[0].1 as *const u64).read());
         }
-        let mut rng = Rng::with_seed(log(name, 0, given.iter().copied()));
+        let mut rng = Rng::with_seed(log(Token::Event(name, 0), given.iter().copied()));
         let mut values: Vec<_> = given.iter().filter(|word| word.0 == V).map(|word| Value::from_bits(word.1)).collect();
         match name {
             "link" => Node::of(values[0]).into_iter().for_each(|node| node.set_left(node_holding(values[1]).value())),
@@ -66,15 +81,18 @@ unsafe fn perform(name: &'static str, arguments: &[Type], results: &[Type], word
             "collect" => with_roots(&raw mut values, || Cx::assume().collect()),
             "reenter" => _ = with_roots(&raw mut values, || machine::run(LEAF, &[given[0].1, given[1].1])),
             "invalidate" => machine::cpu().invalidate(CodeId(given[0].1 as u32)),
+            "force" | "c_force" => {
+                with_roots(&raw mut values, || raw::promote_all(Cx::assume()));
+                machine::inspect_and_force(&mut rng);
+            }
             _ => {}
         }
-        for (at, ty) in results.iter().enumerate() {
-            words.add(at).write(match ty {
-                I => random_int(&mut rng) as u64,
-                F => random_float(&mut rng).to_bits(),
-                _ => values.pop().unwrap_or_else(|| random_value(&mut rng, Kind::Any)).bits(),
-            });
-        }
+        let result = |ty| match ty {
+            I => random_int(&mut rng) as u64,
+            F => random_float(&mut rng).to_bits(),
+            _ => values.pop().unwrap_or_else(|| random_value(&mut rng, Kind::Any)).bits(),
+        };
+        results.map(result).collect()
     }
 }
 

@@ -1,11 +1,13 @@
 //! Changing code that has run, or is running.
 
+use crate::describe::Token;
 use crate::machine::{self, Backend};
 use crate::program::NURSERY_SIZE;
-use crate::random::heap;
-use crate::world::{Token, World};
+use crate::world::{World, heap};
 use sidewinder_backend::{CodeId, EntryId, ExitId, Gap, Trace};
 use sidewinder_gc::{Value, collects, entry};
+
+const FIRST_EXIT: ExitId = ExitId { code: CodeId(0), guard: 0 };
 
 #[collects]
 fn run_test(cx: Cx, test: fn()) {
@@ -14,7 +16,7 @@ fn run_test(cx: Cx, test: fn()) {
 
 /// There are two entries, of one argument each.
 fn on_each_cpu(test: fn()) {
-    for backend in [Backend::Reference, Backend::X64] {
+    for backend in Backend::ALL {
         machine::start(backend, vec![1, 1]);
         heap(NURSERY_SIZE, false).enter(entry!(run_test), test);
     }
@@ -54,9 +56,9 @@ fn a_running_loop_stops_when_it_is_invalidated() {
         assert_eq!(compile(entry(0), counter), CodeId(0));
         compile(entry(1), "v0 = input; finish 1, v0");
         let call = |code| [Token::Event("invalidate", 0), Token::Int(code)];
-        assert_eq!(run(2), [call(1), call(1), call(0), [Token::Event("exit", 0), Token::Int(-1)]].concat());
-        assert_eq!(run(7), [Token::Event("exit", 0), Token::Int(7)]);
-        compile(Gap::Exit(ExitId(0)), "i0 = input; v1 = tag_int i0; finish 1, v1");
+        assert_eq!(run(2), [call(1), call(1), call(0), [Token::Exit(FIRST_EXIT), Token::Int(-1)]].concat());
+        assert_eq!(run(7), [Token::Exit(FIRST_EXIT), Token::Int(7)]);
+        compile(Gap::Exit(FIRST_EXIT), "i0 = input; v1 = tag_int i0; finish 1, v1");
         assert_eq!(run(7), finished(7));
     });
 }
@@ -65,10 +67,10 @@ fn a_running_loop_stops_when_it_is_invalidated() {
 fn a_bridge_is_attached_to_code_that_has_run_and_can_be_replaced() {
     on_each_cpu(|| {
         compile(entry(0), "v0 = input; i1 = is_object v0; guard_true i1 [v0]; finish 0, v0");
-        assert_eq!(run(3), [Token::Event("exit", 0), word(3)]);
-        compile(Gap::Exit(ExitId(0)), "v0 = input; finish 1, v0");
+        assert_eq!(run(3), [Token::Exit(FIRST_EXIT), word(3)]);
+        compile(Gap::Exit(FIRST_EXIT), "v0 = input; finish 1, v0");
         assert_eq!(run(3), finished(3));
-        compile(Gap::Exit(ExitId(0)), "v0 = input; v1 = tag_int 9; finish 1, v1");
+        compile(Gap::Exit(FIRST_EXIT), "v0 = input; v1 = tag_int 9; finish 1, v1");
         assert_eq!(run(3), finished(9));
     });
 }
@@ -96,7 +98,7 @@ fn a_trace_calls_itself() {
             i3 = int_sub i1, 1; v4 = tag_int i3; c5 = call_trace 0 [v4]; v6 = result c5, 1
             i7 = untag_int v6; i8 = int_add i7, i1; v9 = tag_int i8; finish 1, v9";
         compile(entry(0), sum);
-        compile(Gap::Exit(ExitId(0)), "v0 = input; finish 1, v0");
+        compile(Gap::Exit(FIRST_EXIT), "v0 = input; finish 1, v0");
         assert_eq!(run(100), finished(5050));
     });
 }
@@ -106,7 +108,7 @@ fn a_trace_calls_itself() {
 fn no_page_is_both_writable_and_executable() {
     on_each_cpu(|| {
         let code = compile(entry(0), "v0 = input; guard_not_invalidated [v0]; finish 0, v0");
-        compile(Gap::Exit(ExitId(0)), "v0 = input; finish 1, v0");
+        compile(Gap::Exit(FIRST_EXIT), "v0 = input; finish 1, v0");
         machine::cpu().invalidate(code);
         assert_eq!(run(1), finished(1));
         let maps = std::fs::read_to_string("/proc/self/maps").unwrap();

@@ -1,14 +1,18 @@
-//! Entries and bridges that run together. Invariant: a program names no address, so it runs alike on any heap.
+//! Entries and bridges that run together. Invariant: a program names no object's address, so it runs alike on any heap.
 //!
 //! A random guard fails half the time, which would leave most code unreached. So a program is grown as a JIT would grow
 //! it: run it, and reverse or bridge a guard that failed.
 
 use crate::calls::LEAF;
+use crate::describe::Token;
 use crate::generate::Generator;
 use crate::machine::{self, Backend};
-use crate::world::{Kind, Shape, Token, World, random_value};
+use crate::raw_memory;
+use crate::shapes::Shape;
+use crate::values::{Kind, random_value};
+use crate::world::World;
 use fastrand::Rng;
-use sidewinder_backend::{EntryId, ExitId, Gap, MAX_ARGUMENTS, Op, Trace, Type};
+use sidewinder_backend::{EntryId, Gap, MAX_ARGUMENTS, Op, Trace, Type};
 use sidewinder_gc::raw::{self, tags, thread};
 use sidewinder_gc::{Array, Heap, Value, collects, globals, set_globals};
 
@@ -16,26 +20,29 @@ pub const STACK_SLOTS: usize = 20;
 /// The least that a heap accepts.
 pub const NURSERY_SIZE: usize = 64 << 10;
 
-const OLD_OBJECTS: [Kind; 5] = [
-    Kind::Object(Shape::Node),
-    Kind::Object(Shape::Ints),
-    Kind::Object(Shape::Floats),
-    Kind::Object(Shape::Array),
-    Kind::FloatValue,
-];
+fn old_kinds() -> impl Iterator<Item = Kind> {
+    Shape::ALL.map(Kind::Object).into_iter().chain([Kind::FloatValue])
+}
 
 /// A constant that stands for an old object until the program is installed.
 pub fn old_object(kind: Kind) -> u64 {
-    (OLD_OBJECTS.iter().position(|&old| old == kind).unwrap() as u64) << 3 | tags::REFERENCE
+    (old_kinds().position(|old| old == kind).unwrap() as u64) << 3 | tags::REFERENCE
 }
 
 #[derive(Clone)]
 pub struct Guard {
-    pub code: usize,
     pub at: usize,
     pub level: usize,
     pub kinds: Vec<Kind>,
     pub reversible: bool,
+}
+
+#[derive(Clone)]
+pub struct Label {
+    pub code: usize,
+    pub kinds: Vec<Kind>,
+    /// Whether the number of rounds left comes after those.
+    pub has_counter: bool,
 }
 
 pub struct Program<'a> {
@@ -45,7 +52,8 @@ pub struct Program<'a> {
     entries: Vec<Vec<Kind>>,
     /// In the order compiled, so positions here and in `guards` are the CPU's numbers.
     pub traces: Vec<(Gap, Trace)>,
-    pub guards: Vec<Guard>,
+    guards: Vec<Vec<Guard>>,
+    labels: Vec<Label>,
 }
 
 impl<'a> Program<'a> {
@@ -53,30 +61,31 @@ impl<'a> Program<'a> {
         let rng = &mut Rng::with_seed(seed);
         let mut signature = || (0..rng.usize(..=MAX_ARGUMENTS)).map(|_| Kind::random_value_kind(rng)).collect();
         let entries = vec![signature(), signature(), vec![Kind::Any; 2], signature()];
-        let mut program = Program { world, seed, entries, traces: Vec::new(), guards: Vec::new() };
+        let mut program = Program { world, seed, entries, traces: Vec::new(), guards: Vec::new(), labels: Vec::new() };
         for entry in 0..=LEAF.0 {
             let inputs = program.entries[entry as usize].clone();
             program.add(rng, Gap::Entry(EntryId(entry)), entry as usize, &inputs);
         }
         for _ in 0..rng.usize(..10) {
-            let exit = |token| if let Token::Event("exit", exit) = token { Some(exit) } else { None };
+            let exit = |token| if let Token::Exit(exit) = token { Some(exit) } else { None };
             let failed = program.execute(heap, Backend::Reference, 1).into_iter().filter_map(exit);
             let Some(exit) = rng.choice(failed.collect::<Vec<_>>()) else { break };
-            let guard = program.guards[exit as usize].clone();
+            let guard = program.guards[exit.code.0 as usize][exit.guard as usize].clone();
             if guard.reversible && rng.u8(..4) != 0 {
-                let op = &mut program.traces[guard.code].1.insts[guard.at].op;
+                let op = &mut program.traces[exit.code.0 as usize].1.insts[guard.at].op;
                 *op = if *op == Op::GuardTrue { Op::GuardFalse } else { Op::GuardTrue };
-                program.guards[exit as usize].reversible = false;
+                program.guards[exit.code.0 as usize][exit.guard as usize].reversible = false;
             } else {
-                program.add(rng, Gap::Exit(ExitId(exit)), guard.level, &guard.kinds);
+                program.add(rng, Gap::Exit(exit), guard.level, &guard.kinds);
             }
         }
         program
     }
 
     fn add(&mut self, rng: &mut Rng, gap: Gap, level: usize, inputs: &[Kind]) {
-        let (Program { world, entries, guards, traces, .. }, (trace, pool)) = (self, Default::default());
-        let generator = Generator { world, rng, entries, level, code: traces.len(), guards, trace, pool };
+        let (Program { world, entries, guards, labels, traces, .. }, (trace, pool)) = (self, Default::default());
+        let guards = guards.push_mut(Vec::new());
+        let generator = Generator { world, rng, entries, level, code: traces.len(), guards, labels, trace, pool };
         traces.push((gap, generator.generate(inputs)));
     }
 
@@ -115,10 +124,13 @@ impl<'a> Program<'a> {
         // Garbage, so that a small nursery runs out part of the way through.
         Array::new((NURSERY_SIZE - 16 - rng.usize(..6000)) / 8);
         thread().calls_left.set(1000);
+        raw_memory::fill(rng);
         // SAFETY: a heap has been entered, the generator's invariant holds, and no reference is used afterwards.
         unsafe {
             machine::run(EntryId(0), &arguments);
-            machine::log("calls_left", 0, [(Type::Int, thread().calls_left.get() as u64)]);
+            machine::log(Token::Event("calls_left", 0), [(Type::Int, thread().calls_left.get() as u64)]);
+            let jumps = raw_memory::FULL_TANK - raw_memory::fuel();
+            machine::log(Token::Event("jumps to labels", jumps as u32), raw_memory::contents());
         }
     }
 
@@ -129,8 +141,8 @@ impl<'a> Program<'a> {
 }
 
 fn make_old_objects(rng: &mut Rng) {
-    let old = Array::new(OLD_OBJECTS.len());
-    for (index, kind) in OLD_OBJECTS.into_iter().enumerate() {
+    let old = Array::new(old_kinds().count());
+    for (index, kind) in old_kinds().enumerate() {
         old.set(index, if kind == Kind::FloatValue { Value::from_f64(1e100) } else { random_value(rng, kind) });
     }
     set_globals(old.value());
@@ -150,6 +162,9 @@ fn log_roots() {
     // SAFETY: the value stack holds live values below its top, and null above.
     unsafe {
         let stack = std::slice::from_raw_parts(base, top.offset_from_unsigned(base) + 4);
-        machine::log("roots", 0, stack.iter().chain([&globals()]).map(|value| (Type::Value, value.bits())));
+        machine::log(
+            Token::Event("roots", 0),
+            stack.iter().chain([&globals()]).map(|value| (Type::Value, value.bits())),
+        );
     }
 }

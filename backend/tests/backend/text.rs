@@ -1,8 +1,7 @@
 //! What is printed parses back, and what does not parse says where and why.
 
 use crate::program::Program;
-use crate::random::heap;
-use crate::world::World;
+use crate::world::{World, heap};
 use sidewinder_backend::{Ref, Trace};
 
 #[test]

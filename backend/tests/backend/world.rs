@@ -1,249 +1,122 @@
-//! The objects and values that test traces work on, and a description of them in which no address appears.
+//! The descrs that test traces use, and the heaps that they run on. Invariant: every heap has the same records.
 
-use crate::calls;
-use fastrand::Rng;
-use sidewinder_backend::{CallId, Descrs, FieldDescr, FieldId, Storage, Type};
-use sidewinder_gc::raw::{Field, Header, header};
-use sidewinder_gc::{Array, Handle, Value, object};
+use crate::shapes::{Entries, Entry, Floats, Ints, Node, Pair, Pairs, Shape, Singles};
+use crate::{c_functions, calls, raw_memory};
+use sidewinder_backend::{CallId, Descrs, FieldDescr, FieldId, Storage};
+use sidewinder_gc::raw::{Field, header};
+use sidewinder_gc::{Array, Config, Heap, Record};
+use std::mem::offset_of;
+use std::sync::OnceLock;
 
-/// Every array has this many words.
-pub const LENGTH: usize = 32;
+static RECORDS: OnceLock<Vec<u32>> = OnceLock::new();
 
-#[object]
-pub struct Node {
-    u8: u8,
-    i8: i8,
-    u16: u16,
-    i16: i16,
-    u32: u32,
-    i32: i32,
-    i64: i64,
-    f64: f64,
-    pub left: Value,
-    right: Value,
+/// The indices of a family of records, once a heap has been made.
+pub fn records() -> &'static [u32] {
+    RECORDS.get().expect("a heap has been made")
 }
 
-/// Traces read and write it at every width.
-#[object]
-struct Ints {
-    items: [u64],
+pub fn heap(nursery_size: usize, stress: bool) -> Heap {
+    let mut config = Config::default();
+    (config.nursery_size, config.stress) = (nursery_size, stress);
+    let mut heap = Heap::new(config).unwrap();
+    // SAFETY: the closure holds no reference.
+    let family = unsafe { heap.enter_unrooted(|_| make_records()) };
+    assert_eq!(RECORDS.get_or_init(|| family.clone()), &family);
+    heap
 }
 
-#[object]
-struct Floats {
-    items: [f64],
-}
-
-#[derive(Clone, Copy, PartialEq, Debug)]
-pub enum Shape {
-    Node,
-    Ints,
-    Floats,
-    Array,
-}
-
-impl Shape {
-    pub const ALL: [Shape; 4] = [Shape::Node, Shape::Ints, Shape::Floats, Shape::Array];
-
-    pub fn header_and_size(self) -> (Header, usize) {
-        let layout = [Node::LAYOUT, Ints::LAYOUT, Floats::LAYOUT, Array::LAYOUT][self as usize];
-        (Header::of_layout(layout.id), layout.size(LENGTH, 0).unwrap())
+fn make_records() -> Vec<u32> {
+    let mut family = vec![Record::default_of::<Node>(), Record::new::<Node>(0).unwrap()];
+    for base in [0, 0, 1, 2, 2, 5] {
+        family.push(Record::extending::<Node>(family[base], 0).unwrap());
     }
-}
-
-/// What is known about a register, which is enough to meet every precondition.
-#[derive(Clone, Copy, PartialEq, Debug)]
-pub enum Kind {
-    Int,
-    Flag,
-    Float,
-    Any,
-    IntValue,
-    FloatValue,
-    Object(Shape),
-}
-
-impl Kind {
-    pub fn of(ty: Type) -> Kind {
-        match ty {
-            Type::Int => Kind::Int,
-            Type::Float => Kind::Float,
-            _ => Kind::Any,
-        }
-    }
-
-    pub fn ty(self) -> Type {
-        match self {
-            Kind::Int | Kind::Flag => Type::Int,
-            Kind::Float => Type::Float,
-            _ => Type::Value,
-        }
-    }
-
-    pub fn accepts(self, other: Kind) -> bool {
-        self == other || self == Kind::of(other.ty())
-    }
-
-    pub fn random_value_kind(rng: &mut Rng) -> Kind {
-        let object = Kind::Object(Shape::ALL[rng.usize(..4)]);
-        [Kind::IntValue, Kind::FloatValue, Kind::Any, Kind::Object(Shape::Node), object, object][rng.usize(..6)]
-    }
+    family.into_iter().map(Record::index).collect()
 }
 
 pub struct World {
     pub descrs: Descrs,
     /// The fields of a `Node`, and the items of the other shapes.
     pub places: Vec<(Shape, FieldId)>,
+    /// Those for `copy_items`.
+    pub runs: Vec<(Shape, FieldId)>,
+    pub raw_places: Vec<FieldId>,
+    pub fuel: FieldId,
     pub length: FieldId,
     pub layout: FieldId,
+    pub record: FieldId,
     pub calls: Vec<CallId>,
+}
+
+fn whole<T>(field: Field<T>, storage: Storage) -> FieldDescr {
+    FieldDescr::new(field.name, field.offset, storage, true)
+}
+
+fn ints(name: &'static str, storage: Storage) -> FieldDescr {
+    FieldDescr::new(name, Ints::FIELD_ITEMS.offset, storage, true)
+}
+
+fn interior<T>(items: Field<[T; 0]>, name: &'static str, offset: usize, storage: Storage) -> FieldDescr {
+    FieldDescr::new(name, items.offset + offset as i32, storage, true).with_stride(size_of::<T>() as u32)
 }
 
 impl World {
     pub fn new() -> World {
-        let mut descrs = Descrs::default();
-        let mut add = |(name, offset), storage| descrs.field(FieldDescr { name, offset, storage, mutable: true });
-        fn at<T>(field: Field<T>) -> (&'static str, i32) {
-            (field.name, field.offset)
-        }
-        let ints = |name| (name, Ints::FIELD_ITEMS.offset);
-        let places = [
-            (Shape::Node, at(Node::FIELD_U8), Storage::U8),
-            (Shape::Node, at(Node::FIELD_I8), Storage::I8),
-            (Shape::Node, at(Node::FIELD_U16), Storage::U16),
-            (Shape::Node, at(Node::FIELD_I16), Storage::I16),
-            (Shape::Node, at(Node::FIELD_U32), Storage::U32),
-            (Shape::Node, at(Node::FIELD_I32), Storage::I32),
-            (Shape::Node, at(Node::FIELD_I64), Storage::I64),
-            (Shape::Node, at(Node::FIELD_F64), Storage::F64),
-            (Shape::Node, at(Node::FIELD_LEFT), Storage::Value),
-            (Shape::Node, at(Node::FIELD_RIGHT), Storage::Value),
-            (Shape::Ints, ints("Ints.u8"), Storage::U8),
-            (Shape::Ints, ints("Ints.i8"), Storage::I8),
-            (Shape::Ints, ints("Ints.u16"), Storage::U16),
-            (Shape::Ints, ints("Ints.i16"), Storage::I16),
-            (Shape::Ints, ints("Ints.u32"), Storage::U32),
-            (Shape::Ints, ints("Ints.i32"), Storage::I32),
-            (Shape::Ints, ints("Ints.i64"), Storage::I64),
-            (Shape::Floats, at(Floats::FIELD_ITEMS), Storage::F64),
-            (Shape::Array, at(Array::FIELD_ITEMS), Storage::Value),
+        let pair = |name, offset, storage| (Shape::Pairs, interior(Pairs::FIELD_ITEMS, name, offset, storage));
+        let entry = |name, offset, storage| (Shape::Entries, interior(Entries::FIELD_ITEMS, name, offset, storage));
+        let fields = [
+            whole(Node::FIELD_U8, Storage::U8),
+            whole(Node::FIELD_I8, Storage::I8),
+            whole(Node::FIELD_U16, Storage::U16),
+            whole(Node::FIELD_I16, Storage::I16),
+            whole(Node::FIELD_U32, Storage::U32),
+            whole(Node::FIELD_I32, Storage::I32),
+            whole(Node::FIELD_I64, Storage::I64),
+            whole(Node::FIELD_F32, Storage::F32),
+            whole(Node::FIELD_F64, Storage::F64),
+            whole(Node::FIELD_LEFT, Storage::Value),
+            whole(Node::FIELD_RIGHT, Storage::Value),
         ];
-        let places = places.map(|(shape, field, storage)| (shape, add(field, storage))).to_vec();
-        let length = add(("length", header::LENGTH_OFFSET), Storage::I64);
-        let layout = add(("layout", header::LAYOUT_OFFSET), Storage::U16);
-        let calls = calls::all().into_iter().map(|call| descrs.call(call)).collect();
-        World { descrs, places, length, layout, calls }
-    }
-}
+        let items = [
+            (Shape::Ints, ints("Ints.u8", Storage::U8)),
+            (Shape::Ints, ints("Ints.i8", Storage::I8)),
+            (Shape::Ints, ints("Ints.u16", Storage::U16)),
+            (Shape::Ints, ints("Ints.i16", Storage::I16)),
+            (Shape::Ints, ints("Ints.u32", Storage::U32)),
+            (Shape::Ints, ints("Ints.i32", Storage::I32)),
+            (Shape::Ints, ints("Ints.i64", Storage::I64)),
+            (Shape::Floats, whole(Floats::FIELD_ITEMS, Storage::F64)),
+            (Shape::Singles, whole(Singles::FIELD_ITEMS, Storage::F32)),
+            (Shape::Array, whole(Array::FIELD_ITEMS, Storage::Value)),
+        ];
+        let interiors = [
+            (Shape::Ints, ints("Ints.every_byte", Storage::I64).with_stride(1)),
+            (Shape::Ints, ints("Ints.every_third", Storage::I16).with_stride(3)),
+            (Shape::Ints, ints("Ints.every_word", Storage::U8).with_stride(8)),
+            (Shape::Ints, ints("Ints.every_twelfth", Storage::I64).with_stride(12)),
+            pair("Pairs.number", offset_of!(Pair, number), Storage::I64),
+            pair("Pairs.content", offset_of!(Pair, content), Storage::Value),
+            entry("Entries.key", offset_of!(Entry, key), Storage::Value),
+            entry("Entries.hash", offset_of!(Entry, hash), Storage::I32),
+            entry("Entries.weight", offset_of!(Entry, weight), Storage::F32),
+            entry("Entries.content", offset_of!(Entry, content), Storage::Value),
+        ];
+        let structs = [pair("Pairs.items", 0, Storage::Value), entry("Entries.items", 0, Storage::Value)];
 
-pub fn random_int(rng: &mut Rng) -> i64 {
-    match rng.u8(..6) {
-        0 | 1 => rng.i64(-2..=3),
-        2 => rng.i64(-130..=130),
-        3 => rng.i64(..) >> rng.u8(..64),
-        _ => {
-            let power = 1_i64 << [6, 7, 8, 15, 16, 31, 32, 62, 63, 63][rng.usize(..10)];
-            (if rng.bool() { power } else { power.wrapping_neg() }).wrapping_add(rng.i64(-1..=1))
-        }
-    }
-}
-
-pub fn random_float(rng: &mut Rng) -> f64 {
-    let magnitude = match rng.u8(..6) {
-        0 => [0.0, f64::NAN, f64::INFINITY, f64::MAX, f64::MIN_POSITIVE, 5e-324][rng.usize(..6)],
-        // Where the tagged range, and that of an int, begin and end.
-        1 => f64::from_bits(2_f64.powi([-127, 129, 63, 64][rng.usize(..4)]).to_bits() - rng.u64(..2)),
-        2 => f64::from_bits(rng.u64(..)),
-        3 => random_int(rng) as f64,
-        _ => f64::from(rng.u8(..12)) / 4.0,
-    };
-    if rng.bool() { magnitude } else { -magnitude }
-}
-
-pub fn node_holding(left: Value) -> Node {
-    Node::new(200, -100, 60_000, -30_000, 4_000_000_000, -2_000_000_000, 1, 0.5, left, Value::NULL)
-}
-
-pub fn random_value(rng: &mut Rng, kind: Kind) -> Value {
-    match kind {
-        Kind::IntValue => Value::from_small_i64(random_int(rng)),
-        Kind::FloatValue => Value::from_f64(random_float(rng)),
-        Kind::Object(Shape::Node) => node_holding(random_value(rng, Kind::Any)).value(),
-        Kind::Object(Shape::Ints) => {
-            let ints = Ints::new(LENGTH);
-            (0..LENGTH).for_each(|index| ints.set(index, random_int(rng) as u64));
-            ints.value()
-        }
-        Kind::Object(Shape::Floats) => {
-            let floats = Floats::new(LENGTH);
-            (0..LENGTH).for_each(|index| floats.set(index, random_float(rng)));
-            floats.value()
-        }
-        Kind::Object(Shape::Array) => {
-            let array = Array::new(LENGTH);
-            (0..2).for_each(|index| array.set(index, random_value(rng, Kind::Any)));
-            array.value()
-        }
-        _ if rng.u8(..4) == 0 => Value::immediate(rng.u32(..3)),
-        _ => {
-            let kind = Kind::random_value_kind(rng);
-            random_value(rng, kind)
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Hash, Debug)]
-pub enum Token {
-    Event(&'static str, u32),
-    Int(i64),
-    Float(u64),
-    /// Which operand's payload the result of arithmetic gets is not defined.
-    Nan,
-    Word(u64),
-    /// Numbered in the order reached.
-    Object(usize),
-}
-
-fn float_token(x: f64) -> Token {
-    if x.is_nan() { Token::Nan } else { Token::Float(x.to_bits()) }
-}
-
-/// Describes the words, and then every object that they reach.
-///
-/// # Safety
-/// Each word of type `Value` is a live one.
-pub unsafe fn describe(words: impl IntoIterator<Item = (Type, u64)>, tokens: &mut Vec<Token>) {
-    fn name(value: Value, reached: &mut Vec<Value>) -> Token {
-        match (value.float(), value.object()) {
-            (Some(x), _) => float_token(x),
-            (_, None) => Token::Word(value.bits()),
-            _ => Token::Object(reached.iter().position(|&known| known == value).unwrap_or_else(|| {
-                reached.push(value);
-                reached.len() - 1
-            })),
-        }
-    }
-    let (mut reached, mut next) = (Vec::new(), 0);
-    tokens.extend(words.into_iter().map(|(ty, bits)| match ty {
-        Type::Int => Token::Int(bits as i64),
-        Type::Float => float_token(f64::from_bits(bits)),
-        // SAFETY: the caller's promise.
-        _ => name(unsafe { Value::from_bits(bits) }, &mut reached),
-    }));
-    while let Some(&value) = reached.get(next) {
-        next += 1;
-        if let Some(n) = Node::exactly(value) {
-            let narrow = [n.u8().into(), n.i8().into(), n.u16().into(), n.i16().into(), n.u32().into(), n.i32().into()];
-            tokens.extend(narrow.map(Token::Int));
-            tokens.extend([Token::Int(n.i64()), float_token(n.f64())]);
-            tokens.extend([n.left(), n.right()].map(|field| name(field, &mut reached)));
-        } else if let Some(ints) = Ints::exactly(value) {
-            tokens.extend(ints.items().iter().map(Token::Word));
-        } else if let Some(floats) = Floats::exactly(value) {
-            tokens.extend(floats.items().iter().map(float_token));
-        } else {
-            let array = Array::exactly(value).expect("a reference leads to an object of a known shape");
-            tokens.extend(array.items().iter().map(|item| name(item, &mut reached)));
+        let mut descrs = Descrs::default();
+        let mut add = |(shape, descr)| (shape, descrs.field(descr));
+        let places =
+            fields.map(|descr| (Shape::Node, descr)).into_iter().chain(items).chain(interiors).map(&mut add).collect();
+        let runs = items.into_iter().chain([interiors[1]]).chain(structs).map(add).collect();
+        World {
+            places,
+            runs,
+            raw_places: raw_memory::descrs().map(|descr| descrs.field(descr)).collect(),
+            fuel: descrs.field(raw_memory::FUEL),
+            length: descrs.field(FieldDescr::new("length", header::LENGTH_OFFSET, Storage::I64, true)),
+            layout: descrs.field(FieldDescr::new("layout", header::LAYOUT_OFFSET, Storage::U16, true)),
+            record: descrs.field(FieldDescr::new("record", header::RECORD_OFFSET, Storage::U32, true)),
+            calls: calls::all().into_iter().chain(c_functions::all()).map(|call| descrs.call(call)).collect(),
+            descrs,
         }
     }
 }
