@@ -1,8 +1,9 @@
-//! The x86-64 CPU. `compile` shows the pipeline: verify, lower, allocate registers, emit, install.
+//! The x86-64 CPU. `compile` shows the pipeline: verify, lower, allocate registers, check, emit, install.
 //!
 //! Invariant: installed code never moves, and changes only where a guard is sent somewhere new.
 
 mod allocate;
+mod check;
 mod code;
 mod emit;
 mod location;
@@ -147,6 +148,11 @@ impl Cpu for X64Cpu {
         let (inputs, target) = (state.inputs(gap), code::jump_target(trace, &state.catalog).cloned());
         let nodes = lower::lower(trace, descrs);
         let allocation = allocate::allocate(trace, descrs, &nodes, &inputs, target.as_ref());
+        if cfg!(debug_assertions)
+            && let Err(broken) = check::check(trace, descrs, &nodes, &inputs, target.as_ref(), &allocation)
+        {
+            panic!("the register allocator is wrong at {broken}\n{}", trace.display(descrs));
+        }
         let (routines, extensions) = (&self.routines, self.extensions);
         let context = emit::Context { trace, descrs, routines, extensions, target, state };
         let (mut code, image) = emit::emit(context, &nodes, allocation, gap);
