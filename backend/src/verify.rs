@@ -76,6 +76,7 @@ impl Verifier<'_> {
         for (&operand, &form) in inst.operands().iter().zip(inst.op.operands()) {
             require(trace.ty(operand) == form.ty().unwrap_or(described), "an operand has the wrong type")?;
             require(form != Form::Immediate || operand.is_constant(), "an operand must be a constant")?;
+            require(form != Form::Flag || trace.constant(operand).unwrap_or(0) <= 1, "a flag must be 0 or 1")?;
         }
         require(inst.ty == inst.op.result().ty().unwrap_or(described), "its result has the wrong type")?;
         self.check_particulars(index, inst)?;

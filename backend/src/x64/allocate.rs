@@ -148,6 +148,7 @@ impl Allocator<'_> {
             };
             match node.inst.op {
                 Op::CallTrace | Op::JumpToTrace => list.iter().zip(ARGUMENTS).for_each(|(&value, to)| hint(value, to)),
+                Op::Finish => node.operands.iter().zip(RESULTS).for_each(|(&value, to)| hint(value, to)),
                 Op::Call | Op::CallIndirect if self.descrs[node.inst.call()].convention == Convention::SystemV => {
                     let wanted = list.iter().zip(c_arguments(&self.descrs[node.inst.call()]));
                     wanted.for_each(|(&value, to)| to.into_iter().for_each(|to| hint(value, to)));
@@ -427,13 +428,19 @@ impl Allocator<'_> {
         let (trace, inst, collects) = (self.trace, node.inst, node.inst.may_collect(self.descrs));
         let (list, is_trace) = (trace.list(inst), inst.op == Op::CallTrace);
         let guard = if collects { trace.forcing_guard(node.position, self.descrs) } else { None };
-        let arguments = if is_trace { self.locations(list) } else { Vec::new() };
+        let arguments: SmallVec<[Location; 8]> = self.locations(list);
         // Neither the collector nor whoever forces the trace can find a register that Rust code has saved.
         self.clear(|ty| if is_trace || guard.is_some() || collects && ty == Type::Value { !0 } else { !CALLEE_SAVED });
         if is_trace {
             self.shuffle(ARGUMENTS.map(Location::Register).into_iter().zip(arguments));
         } else {
             (placed.operands, placed.list) = (self.locations(&node.operands), self.place_list(list));
+            // What has just been spilled is still in its register, unless another value has moved in.
+            for (place, earlier) in self.lists[placed.list.clone()].iter_mut().zip(arguments) {
+                if matches!(earlier, Location::Register(register) if self.occupied & 1 << register == 0) {
+                    *place = earlier;
+                }
+            }
         }
         self.release_dead(&node.operands);
         self.release_dead(list);

@@ -1,5 +1,6 @@
 //! Chooses what becomes one piece of machine code. A guard takes in its comparison, and with it a load that only the
-//! comparison uses, or the arithmetic whose overflow it tests. Neighbouring allocations share one check.
+//! comparison uses, or the arithmetic whose overflow it tests. So does a conditional call. Neighbouring allocations
+//! share one check.
 //!
 //! Invariant: a node reads exactly its `operands` and `list`, and defines exactly its `result`.
 
@@ -109,7 +110,7 @@ impl Lowering<'_> {
         }
         match inst.op {
             Op::Label => (self.first_visible, self.first_young) = (index, index),
-            Op::GuardTrue | Op::GuardFalse => self.fuse_guard(index, inst),
+            Op::GuardTrue | Op::GuardFalse | Op::CallIf => self.fuse_guard(index, inst),
             Op::New => self.allocation(index, inst),
             Op::Store | Op::StoreItem | Op::RawStore => self.store(index, inst),
             _ if inst.may_collect(self.descrs) => self.first_young = index,
@@ -145,8 +146,12 @@ impl Lowering<'_> {
             .skip(index + 1)
             .take(LOOKAHEAD)
             .take_while(|(_, inst)| !inst.has_list());
+        // Equal constants may have different names.
+        let content = |value: &Ref| self.trace.constant(*value).ok_or(*value);
+        let has_same_operands =
+            |inst: &Inst| inst.operands().iter().map(content).eq(test.operands().iter().map(content));
         let found = following
-            .filter(|(_, inst)| Some(inst.op) == protected && inst.operands() == test.operands())
+            .filter(|(_, inst)| Some(inst.op) == protected && has_same_operands(inst))
             .map(|(at, _)| at)
             .next();
         let result = found.and_then(|at| self.nodes[at].take()?.result);

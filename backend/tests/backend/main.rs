@@ -3,6 +3,7 @@
 mod c_functions;
 mod calls;
 mod describe;
+mod disassembly;
 mod generate;
 mod machine;
 mod patching;

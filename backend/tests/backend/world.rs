@@ -93,6 +93,8 @@ impl World {
             (Shape::Ints, ints("Ints.every_third", Storage::I16).with_stride(3)),
             (Shape::Ints, ints("Ints.every_word", Storage::U8).with_stride(8)),
             (Shape::Ints, ints("Ints.every_twelfth", Storage::I64).with_stride(12)),
+            (Shape::Ints, ints("Ints.every_ninth", Storage::U32).with_stride(9)),
+            (Shape::Ints, ints("Ints.every_fourth_word", Storage::I64).with_stride(32)),
             pair("Pairs.number", offset_of!(Pair, number), Storage::I64),
             pair("Pairs.content", offset_of!(Pair, content), Storage::Value),
             entry("Entries.key", offset_of!(Entry, key), Storage::Value),

@@ -3,7 +3,7 @@
 use super::Emitter;
 use super::operands::{immediate, with_source};
 use crate::x64::asm;
-use crate::x64::location::{Location, R10, R11, RAX, RCX, RDX, Register};
+use crate::x64::location::{Location, R10, R11, RAX, RCX, RDX, Register, slot_offset};
 use crate::{Op, Storage};
 use dynasmrt::{DynasmApi, DynasmLabelApi};
 
@@ -75,11 +75,14 @@ impl Emitter<'_> {
     }
 
     pub(super) fn multiply(&mut self, target: Register, factor: Location) {
-        if let Some(n) = immediate(factor) {
-            return asm!(self.code; imul Rq(target), Rq(target), n);
+        match factor {
+            _ if let Some(n) = immediate(factor) => asm!(self.code; imul Rq(target), Rq(target), n),
+            Location::Slot(slot) => asm!(self.code; imul Rq(target), [rbp + slot_offset(slot)]),
+            _ => {
+                let factor = self.general(factor, R11);
+                asm!(self.code; imul Rq(target), Rq(factor));
+            }
         }
-        let factor = self.general(factor, R11);
-        asm!(self.code; imul Rq(target), Rq(factor));
     }
 
     fn shift(&mut self, op: Op, result: Register, a: Location, count: Location) {

@@ -7,6 +7,7 @@ use crate::descr::FLOAT_REGISTERS;
 use crate::x64::allocate::Safepoint;
 use crate::x64::asm;
 use crate::x64::location::*;
+use crate::x64::lower::Node;
 use crate::x64::moves::sequence;
 use crate::x64::runtime::{self, LEFT, RUN_FRAME};
 use crate::{CallDescr, Convention, EntryId, FieldId, Inst, Op, Storage, Type};
@@ -49,8 +50,8 @@ impl Emitter<'_> {
     }
 
     /// Registers are saved out of line, so a call that is not made costs the allocator nothing.
-    pub(super) fn call_if(&mut self, inst: Inst, placed: &Placed, arguments: &[Location]) {
-        let (call, arguments, saved) = (inst.call(), arguments.to_vec(), placed.saved);
+    pub(super) fn call_if(&mut self, node: &Node, placed: &Placed, arguments: &[Location]) {
+        let (call, arguments, saved) = (node.inst.call(), arguments.to_vec(), placed.saved);
         let (make, back) = self.detour(move |emitter| {
             let descr = &emitter.context.descrs[call];
             let places = || (outgoing_words(descr) as i32..).map(|word| word * 8).zip(members(saved));
@@ -61,8 +62,7 @@ impl Emitter<'_> {
             places().for_each(|(offset, register)| emitter.load_word(register, RSP, offset));
             asm!(emitter.code; add rsp, size);
         });
-        let is_false = self.test(Op::Not, &placed.operands, None);
-        self.jump_if(is_false.negated(), make);
+        self.branch(node, placed, true, make);
         asm!(self.code; =>back);
     }
 

@@ -1,9 +1,10 @@
 //! Tests. Each sets the flags and says which condition then means true, so a guard branches on it directly.
 
-use super::Emitter;
-use super::operands::{immediate, with_float_source, with_source};
+use super::operands::{Address, immediate, with_address, with_float_source, with_source};
+use super::{Emitter, Placed};
 use crate::x64::asm;
-use crate::x64::location::{Location, R10, R11, Register};
+use crate::x64::location::{Location, R10, R11, RBP, Register, slot_offset};
+use crate::x64::lower::{Kind, Node};
 use crate::{FieldId, Op, Storage};
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
 use sidewinder_gc::raw::{header, record_table, tags, thread};
@@ -44,6 +45,27 @@ impl Emitter<'_> {
         }
     }
 
+    /// Jumps if the flag of a guard or a conditional call is `when`. Like `jump_if`, it ends in the usual way there.
+    pub(super) fn branch(&mut self, node: &Node, placed: &Placed, when: bool, target: DynamicLabel) {
+        let (operands, past) = (&placed.operands, self.code.new_dynamic_label());
+        let holds = match node.kind {
+            Kind::Guard { test: Op::FloatEq } => {
+                self.compare_floats(operands[0], operands[1]);
+                if when {
+                    asm!(self.code; jp BYTE =>past)
+                } else {
+                    asm!(self.code; jp =>target)
+                }
+                Condition::EQUAL
+            }
+            Kind::Guard { test } => self.test(test, operands, placed.result),
+            Kind::GuardField { field } => self.test_field(field, operands[0], operands[1]),
+            _ => self.test(Op::Not, operands, None).negated(),
+        };
+        self.jump_if(if when { holds } else { holds.negated() }, target);
+        asm!(self.code; =>past);
+    }
+
     pub(super) fn materialize_flag(&mut self, op: Op, result: Register, operands: &[Location]) {
         let condition = self.test(op, operands, None);
         // `setcc r11b`
@@ -52,7 +74,7 @@ impl Emitter<'_> {
     }
 
     /// A test for overflow leaves its arithmetic's result in `result`, which is no operand's register.
-    pub(super) fn test(&mut self, op: Op, operands: &[Location], result: Option<Register>) -> Condition {
+    fn test(&mut self, op: Op, operands: &[Location], result: Option<Register>) -> Condition {
         let [a, b] = [0, 1].map(|index| operands.get(index).copied().unwrap_or(Location::Constant(0)));
         match op {
             Op::IntEq | Op::ValueEq | Op::Not => self.compare(a, b, Condition::EQUAL, Condition::EQUAL),
@@ -77,14 +99,11 @@ impl Emitter<'_> {
             }
             // With the operands swapped, "above" is false of NaN, as it must be.
             Op::FloatLt | Op::FloatLe => {
-                let b = self.sse(b);
-                with_float_source!(self; ucomisd b => a);
+                self.compare_floats(b, a);
                 if op == Op::FloatLt { Condition::ABOVE } else { Condition::BELOW.negated() }
             }
-            // Unordered sets parity as well as zero.
             Op::FloatEq => {
-                let a = self.sse(a);
-                with_float_source!(self; ucomisd a => b);
+                self.compare_floats(a, b);
                 asm!(self.code; setnp r10b; sete r11b; test r10b, r11b);
                 Condition::EQUAL.negated()
             }
@@ -120,9 +139,19 @@ impl Emitter<'_> {
         }
     }
 
+    /// NaN sets parity, and looks both equal and below.
+    fn compare_floats(&mut self, a: Location, b: Location) {
+        let a = self.sse(a);
+        with_float_source!(self; ucomisd a => b);
+    }
+
     fn compare(&mut self, a: Location, b: Location, condition: Condition, swapped: Condition) -> Condition {
         if immediate(a).is_some() && immediate(b).is_none() {
             return self.compare(b, a, swapped, condition);
+        }
+        if let (Location::Slot(slot), Some(n)) = (a, immediate(b)) {
+            with_address!(self, Address::at(RBP, slot_offset(slot)); (cmp QWORD) (, n));
+            return condition;
         }
         let a = self.general(a, R10);
         if immediate(b) == Some(0) {
@@ -137,9 +166,11 @@ impl Emitter<'_> {
         if let (Some(start), Some(end)) = (immediate(start), immediate(end))
             && let (Some(negated), Some(count @ 0..)) = (start.checked_neg(), end.checked_sub(start))
         {
-            self.add_constant(R11, a, negated);
-            asm!(self.code; cmp r11, count);
-            return Condition::BELOW;
+            if start != 0 {
+                self.add_constant(R11, a, negated);
+            }
+            let distance = if start == 0 { a } else { Location::Register(R11) };
+            return self.compare(distance, Location::Constant(count as u64), Condition::BELOW, Condition::ABOVE);
         }
         let (a, done) = (self.general(a, R10), self.code.new_dynamic_label());
         // Each way to `done` leaves "greater" only if the number is in the range.
@@ -182,18 +213,15 @@ impl Emitter<'_> {
     }
 
     /// `expected` is a constant that fits the field, and is not negative.
-    pub(super) fn test_field(&mut self, field: FieldId, object: Location, expected: Location) -> Condition {
+    fn test_field(&mut self, field: FieldId, object: Location, expected: Location) -> Condition {
         let (descr, object) = (&self.context.descrs[field], self.general(object, R10));
-        let (offset, n) = (descr.offset, immediate(expected).expect("lowering checked it"));
+        let (address, n) = (Address::at(object, descr.offset), immediate(expected).expect("lowering checked it"));
         match descr.storage {
-            Storage::U8 => asm!(self.code; cmp BYTE [Rq(object) + offset], n as i8),
+            Storage::U8 => with_address!(self, address; (cmp BYTE) (, n as i8)),
             // A 16-bit immediate stalls the decoder.
-            Storage::U16 => asm!(self.code; movzx r11d, WORD [Rq(object) + offset]; cmp r11d, n),
-            Storage::U32 if let Ok(near) = i8::try_from(offset) => {
-                asm!(self.code; cmp DWORD [BYTE Rq(object) + near], n)
-            }
-            Storage::U32 => asm!(self.code; cmp DWORD [Rq(object) + offset], n),
-            _ => asm!(self.code; cmp QWORD [Rq(object) + offset], n),
+            Storage::U16 => with_address!(self, address; (movzx r11d, WORD) (; cmp r11d, n)),
+            Storage::U32 => with_address!(self, address; (cmp DWORD) (, n)),
+            _ => with_address!(self, address; (cmp QWORD) (, n)),
         }
         Condition::EQUAL
     }

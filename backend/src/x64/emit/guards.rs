@@ -30,13 +30,8 @@ impl Emitter<'_> {
                 self.unbox_float(result, placed.operands[0], Some(fail));
                 Way::Detour
             }
-            (kind, op, _) => {
-                let holds = match *kind {
-                    Kind::Guard { test } => self.test(test, &placed.operands, placed.result),
-                    Kind::GuardField { field } => self.test_field(field, placed.operands[0], placed.operands[1]),
-                    _ => self.test(Op::Not, &placed.operands, None).negated(),
-                };
-                self.jump_if(if op == Op::GuardTrue { holds.negated() } else { holds }, fail);
+            (_, op, _) => {
+                self.branch(node, placed, op == Op::GuardFalse, fail);
                 Way::Branch(self.here() as u32)
             }
         };

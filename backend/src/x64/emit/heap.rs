@@ -10,22 +10,31 @@ use dynasmrt::{DynasmApi, DynasmLabelApi};
 use sidewinder_gc::raw::{header, tags, thread};
 
 impl Emitter<'_> {
-    /// Of the field or item. It may use `r10`, and leaves `r11` free.
+    /// Of the field or item. It may use both scratch registers.
     fn address(&mut self, field: FieldId, base: Location, index: Option<Location>) -> Address {
         let (FieldDescr { offset, stride, .. }, base) = (self.context.descrs[field], self.general(base, R10));
         let fixed = |index| immediate(index)?.checked_mul(stride as i32)?.checked_add(offset);
         match index {
             None => Address::at(base, offset),
             Some(index) if let Some(offset) = fixed(index) => Address::at(base, offset),
-            Some(Location::Register(index)) if matches!(stride, 1 | 2 | 4 | 8) => {
-                Address { base, offset, index: Some((index, stride)) }
-            }
             Some(index) => {
-                let index = self.general(index, R11);
-                asm!(self.code; imul r11, Rq(index), stride as i32; lea r10, [Rq(base) + r11]);
-                Address::at(R10, offset)
+                let scale = 1 << stride.trailing_zeros().min(3);
+                Address { base, offset, index: Some((self.multiple_of(index, stride / scale), scale)) }
             }
         }
+    }
+
+    /// A register that holds the product, which may be `r11`.
+    fn multiple_of(&mut self, index: Location, factor: u32) -> Register {
+        let index = self.general(index, R11);
+        match factor {
+            1 => return index,
+            2 | 3 | 5 | 9 => {
+                with_address!(self, Address { base: index, offset: 0, index: Some((index, factor - 1)) }; (lea r11,) ())
+            }
+            _ => asm!(self.code; imul r11, Rq(index), factor as i32),
+        }
+        R11
     }
 
     pub(super) fn load(&mut self, to: Register, field: FieldId, operands: &[Location]) {
@@ -47,13 +56,22 @@ impl Emitter<'_> {
 
     pub(super) fn store(&mut self, field: FieldId, operands: &[Location], barrier: Barrier) {
         let (object, value, storage) = (operands[0], operands[operands.len() - 1], self.context.descrs[field].storage);
-        let address = self.address(field, object, (operands.len() == 3).then(|| operands[1]));
+        let mut address = self.address(field, object, (operands.len() == 3).then(|| operands[1]));
+        // The value may need `r11`.
+        if address.index.is_some_and(|(index, _)| index == R11) && !matches!(value, Location::Register(_)) {
+            with_address!(self, address; (lea r10,) ());
+            address = Address::at(R10, 0);
+        }
+        let value = if barrier == Barrier::None { value } else { Location::Register(self.general(value, R11)) };
         match storage.size() {
             8 => self.store_word_at(address, value, R11),
             _ if storage == Storage::F32 => {
                 self.put(FIRST_XMM + XMM15, value);
                 with_address!(self, address; (cvtsd2ss xmm15, xmm15; movss DWORD) (, xmm15));
             }
+            1 if let Location::Constant(bits) = value => with_address!(self, address; (mov BYTE) (, bits as i8)),
+            4 if let Location::Constant(bits) = value => with_address!(self, address; (mov DWORD) (, bits as i32)),
+            // A 16-bit immediate stalls the decoder.
             size => match (size, self.general(value, R11)) {
                 (1, value) => with_address!(self, address; (mov BYTE) (, Rb(value))),
                 (2, value) => with_address!(self, address; (mov WORD) (, Rw(value))),
@@ -73,8 +91,10 @@ impl Emitter<'_> {
         };
         let (remember, back) = self.detour(move |emitter| {
             let done = emitter.code.new_dynamic_label();
-            test_flag(emitter);
-            asm!(emitter.code; jz =>done);
+            if barrier == Barrier::Unlikely {
+                test_flag(emitter);
+                asm!(emitter.code; jz =>done);
+            }
             emitter.put(R11, object);
             emitter.call_routine(emitter.context.routines.remember);
             asm!(emitter.code; =>done);

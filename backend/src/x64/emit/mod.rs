@@ -161,7 +161,7 @@ impl<'a> Emitter<'a> {
             (_, Op::CallsLeft) => asm!(self.code; mov Rq(result), [r15 + thread::CALLS_LEFT]),
             (_, Op::AddCallsLeft) => asm!(self.code; add QWORD [r15 + thread::CALLS_LEFT], immediate() as i32),
             (_, Op::Call | Op::CallIndirect) => self.call(inst, &placed, list, safepoint),
-            (_, Op::CallIf) => self.call_if(inst, &placed, list),
+            (_, Op::CallIf) => self.call_if(node, &placed, list),
             (_, Op::CallTrace) => self.call_trace(immediate(), safepoint.expect("it may collect")),
             (_, Op::Result) => self.load_word(result, RSP, trace.immediate(inst, 1) as i32 * 8),
             (_, Op::Label) => {

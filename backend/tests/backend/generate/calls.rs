@@ -94,7 +94,16 @@ impl Generator<'_> {
 
     pub(super) fn call_if(&mut self) {
         let call = self.function_where(|descr| descr.results.is_empty() && descr.effects != Effects::Anything);
-        let (flag, arguments) = (self.pick(Kind::Flag), self.arguments(call));
+        let arguments = self.arguments(call);
+        let flag = match self.rng.u8(..4) {
+            0 => self.pick(Kind::Flag),
+            1 => self.compare_field(),
+            _ => {
+                let (op, kind) = self.choose(&[(Op::IntLt, Kind::Int), (Op::FloatEq, Kind::Float)]);
+                let operands = [self.pick(kind), self.pick(kind)];
+                self.test(op, &operands)
+            }
+        };
         self.trace.push_with_list(Inst::new(Op::CallIf, &[flag]).with_call(call), arguments);
     }
 

@@ -7,7 +7,7 @@ use crate::values::Kind;
 use sidewinder_backend::{Constant, FieldId, Inst, Op, Ref, Storage, Type};
 
 impl Generator<'_> {
-    pub(super) fn compare_field(&mut self) {
+    pub(super) fn compare_field(&mut self) -> Ref {
         let (mut field, mut object) = (self.world.layout, self.pick(Kind::Object(Shape::Node)));
         let mut expected = self.int(Shape::Node.header_and_size().0.layout.into());
         if self.one_in(5) {
@@ -28,8 +28,7 @@ impl Generator<'_> {
         if self.one_in(5) {
             self.pool.push((loaded, Kind::of(ty)));
         }
-        let flag = self.test(if ty == Type::Int { Op::IntEq } else { Op::ValueEq }, &[loaded, expected]);
-        self.branch_on(flag);
+        self.test(if ty == Type::Int { Op::IntEq } else { Op::ValueEq }, &[loaded, expected])
     }
 
     /// A field with its object, or an item with its array and index.

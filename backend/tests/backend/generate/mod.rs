@@ -166,7 +166,10 @@ impl Generator<'_> {
                 39 => self.call_if(),
                 40 => self.call_trace(),
                 41 => self.checked_arithmetic(),
-                42 => self.compare_field(),
+                42 => {
+                    let flag = self.compare_field();
+                    self.branch_on(flag);
+                }
                 43 => self.checked_unboxing(),
                 44 => self.store_young(),
                 45 if self.one_in(2) => self.copy_young(),

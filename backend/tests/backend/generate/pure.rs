@@ -18,6 +18,12 @@ impl Generator<'_> {
         match op {
             Op::TagInt if self.one_in(3) => self.require(Op::FitsTag, &operands),
             Op::TagInt => operands[0] = self.tag_sized(operands[0]),
+            // Constant bounds have code of their own.
+            Op::IntBetween if self.rng.bool() => {
+                let start = self.choose(&[0, 0, -2, 1, i32::MIN.into()]);
+                let end = self.rng.i64(-1..4);
+                operands[1..].copy_from_slice(&[self.int(start), self.int(end)]);
+            }
             Op::UntagInt => operands[0] = self.pick(Kind::IntValue),
             Op::UnboxFloat => operands[0] = self.pick(Kind::FloatValue),
             Op::FloatToBits | Op::SingleToBits if !operands[0].is_constant() => {
