@@ -1,11 +1,14 @@
 //! The backend's tests. The reference CPU judges the assembler, on random traces and on written ones.
 
 mod c_functions;
+mod callees;
 mod calls;
 mod describe;
 mod disassembly;
+mod freeing;
 mod generate;
 mod machine;
+mod mutation;
 mod patching;
 mod program;
 mod random;
@@ -16,3 +19,4 @@ mod text;
 mod values;
 mod verify;
 mod world;
+mod written;

@@ -1,49 +1,9 @@
 //! Changing code that has run, or is running.
 
 use crate::describe::Token;
-use crate::machine::{self, Backend};
-use crate::program::NURSERY_SIZE;
-use crate::world::{World, heap};
-use sidewinder_backend::{CodeId, EntryId, ExitId, Gap, Trace};
-use sidewinder_gc::{Value, collects, entry};
-
-const FIRST_EXIT: ExitId = ExitId { code: CodeId(0), guard: 0 };
-
-#[collects]
-fn run_test(cx: Cx, test: fn()) {
-    test();
-}
-
-/// There are two entries, of one argument each.
-fn on_each_cpu(test: fn()) {
-    for backend in Backend::ALL {
-        machine::start(backend, vec![1, 1]);
-        heap(NURSERY_SIZE, false).enter(entry!(run_test), test);
-    }
-}
-
-fn compile(gap: Gap, text: &str) -> CodeId {
-    let descrs = World::new().descrs;
-    machine::compile(&Trace::parse(&text.replace(';', "\n"), &descrs).unwrap(), &descrs, gap)
-}
-
-fn entry(number: u32) -> Gap {
-    Gap::Entry(EntryId(number))
-}
-
-fn run(argument: i32) -> Vec<Token> {
-    // SAFETY: a heap has been entered, and these traces touch no object.
-    unsafe { machine::run(EntryId(0), &[Value::from_i32(argument).bits()]) };
-    machine::take_log()
-}
-
-fn word(n: i32) -> Token {
-    Token::Word(Value::from_i32(n).bits())
-}
-
-fn finished(n: i32) -> [Token; 3] {
-    [Token::Event("finish", 0), Token::Int(1), word(n)]
-}
+use crate::machine;
+use crate::written::{FIRST_EXIT, compile, entry, finished, on_each_cpu, run, word};
+use sidewinder_backend::{CodeId, EntryId, Gap};
 
 #[test]
 fn a_running_loop_stops_when_it_is_invalidated() {

@@ -89,9 +89,14 @@ impl<'a> Program<'a> {
         traces.push((gap, generator.generate(inputs)));
     }
 
+    /// Gives this thread a new CPU, with the program's entries and none of its traces.
+    pub fn start(&self, backend: Backend) {
+        machine::start(backend, self.entries.iter().map(Vec::len).collect());
+    }
+
     /// Runs the first entry `runs` times, and returns the log.
     pub fn execute(&self, heap: &mut Heap, backend: Backend, runs: usize) -> Vec<Token> {
-        machine::start(backend, self.entries.iter().map(Vec::len).collect());
+        self.start(backend);
         // SAFETY: the closure keeps no reference.
         unsafe {
             heap.enter_unrooted(|cx| {

@@ -1,8 +1,12 @@
-//! Both CPUs refuse a broken trace, and name the instruction.
+//! Both CPUs refuse a broken trace or descr, and name the instruction. An unknown id does no harm.
 
-use crate::machine::{self, Backend};
+use crate::machine;
 use crate::world::World;
-use sidewinder_backend::{EntryId, Gap, Inst, Op, Ref, Trace};
+use crate::written::{FIRST_EXIT, compile, entry, finished, on_each_cpu, parse, run};
+use sidewinder_backend::{
+    CallDescr, CodeId, Convention, Descrs, Effects, EntryId, ExitId, FieldDescr, Gap, Inst, MAX_ARGUMENTS,
+    MAX_CALL_WORDS, Op, Ref, Storage, Trace,
+};
 
 /// What follows `v0 = input`, then the operation and problem to be named.
 const BROKEN: &[(&str, &str, &str)] = &[
@@ -26,26 +30,129 @@ const BROKEN: &[(&str, &str, &str)] = &[
     ("i1 = result v0, 0; finish 1, v0", "result", "names no call"),
     ("c1 = call_trace 0 [1]; finish 1, v0", "call_trace", "up to 8 values"),
     ("c1 = call_trace 0 [v0, v0]; finish 1, v0", "call_trace", "no such entry"),
-    ("jump_to_trace 1 [v0]", "jump_to_trace", "no such entry"),
+    ("jump_to_trace 2 [v0]", "jump_to_trace", "no such entry"),
     ("label []; finish 1, v0", "finish", "not carried by the label"),
     ("label [v0, v0]; finish 1, v0", "label", "one value twice"),
     ("label [v0, 1]; finish 1, v0", "label", "a constant"),
     ("label [v0]; label [v0]; finish 1, v0", "label", "at most one label"),
+    ("finish 2, v0", "finish", "a flag must be 0 or 1"),
+    ("finish 1, _", "finish", "not defined before it"),
+    ("jump_to_trace 0 [_]", "jump_to_trace", "not defined before it"),
+    ("c1 = copy v0; finish 1, v0", "copy", "it needs a type"),
+    ("i1 = copy v0; finish 1, v0", "copy", "an operand has the wrong type"),
+    ("i1 = raw_load v0, 0, raw.u8; finish 1, v0", "raw_load", "an operand has the wrong type"),
+    ("v1 = raw_load 0, 0, Array.items; finish 1, v0", "raw_load", "cannot hold a value"),
+    ("copy_items Array.items [v0, 0, v0, 0]; finish 1, v0", "copy_items", "and a count"),
+    ("c1 = call_if 1, pure [1, 2.0]; finish 1, v0", "call_if", "must have no results"),
+    ("c1 = call_if 1, invalidate [1]; finish 1, v0", "call_if", "and not collect"),
+    ("c1 = call_indirect v0, want_poll []; finish 1, v0", "call_indirect", "an operand has the wrong type"),
+    ("guard_not_forced []; finish 1, v0", "guard_not_forced", "follows no call"),
+    ("c1 = call want_poll []; guard_not_forced []; finish 1, v0", "guard_not_forced", "follows no call"),
+    ("c1 = call invalidate [9]; v2 = new 0, 8; guard_not_forced []; finish 1, v0", "guard_not_forced", "follows no"),
+    ("c1 = call invalidate [9]; label [v0]; guard_not_forced []; finish 1, v0", "guard_not_forced", "follows no"),
+    (
+        "c1 = call invalidate [9]; guard_not_forced []; guard_not_forced []; finish 1, v0",
+        "guard_not_forced",
+        "follows no",
+    ),
+    ("jump_to_label 0 [v0]", "jump_to_label", "no such trace"),
+    ("jump_to_label -1 [v0]", "jump_to_label", "no such trace"),
+    ("jump_to_trace 4294967296 [v0]", "jump_to_trace", "no such entry"),
     ("jump [v0]", "jump", "there is no label"),
     ("label [v0]; jump [1]", "jump", "differ from the label's"),
 ];
 
+#[track_caller]
+fn assert_refused(trace: &Trace, descrs: &Descrs, gap: Gap, op: &str, problem: &str) {
+    let error = machine::cpu().compile(trace, descrs, gap).expect_err(problem).to_string();
+    assert!(error.contains(&format!("`{op}`")) && error.contains(problem), "not `{op}`, {problem}: {error}");
+}
+
 #[test]
 fn broken_traces_are_refused() {
-    let descrs = World::new().descrs;
-    for backend in [Backend::Reference, Backend::X64] {
-        machine::start(backend, vec![1]);
+    on_each_cpu(|| {
+        let descrs = World::new().descrs;
         for (body, op, problem) in BROKEN {
-            let trace = Trace::parse(&format!("v0 = input\n{}", body.replace(';', "\n")), &descrs).unwrap();
-            let error = machine::cpu().compile(&trace, &descrs, Gap::Entry(EntryId(0))).expect_err(body).to_string();
-            assert!(error.contains(&format!("`{op}`")) && error.contains(problem), "{backend:?}: {body}: {error}");
+            assert_refused(&parse(&format!("v0 = input; {body}"), &descrs), &descrs, entry(0), op, problem);
         }
-    }
+    });
+}
+
+#[test]
+fn broken_field_descrs_are_refused() {
+    on_each_cpu(|| {
+        let field = |offset| FieldDescr::new("field", offset, Storage::Value, true);
+        for (descr, problem) in [
+            (field(4).with_stride(0), "stride must be"),
+            (field(4).with_stride(1 << 24), "stride must be"),
+            (field(i32::MAX - 3), "offset is too large"),
+            (field(i32::MIN), "offset is too large"),
+            (field(8), "no word of an object"),
+            (field(4).with_stride(12), "no word of an object"),
+        ] {
+            let mut descrs = Descrs::default();
+            descrs.field(descr);
+            let trace = parse("v0 = input; v1 = load_item v0, 0, field; finish 1, v1", &descrs);
+            assert_refused(&trace, &descrs, entry(0), "load_item", problem);
+            assert_refused(&trace, &Descrs::default(), entry(0), "load_item", "no field descr");
+        }
+    });
+}
+
+#[test]
+fn broken_call_descrs_are_refused() {
+    on_each_cpu(|| {
+        for (address, convention, results, problem) in [
+            (0, Convention::Words, vec![], "no address"),
+            (1, Convention::Words, vec![Storage::I64; MAX_CALL_WORDS + 1], "too many words"),
+            (1, Convention::Words, vec![Storage::F32], "cannot be narrow"),
+            (1, Convention::SystemV, vec![Storage::I64; 3], "more results than C can return"),
+        ] {
+            let (mut descrs, arguments) = (Descrs::default(), Vec::new());
+            descrs.call(CallDescr { name: "callee", address, convention, arguments, results, effects: Effects::Pure });
+            let trace = parse("v0 = input; c1 = call callee []; finish 1, v0", &descrs);
+            assert_refused(&trace, &descrs, entry(0), "call", problem);
+            assert_refused(&trace, &Descrs::default(), entry(0), "call", "no call descr");
+        }
+    });
+}
+
+#[test]
+fn a_trace_must_fit_its_gap_and_its_target() {
+    on_each_cpu(|| {
+        let (descrs, code) = (Descrs::default(), CodeId(0));
+        compile(entry(0), "v0 = input; label [v0]; guard_true 1 [_, 0.5]; finish 1, v0");
+        let unlabelled = compile(entry(1), "v0 = input; finish 1, v0");
+        let trace = parse("v0 = input; finish 1, v0", &descrs);
+        for (code, guard) in [(code, 1), (code, u32::MAX), (unlabelled, 0), (CodeId(2), 0), (CodeId(u32::MAX), 0)] {
+            assert_refused(&trace, &descrs, Gap::Exit(ExitId { code, guard }), "input", "no such gap");
+        }
+        assert_refused(&trace, &descrs, entry(2), "input", "no such gap");
+        assert_refused(&trace, &descrs, Gap::Exit(FIRST_EXIT), "input", "the inputs differ");
+        for jump in ["0 []", "0 [1]", "0 [v0, v0]", "1 [v0]"] {
+            let trace = parse(&format!("v0 = input; jump_to_label {jump}"), &descrs);
+            assert_refused(&trace, &descrs, entry(1), "jump_to_label", "no such trace has a label");
+        }
+    });
+}
+
+#[test]
+fn unknown_ids_change_nothing() {
+    on_each_cpu(|| {
+        let cpu = machine::cpu();
+        compile(entry(0), "v0 = input; guard_not_invalidated []; finish 1, v0");
+        for unknown in [2, u32::MAX] {
+            cpu.clear_entry(EntryId(unknown));
+            cpu.invalidate(CodeId(unknown));
+            assert!(!cpu.free_entry(EntryId(unknown)));
+            assert_eq!(cpu.disassemble(CodeId(unknown)), None);
+            // SAFETY: nothing is running.
+            assert!(!unsafe { cpu.free(CodeId(unknown)) });
+        }
+        assert_eq!(cpu.new_entry(MAX_ARGUMENTS + 1), None);
+        assert_eq!(cpu.take_values(&mut Vec::new()), None);
+        assert_eq!(run(5), finished(5));
+    });
 }
 
 #[test]

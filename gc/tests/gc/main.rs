@@ -2,7 +2,9 @@
 
 mod graph;
 mod heaps;
+mod records;
 mod rooting;
+mod structs;
 mod words;
 
 use sidewinder_gc::{Config, Heap};
