@@ -1,6 +1,6 @@
-//! Chooses what becomes one piece of machine code. A guard takes in its comparison, and with it a load that only the
-//! comparison uses, or the arithmetic whose overflow it tests. So does a conditional call. Neighbouring allocations
-//! share one check.
+//! Chooses what becomes one piece of machine code. A guard or a conditional call takes in its comparison, and with it a
+//! load that only the comparison uses. A guard also takes in the arithmetic whose overflow it tests. Neighbouring
+//! allocations share one check.
 //!
 //! Invariant: a node reads exactly its `operands` and `list`, and defines exactly its `result`.
 
@@ -12,11 +12,11 @@ use smallvec::SmallVec;
 pub(super) enum Kind {
     /// What the table says.
     Plain,
-    /// A guard that computes `test` of the operands itself. Its result, if any, is what the test makes safe to compute.
+    /// A branch that computes `test` of the operands itself. Its result, if any, is what the test makes safe to compute.
     Guard {
         test: Op,
     },
-    /// A guard that compares a field of its first operand with its second, a constant.
+    /// A branch that compares a field of its first operand with its second, a constant.
     GuardField {
         field: FieldId,
     },

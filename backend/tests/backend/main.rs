@@ -7,6 +7,7 @@ mod describe;
 mod disassembly;
 mod freeing;
 mod generate;
+mod limits;
 mod machine;
 mod mutation;
 mod patching;

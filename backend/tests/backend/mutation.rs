@@ -71,14 +71,14 @@ fn verdicts(program: &Program, backend: Backend) -> Vec<Result<CodeId, Invalid>>
 #[test]
 fn damaged_traces_are_compiled_or_refused_alike() {
     let (world, mut heap, mut problems) = (World::new(), heap(1 << 20, false), HashSet::new());
-    for seed in 0..setting("SIDEWINDER_SEEDS", 9000).div_ceil(COPIES) {
+    for seed in 0..setting("SIDEWINDER_SEEDS", 0).max(9000).div_ceil(COPIES) {
         let program = Program::grow(&world, seed, &mut heap);
         let _reporter = Reporter::new(&program);
         let expected = verdicts(&program, Backend::Reference);
         assert_eq!(verdicts(&program, Backend::X64), expected);
         problems.extend(expected.into_iter().map(|verdict| verdict.err().map(|invalid| invalid.problem)));
     }
-    assert!(problems.contains(&None) && problems.len() > 3, "{problems:?}");
+    assert!(problems.contains(&None) && problems.len() > 15, "{problems:?}");
 }
 
 #[test]

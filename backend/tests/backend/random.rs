@@ -33,11 +33,11 @@ fn the_assembler_agrees_with_the_reference() {
         let program = Program::grow(&world, seed, &mut roomy);
         let _reporter = Reporter::new(&program);
         let expected = program.execute(&mut roomy, Backend::Reference, 2);
-        modes.swap(0, seed as usize % 2);
-        for ((mode, heap), backend) in modes.iter_mut().zip([Backend::X64, Backend::PlainX64]) {
+        let mut backends = [Backend::X64, Backend::PlainX64];
+        backends.rotate_left(seed as usize % 2);
+        for ((mode, heap), backend) in modes.iter_mut().zip(backends) {
             assert_same(&program.execute(heap, backend, 2), &expected, &format!("{backend:?} and {mode}"));
         }
-        modes.swap(0, seed as usize % 2);
         (traces, seed) = (traces + program.traces.len() as u64, seed + 1);
     }
     println!("{traces} traces in {} programs agreed", seed - first);
