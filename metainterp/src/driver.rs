@@ -113,8 +113,8 @@ impl Jit {
         let is_frequent = exit.failures.get() >= self.pace.get().guard_threshold();
         exit.failures.set(if is_frequent { 0 } else { exit.failures.get() + 1 });
         if let Some(forced) = forced.filter(|_| is_frequent) {
-            let learn = |culprit: &&Position| culprit.counters().learn(culprit.pc, Lesson::FrameEscapes);
-            if forced.culprits.iter().filter(learn).count() > 0 {
+            forced.culprits.iter().for_each(|&culprit| self.learn_escape(culprit));
+            if trace.escapes_known != self.escapes_known.get() {
                 self.invalidate(&trace.tree);
             }
         }
@@ -124,6 +124,12 @@ impl Jit {
         machine.reset(stack, recorder);
         machine.rebuild(&exit.data, &trace.levels, stack, forced);
         add_calls_left(i64::from(anchor.arguments.is_none()) - machine.stack.calls.len() as i64);
+    }
+
+    /// Notes that what the instruction at `position` calls looks at its frame.
+    pub fn learn_escape(&self, position: Position) {
+        let is_news = position.counters().learn(position.pc, Lesson::FrameEscapes);
+        self.escapes_known.set(self.escapes_known.get() + u64::from(is_news));
     }
 
     pub fn with_machine<R>(&self, action: impl FnOnce(&mut Machine) -> R) -> R {
@@ -170,7 +176,18 @@ impl Jit {
         let exits =
             exits.into_iter().map(|data| Exit { data, failures: 0.into(), patience: Default::default() }).collect();
         let (levels, links) = (recorder.take_levels(), std::mem::take(&mut recorder.links));
-        self.traces.borrow_mut().insert(code.0, Rc::new(Compiled { tree, retries, levels, exits, constants, links }));
+        self.traces.borrow_mut().insert(
+            code.0,
+            Rc::new(Compiled {
+                tree,
+                retries,
+                escapes_known: self.escapes_known.get(),
+                levels,
+                exits,
+                constants,
+                links,
+            }),
+        );
         Ok(())
     }
 }

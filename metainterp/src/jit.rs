@@ -45,6 +45,8 @@ pub(crate) struct Jit {
     /// The number of major collections so far.
     pub epoch: Cell<u64>,
     pub should_retire: Cell<bool>,
+    /// How many instructions have been found to let their frame escape.
+    pub escapes_known: Cell<u64>,
     /// Idle ones, so that an exit allocates nothing.
     #[allow(clippy::vec_box, reason = "one is taken and put back at each exit")]
     pub machines: RefCell<Vec<Box<Machine>>>,
@@ -89,6 +91,7 @@ impl Jit {
             watchers: RefCell::default(),
             forced: RefCell::default(),
             epoch: Cell::new(0),
+            escapes_known: Cell::new(0),
             should_retire: Cell::new(false),
             machines: RefCell::default(),
             statistics: RefCell::default(),

@@ -11,6 +11,9 @@ use std::time::{Duration, Instant};
 /// After this many, the code of invalid traces is freed, even if there has been no major collection.
 const INVALIDATIONS_PER_RETIREMENT: u64 = 64;
 
+/// What the interpreter's own notes start with.
+pub(crate) const NOTE: &str = "note: ";
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Statistics {
@@ -135,12 +138,10 @@ pub(crate) fn compiled(jit: &Jit, code: CodeId, origin: &Origin, trace: &Trace, 
         let exits: Vec<_> = exits.collect();
         let text = trace.display(&descrs).with_comments(
             |index| {
-                notes
-                    .iter()
-                    .skip(notes.partition_point(|note| note.0 < index))
-                    .take_while(|note| note.0 == index)
-                    .last()
-                    .map(|note| note.1.to_string())
+                let [start, end] = [index, index + 1].map(|index| notes.partition_point(|note| note.0 < index));
+                // Of the guest's instructions, only the last has left anything in the trace.
+                let shown = (start..end).filter(|&at| at + 1 == end || notes[at].1.starts_with(NOTE));
+                Some(shown.map(|at| format!("{}\n", notes[at].1)).collect())
             },
             |index| exits.binary_search(&index).ok().map(|number| format!("exit {number}")),
         );

@@ -36,6 +36,8 @@ pub(crate) struct Compiled {
     pub tree: Rc<Tree>,
     /// How many bridges in a row lead here from a guard that was its trace's first, as when one value keeps changing.
     pub retries: u32,
+    /// See [`Jit::escapes_known`]. If that has not grown since, tracing it again would not spare it being forced.
+    pub escapes_known: u64,
     pub levels: Levels,
     pub exits: Vec<Exit>,
     /// The old objects that its code, its exits and its header refer to.

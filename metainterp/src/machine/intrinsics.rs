@@ -64,7 +64,7 @@ impl Machine {
             (Intrinsic::KeepAlive, &[held], Some(recorder)) => recorder.keep_alive(held),
             (Intrinsic::Note, _, Some(recorder)) if report::wants_notes() => {
                 // SAFETY: jitcode is well typed.
-                recorder.optimizer.note(unsafe { typed::<&str>(arguments) }.into())
+                recorder.optimizer.note([report::NOTE, unsafe { typed(arguments) }].concat().into())
             }
             _ => {}
         }
@@ -134,7 +134,7 @@ impl Machine {
     /// Something that this machine has called has got at the frame of the call at `position`.
     pub fn disturb(&self, position: crate::portal::Position) {
         if let Some(recorder) = &self.recorder {
-            position.counters().learn(position.pc, Lesson::FrameEscapes);
+            jit().learn_escape(position);
             recorder.is_disturbed.set(true);
         }
     }

@@ -20,7 +20,7 @@ use crate::optimize::Optimizer;
 use crate::portal::Position;
 use crate::report::{self, Effort};
 use crate::tree::{Compiled, Tree};
-use sidewinder_backend::{Constant, ExitId, FieldId, Gap, Inst, Op, Ref};
+use sidewinder_backend::{Constant, ExitId, FieldId, Gap, Inst, Op, Ref, Type};
 use sidewinder_gc::Value;
 use snapshot::SharedLevels;
 use std::cell::Cell;
@@ -237,8 +237,11 @@ impl Recorder {
     /// Allocates the virtual objects in the slots from `first` up to `end`, or to the top.
     pub fn materialize_slots(&mut self, first: Frame, end: Option<Frame>) {
         for slot in &self.slots[self.offset(first)..end.map_or(self.slots.len(), |end| self.offset(end))] {
-            if let &Slot::Written(name) = slot {
-                self.optimizer.materialize(name);
+            if let &Slot::Written(name) = slot
+                && self.optimizer.is_unallocated(name)
+            {
+                // It will be swept away, but until then it makes the object escape in a loop's body as well.
+                self.optimizer.effect_like(Inst::new(Op::Copy, &[]).typed(Type::Value), &[name], &[]);
             }
         }
     }

@@ -67,7 +67,7 @@ pub fn all() -> Vec<(&'static str, Function<(Args,), Outcome>)> {
 }
 
 #[traced]
-fn required<T: sidewinder_metainterp::Data>(converted: Option<T>) -> Result<T, Value> {
+pub fn required<T: sidewinder_metainterp::Data>(converted: Option<T>) -> Result<T, Value> {
     match converted {
         Some(content) => Ok(content),
         None => Err(WRONG_TYPE),
@@ -75,7 +75,7 @@ fn required<T: sidewinder_metainterp::Data>(converted: Option<T>) -> Result<T, V
 }
 
 #[traced]
-fn index_below(length: usize, index: Value) -> Result<usize, Value> {
+pub fn index_below(length: usize, index: Value) -> Result<usize, Value> {
     let index = required(index.int())? as usize;
     if index < length { Ok(index) } else { Err(OUT_OF_RANGE) }
 }

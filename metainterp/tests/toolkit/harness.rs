@@ -4,10 +4,12 @@ use crate::builtins::{self, render};
 use crate::bytecode::{Constant, Listing};
 use crate::compiler::compile;
 use crate::interpreter::{Builtin, Code, Global, Outcome, call};
+use crate::reflection;
 use sidewinder_gc::{Native, Value, collects, entry};
 use sidewinder_metainterp::{
     Args, Counters, Engine, Frame, Function, Mode, Options, Statistics, call_depth, statistics,
 };
+use std::cell::RefCell;
 use std::collections::HashMap;
 
 /// A builtin that one test adds.
@@ -23,13 +25,18 @@ pub fn configurations() -> impl Iterator<Item = (Mode, bool)> {
 
 struct Logger;
 
+thread_local!(static LOG: RefCell<Option<String>> = const { RefCell::new(None) });
+
 impl log::Log for Logger {
     fn enabled(&self, _: &log::Metadata) -> bool {
-        true
+        LOG.with_borrow(Option::is_some) || std::env::var_os("TOOLKIT_LOG").is_some()
     }
 
     fn log(&self, record: &log::Record) {
-        println!("{}", record.args());
+        if self.enabled(record.metadata()) {
+            let line = format!("{}\n", record.args());
+            LOG.with_borrow_mut(|log| log.as_mut().map_or_else(|| print!("{line}"), |log| log.push_str(&line)));
+        }
     }
 
     fn flush(&self) {}
@@ -38,7 +45,8 @@ impl log::Log for Logger {
 /// Returns each function's global with its code. Storing them is the caller's job, since that takes `cx`.
 fn link(listings: Vec<Listing>, extras: &[Extra]) -> Vec<(Global, Value)> {
     let define = |&(name, function): &Extra| (name.to_string(), Global::new(Builtin::new(function).value()));
-    let mut globals: HashMap<_, _> = builtins::all().iter().chain(extras).map(define).collect();
+    let mut globals: HashMap<_, _> =
+        builtins::all().iter().chain(&reflection::all()).chain(extras).map(define).collect();
     let mut global = |name: &str| *globals.entry(name.to_string()).or_insert_with(|| Global::new(Value::NULL));
     let load = |listing: Listing| {
         let constant = |constant: &Constant| match constant {
@@ -72,18 +80,32 @@ fn run_main(cx: Cx, program: (Vec<Listing>, Vec<Extra>)) -> (String, Statistics)
     (text, statistics())
 }
 
-/// Calls the last function of `source`.
-pub fn run(source: &str, extras: &[Extra], (mode, stress): (Mode, bool)) -> (String, Statistics) {
-    if std::env::var_os("TOOLKIT_LOG").is_some() && log::set_logger(&Logger).is_ok() {
-        log::set_max_level(log::LevelFilter::Info);
-    }
-    log::info!("# mode {mode:?}, stressed collector: {stress}");
+pub fn options((mode, stress): (Mode, bool)) -> Options {
     let mut options = Options::default();
-    (options.mode, options.heap.stress) = (mode, stress);
+    (options.mode, options.heap.stress, options.fixed_thresholds) = (mode, stress, true);
     // Small, so that compiled code's own allocations fill it.
     options.heap.nursery_size = 64 << 10;
+    options
+}
+
+/// Calls the last function of `source`.
+pub fn run_with(source: &str, extras: &[Extra], options: Options) -> (String, Statistics) {
+    _ = log::set_logger(&Logger);
+    log::set_max_level(log::LevelFilter::Info);
+    log::info!("# {options:?}");
     let mut engine = Engine::new(options).expect("there is address space");
     engine.enter(entry!(run_main), (compile(source), extras.to_vec())).expect("there is address space")
+}
+
+pub fn run(source: &str, extras: &[Extra], configuration: (Mode, bool)) -> (String, Statistics) {
+    run_with(source, extras, options(configuration))
+}
+
+/// The JIT's log of an ordinary run.
+pub fn logged(source: &str, extras: &[Extra]) -> String {
+    LOG.set(Some(String::new()));
+    run(source, extras, (Mode::On, false));
+    LOG.take().unwrap_or_default()
 }
 
 /// `happened` says what the JIT must have done, in each mode that has one.

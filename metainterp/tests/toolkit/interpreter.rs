@@ -19,7 +19,7 @@ pub struct Code {
     #[immutable]
     listing: Native<Listing>,
     #[immutable]
-    parameter_count: usize,
+    pub parameter_count: usize,
     #[immutable]
     frame_length: usize,
     #[immutable]
@@ -35,7 +35,7 @@ pub struct Global {
 #[object]
 pub struct Builtin {
     #[immutable]
-    function: Function<(Args,), Outcome>,
+    pub function: Function<(Args,), Outcome>,
 }
 
 impl Program for Code {
@@ -44,11 +44,15 @@ impl Program for Code {
     }
 
     fn is_live(self, pc: usize, slot: usize) -> bool {
-        self.listing().get().live[pc] >> slot & 1 != 0
+        slot < self.parameter_count() || self.listing().get().live[pc] >> slot & 1 != 0
     }
 
     fn is_join(self, pc: usize) -> bool {
         self.listing().get().instructions.iter().any(|instruction| instruction.target() == Some(pc))
+    }
+
+    fn may_inline(self) -> bool {
+        self.listing().get().name != "apart"
     }
 
     fn describe(self, pc: usize) -> String {

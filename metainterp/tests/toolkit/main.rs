@@ -4,11 +4,17 @@
 mod builtins;
 mod bytecode;
 mod compiler;
+mod frames;
 mod harness;
+mod hints;
 mod interpreter;
+mod memory;
 mod numbers;
 mod operators;
+mod policies;
+mod portals;
 mod probe;
 mod programs;
 mod random;
+mod reflection;
 mod subset;

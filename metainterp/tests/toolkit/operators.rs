@@ -1,7 +1,7 @@
 //! Every operator and cast, at every width. Plain operators get operands that cannot overflow, since that panics natively.
 
 use crate::probe::{mix, probes};
-use sidewinder_metainterp::{function, traced};
+use sidewinder_metainterp::{function, in_range, multiply_high, multiply_high_unsigned, traced};
 
 macro_rules! at_width {
     ($($module:ident: $int:ty,)*) => {$(
@@ -89,7 +89,35 @@ fn floats(a: i64, b: i64) -> i64 {
     mix(sum, float_bits(a as u32 as f64 / 4.0 - b as i8 as f64))
 }
 
+#[traced]
+fn singles(a: i64, b: i64) -> i64 {
+    let (x, y) = (f32::from_bits(a as u32), if b & 4 == 0 { b as f32 } else { f64::from_bits(b as u64) as f32 });
+    let mut sum = mix(mix(float_bits((x + y) as f64), float_bits((x - y) as f64)), float_bits((x * y + 0.1) as f64));
+    sum = mix(mix(sum, float_bits((-x / y) as f64)), mix(float_bits(y.abs().sqrt() as f64), (x < y) as i64));
+    mix(mix(sum, (x == y) as i64), if y.is_nan() { 0 } else { (y * 3.0).to_bits() as i64 })
+}
+
+#[traced]
+fn float_casts(a: i64, b: i64) -> i64 {
+    let x = if b & 1 == 0 { f64::from_bits(a as u64) } else { a as f64 * b as f64 };
+    let narrow = mix(mix(x as u8 as i64, x as i8 as i64), mix(x as u32 as i64, x as f32 as i32 as i64));
+    mix(mix(narrow, x as u64 as i64), mix(float_bits(a as u64 as f64), float_bits(a as u16 as f32 as f64)))
+}
+
+#[traced]
+fn wide_and_unsigned(a: i64, b: i64) -> i64 {
+    let (x, y) = (a as u64, b as u64);
+    let sum = mix(x.checked_add(y).unwrap_or(11) as i64, x.checked_sub(y).unwrap_or(12) as i64);
+    let product =
+        mix(mix(multiply_high(a, b), multiply_high_unsigned(x, y) as i64), x.checked_mul(y).unwrap_or(13) as i64);
+    let ranges = in_range(a, -8, 127) as i64 + 2 * in_range(a, b, 256) as i64 + 4 * in_range(5, a, b) as i64;
+    mix(mix(sum, product), if in_range(b, 0, a) { ranges } else { !ranges })
+}
+
 probes! {
+    single_precision: function!(singles(a, b) without cx);
+    casts_saturate: function!(float_casts(a, b) without cx);
+    high_products_and_ranges: function!(wide_and_unsigned(a, b) without cx);
     checked_arithmetic: function!(checked(a, b) without cx);
     boolean_operators: function!(flags(a, b) without cx);
     float_operators: function!(floats(a, b) without cx);

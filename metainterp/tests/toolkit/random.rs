@@ -56,14 +56,33 @@ impl Generator {
         }
     }
 
+    fn how(&mut self) -> &'static str {
+        self.pick(&["", "apply "])
+    }
+
+    fn frame(&mut self) -> String {
+        let (how, depth) = (self.how(), self.rng.u32(..3));
+        match self.rng.u32(..4) {
+            0 => "$f".into(),
+            1 => format!("(frame-caller ({how}frame {depth}))"),
+            _ => format!("({how}frame {depth})"),
+        }
+    }
+
+    fn parameter(&mut self, slot: usize, otherwise: &str) -> String {
+        format!("(try ({}frame-get {} {slot}) error {otherwise})", self.how(), self.frame())
+    }
+
     fn index(&mut self) -> &'static str {
         self.pick(&["0", "1", "2", "(% i 3)", "(& i 1)", "(+ (& i 1) 1)", "(/ i 140)"])
     }
 
     fn pair(&mut self, depth: u32) -> String {
-        match self.rng.u32(..if depth == 0 { 1 } else { 8 }) {
+        match self.rng.u32(..if depth == 0 { 1 } else { 9 }) {
             0..4 => self.pick(&PAIRS).into(),
             4 | 5 => format!("(pair {} {})", self.number(depth - 1), self.number(depth - 1)),
+            8 if self.rng.bool() => self.parameter(3, "q"),
+            8 => format!("(referring-to {} {} i)", self.pair(depth - 1), self.pick(&["follow", "follow-opaquely"])),
             6 => format!("(first (pair {} 0))", self.pair(depth - 1)),
             _ => format!("(if {} {} {})", self.condition(depth - 1), self.pair(depth - 1), self.pair(depth - 1)),
         }
@@ -88,12 +107,22 @@ impl Generator {
                     (self.pick(&["", "", "", "apply ", "relay ", "relay apply "]), self.rng.usize(..self.functions));
                 format!("({how}f{callee} {} i {} {})", self.rng.u32(..4), self.number(inner), self.pair(inner))
             }
+            18 => self.parameter(2, "b"),
+            19 => {
+                format!("(try ({}{}) error error)", self.how(), self.pick(&["position 1", "position 2", "frame-pc $f"]))
+            }
             _ => format!("(hash {})", self.number(inner)),
         }
     }
 
     fn statement(&mut self, depth: u32) -> String {
-        let statement = match self.rng.u32(..if depth == 0 { 18 } else { 25 }) {
+        let statement = match self.rng.i32(-4..if depth == 0 { 18 } else { 25 }) {
+            -4 => format!("({}frame-set {} 2 {})", self.how(), self.frame(), self.number(1)),
+            -3 | -2 => {
+                let (intruder, depth) = (self.pick(&["spy", "tamper"]), self.rng.u32(1..4));
+                format!("(apply {intruder} (% i {}) {depth})", self.pick(&["2", "37", "390"]))
+            }
+            -1 => format!("(if (= (% i 130) {}) (set $f {}) 0)", self.rng.u32(..130), self.frame()),
             0..4 => format!("(set {} {})", self.pick(&NUMBERS), self.number(2)),
             4..7 => format!("(set sum (& (+ (* sum 31) (hash {})) 1073741823))", self.number(3)),
             7..10 => format!("(set {} {})", self.pick(&PAIRS), self.pair(2)),
@@ -145,13 +174,18 @@ impl Generator {
     fn program(&mut self) -> String {
         let functions: String = (0..self.rng.u32(..4)).map(|_| self.function()).collect();
         self.allowance = 3;
-        let (limit, body) = (self.pick(&["3", "5", "100", "100"]), self.block(2));
+        let (limit, body) = (self.pick(&["4", "6", "100", "100"]), self.block(2));
         format!(
-            "{functions}(def main () (limit-calls {limit})
+            "(def spy (wait depth) (if wait 0 (do (set-rest (frame-get (frame depth) 3) depth) (set-rest $p (frame-get (frame depth) 3)))))
+(def tamper (wait depth) (if wait 0 (frame-set (frame depth) 2 (position depth))))
+(def follow (reference i) (target reference))
+(def follow-opaquely (reference i) (if (% i 60) (do (apply hash reference) $p) (apply target reference)))
+{functions}(def turns (n i a p) (limit-calls {limit}) (set $f (frame 0)) (set $p (pair 4 5))
   (set $g 5) (set $s (shape)) (set $t (shape)) (set $v (vector 3)) (set $o (instance $s))
   (for i 3 (put $v i i) (put $o i i)) (set a 0) (set p (pair 0 1)) {PROLOGUE}
   (for i 460 (try {body} error (set sum (+ sum (hash error)))))
-  (tuple sum a b c p q r v o $g $v $o (same p q) (same q r)))"
+  (tuple sum a b c p q r v o $g $v $o (same p q) (same q r)))
+(def main () (turns 0 0 0 0))"
         )
     }
 }
@@ -171,7 +205,7 @@ impl Drop for Blame<'_> {
 fn random_programs_give_what_the_interpreter_gives() {
     let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().expect("a number"));
     let (first, count): (u64, u64) = (setting("TOOLKIT_SEED", 0), setting("TOOLKIT_PROGRAMS", 60));
-    let mut traces = 0;
+    let (mut traces, mut forced, mut into_loops) = (0, 0, 0);
     for seed in first..first + count {
         let source = Generator { rng: Rng::with_seed(seed), functions: 0, allowance: 0 }.program();
         // A crash of machine code does not unwind.
@@ -180,8 +214,13 @@ fn random_programs_give_what_the_interpreter_gives() {
         for configuration in configurations() {
             let (result, statistics) = run(&source, &[], configuration);
             assert_eq!(*expected.get_or_insert(result.clone()), result, "in {configuration:?}");
-            traces += statistics.loops;
+            (traces, forced) = (traces + statistics.loops, forced + statistics.forced);
+            into_loops += statistics.bridges_into_loops;
         }
     }
     assert!(traces >= count, "the programs got hot");
+    assert!(
+        count < 20 || (forced * 2).min(into_loops) >= count,
+        "{forced} were forced, and {into_loops} jumped to a label"
+    );
 }

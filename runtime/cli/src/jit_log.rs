@@ -15,13 +15,13 @@ pub fn start(path: &Path) -> Result<(), String> {
     let output: Box<dyn Write + Send> =
         if path == "-" { Box::new(io::stderr()) } else { Box::new(File::create(path).map_err(failed)?) };
     log::set_boxed_logger(Box::new(PlainLog(Mutex::new(Some(output))))).expect("this is the only logger");
-    log::set_max_level(Level::Info.to_level_filter());
+    log::set_max_level(Level::Debug.to_level_filter());
     Ok(())
 }
 
 impl Log for PlainLog {
     fn enabled(&self, metadata: &Metadata) -> bool {
-        metadata.level() <= Level::Info
+        metadata.level() <= Level::Debug
     }
 
     fn log(&self, record: &Record) {

@@ -85,7 +85,6 @@ impl Instruction {
             | LoadAttribute { dst, object: a, .. }
             | Unary { dst, src: a, .. }
             | Not { dst, src: a }
-            | CallGlobals { dst, callee: a }
             | GetIterator { dst, src: a }
             | ListToTuple { dst, list: a }
             | Convert { dst, src: a, .. }

@@ -124,8 +124,6 @@ pub enum Instruction {
     CallUnpacked { dst: Reg, callee: Reg, positional: Reg, keywords: Reg },
     /// A call written `super()` in a method. If `callee` is the builtin, this passes it the other two operands.
     CallSuper { dst: Reg, callee: Reg, class_cell: Reg, receiver: Reg },
-    /// A call written `globals()`. If `callee` is the builtin, this gives the globals of the code.
-    CallGlobals { dst: Reg, callee: Reg },
     Return { src: Reg },
 
     /// `child` indexes the code unit's children.

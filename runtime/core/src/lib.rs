@@ -31,5 +31,7 @@ pub mod prelude {
     pub use crate::{ClassSpec, Name, Type, definitions, vm};
     pub use sidewinder_core_macros::builtin;
     pub use sidewinder_gc::{Record, Root, Value, collects};
-    pub use sidewinder_metainterp::{Args, Data, Frame, Static, object, promote, residual, traced, tracing};
+    pub use sidewinder_metainterp::{
+        Args, Data, Frame, Static, is_constant, object, promote, residual, traced, tracing, try_promote,
+    };
 }

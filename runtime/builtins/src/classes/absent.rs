@@ -25,7 +25,6 @@ absent! {
 #[collects]
 pub(super) fn install(cx: Cx, builtins: Module) {
     builtins.define(cx, FUNCTIONS);
-    builtins.define(cx, definitions![globals]);
     for index in 0..CLASSES.len() {
         let class = Class::builtin(cx, ClassSpec::derived(CLASSES[index], Type::Object), definitions![new]);
         builtins.add_class(cx, class);
@@ -36,12 +35,6 @@ pub(super) fn install(cx: Cx, builtins: Module) {
 fn new(class: Class, _args: Args, _keywords: Keywords) -> Result<()> {
     let builtin = class.mro().find(|base| base.is_builtin()).expect("`object` is one");
     Err(refusal(&builtin.name().to_string()))
-}
-
-/// The interpreter answers a call that is written `globals()`, so only other calls come here.
-#[builtin]
-fn globals() -> Result<()> {
-    Err(unsupported("calling globals() by another name"))
 }
 
 fn refusal(name: &str) -> Exception {

@@ -4,14 +4,13 @@
 use super::mapping_proxy::MappingProxy;
 use super::{call_named, identity};
 use sidewinder_core::prelude::*;
-use sidewinder_metainterp::is_constant;
 
 #[collects]
 pub(super) fn install(cx: Cx, builtins: Module) {
     Type::Object.class().define(cx, definitions![object_getattribute, object_setattr, object_delattr, object_dir]);
     Type::Type.class().define(cx, definitions![class_dir]);
     Type::Module.class().define(cx, definitions![module_dir]);
-    builtins.define(cx, definitions![getattr, hasattr, setattr, delattr, callable, id, dir, vars]);
+    builtins.define(cx, definitions![getattr, hasattr, setattr, delattr, callable, id, dir, vars, globals]);
 }
 
 #[traced]
@@ -147,5 +146,13 @@ fn module_dir(cx: Cx, this: Module) -> Result<Value> {
     match this.dict().get_name(Str::interned("__dir__")) {
         Some(hook) => call_0(cx, hook),
         None => Ok(names_in(cx, Some(this.dict()), None)?.value()),
+    }
+}
+
+#[builtin(traced)]
+fn globals(cx: Cx) -> Result<Dict> {
+    match Code::running(cx) {
+        Some(code) => Ok(code.globals()),
+        None => Err(Type::SystemError.fixed_error("globals(): no current frame")),
     }
 }

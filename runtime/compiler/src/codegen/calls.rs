@@ -31,9 +31,6 @@ impl<'a> Builder<'a> {
                 let receiver = self.receiver(call.range());
                 self.emit(Instruction::CallSuper { dst, callee, class_cell, receiver }, call);
             }
-            None if arguments.is_empty() && call.func.as_name_expr().is_some_and(|name| name.id == "globals") => {
-                self.emit(Instruction::CallGlobals { dst, callee }, call);
-            }
             None => self.finish_call(dst, callee, arguments, call.range()),
         }
     }

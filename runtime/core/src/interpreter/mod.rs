@@ -248,7 +248,6 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
             Instruction::CallSuper { dst, callee, class_cell, receiver } => {
                 r.set(dst, call_super(cx, r.get(callee), r.known(class_cell), r.get(receiver))?)
             }
-            Instruction::CallGlobals { dst, callee } => r.set(dst, call_globals(cx, code, r.get(callee))?),
             Instruction::Return { src } => return Ok(r.get(src)),
 
             Instruction::MakeFunction { dst, child } => r.set(dst, make_function(code, child)?.value()),

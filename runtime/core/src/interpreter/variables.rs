@@ -30,13 +30,6 @@ pub(super) fn delete_global(cx: Cx, code: Code, name: u32) -> Result<()> {
     code.globals().remove_name(cx, code.name_at(name)).map(drop).ok_or_else(|| undefined(code.name_at(name)))
 }
 
-/// A builtin cannot see its caller, so the call is recognized here.
-#[residual]
-pub(super) fn call_globals(cx: Cx, code: Code, callee: Value) -> Result<Value> {
-    let is_builtin = Builtin::of(callee).is_some_and(|builtin| builtin.definition().signature.name == "globals");
-    if is_builtin { Ok(code.globals().value()) } else { call_0(cx, callee) }
-}
-
 #[residual(writes())]
 pub(super) fn load_builtin(name: Name) -> Result<Value> {
     vm().builtins().get_name(name.str()).ok_or_else(|| Type::NameError.error(format!("{} not found", name.text())))

@@ -45,17 +45,20 @@ pub struct Class {
 #[traced]
 #[inline(always)]
 pub fn record_of(value: Value) -> Record {
+    promote(any_record_of(value))
+}
+
+/// The same, of which a trace knows only what it has checked already.
+#[traced]
+#[inline(always)]
+pub(crate) fn any_record_of(value: Value) -> Record {
     if tracing() {
         // A trace that has a float unboxed should not have to box it to learn its class.
-        if sidewinder_metainterp::is_constant(value.is_float()) && value.is_float() {
+        if is_constant(value.is_float()) && value.is_float() {
             return Type::Float.class().instance_record();
         }
     }
-    if let Some(object) = value.object() {
-        promote(object.record())
-    } else {
-        type_of_unboxed(value).class().instance_record()
-    }
+    if let Some(object) = value.object() { object.record() } else { type_of_unboxed(value).class().instance_record() }
 }
 
 #[traced]

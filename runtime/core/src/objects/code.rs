@@ -5,7 +5,7 @@
 use crate::prelude::*;
 use sidewinder_compiler::{CodeUnit, Constant, Instruction};
 use sidewinder_gc::Native;
-use sidewinder_metainterp::{Counters, Program};
+use sidewinder_metainterp::{Counters, Program, call_position};
 use std::sync::Arc;
 
 #[object(old)]
@@ -68,6 +68,14 @@ impl Code {
             plain_arity,
             &unit.instructions,
         ))
+    }
+}
+
+#[traced]
+impl Code {
+    /// That of the innermost Python call. There is none while the command itself calls a builtin.
+    pub fn running(cx: Cx) -> Option<Code> {
+        Code::of(call_position(cx, 0)?.0)
     }
 }
 

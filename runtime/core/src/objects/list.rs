@@ -2,6 +2,7 @@
 
 use crate::prelude::*;
 use sidewinder_gc::Items;
+use sidewinder_metainterp::is_virtual;
 
 #[object]
 pub struct List {
@@ -39,20 +40,37 @@ impl List {
     pub fn push(self, item: Value) -> Result<()> {
         let length = self.length();
         if length >= self.storage().len() {
-            self.reserve(length + 1)?;
+            self.grow()?;
         }
         self.storage().set(length, item);
         self.set_length(length + 1);
         Ok(())
     }
 
-    /// Makes room for `length` items, and for more in proportion so that growing is amortized.
+    /// A list that a trace has not had to allocate yet stays so.
+    #[cold]
+    fn grow(self) -> Result<()> {
+        if !(is_virtual(self.value()) && is_constant(self.length())) {
+            return self.reserve(self.length() + 1);
+        }
+        let grown = Array::new(self.next_capacity());
+        grown.copy_from(0, self.storage(), 0, self.length());
+        self.set_storage(grown);
+        Ok(())
+    }
+
+    /// It is in proportion to the length, so that growing is amortized.
+    #[inline(always)]
+    fn next_capacity(self) -> usize {
+        self.length() + self.length() / 2 + 4
+    }
+
+    /// Makes room for at least `length` items.
     #[residual(writes(List.storage))]
     pub fn reserve(self, length: usize) -> Result<()> {
         if length > self.storage().len() {
-            let capacity = length.max(self.length() + self.length() / 2 + 4);
-            let grown = Array::try_new(capacity).ok_or_else(memory_error)?;
-            grown.items().slice(0..self.length()).copy_from(self.storage().items().slice(0..self.length()));
+            let grown = Array::try_new(length.max(self.next_capacity())).ok_or_else(memory_error)?;
+            grown.copy_from(0, self.storage(), 0, self.length());
             self.set_storage(grown);
         }
         Ok(())

@@ -39,6 +39,13 @@ pub fn set_attribute_plainly(cx: Cx, object: Value, name: Str, value: Value) -> 
     plan_for(record_of(object), name, true).store_plainly(cx, object, value)
 }
 
+/// Unlike `set_record`, it does not specialize a trace to the two records.
+#[residual]
+#[inline(always)]
+fn reshape(object: sidewinder_gc::Object, record: Record) {
+    object.set_record(record);
+}
+
 #[traced]
 impl Plan {
     #[inline(always)]
@@ -158,7 +165,7 @@ impl Plan {
             Action::Slot | Action::Member => set_slot(object, self.index(), value),
             Action::Append if let Some(header) = object.object() => {
                 set_slot(object, self.index(), value);
-                header.set_record(self.successor());
+                if is_constant(self) { header.set_record(self.successor()) } else { reshape(header, self.successor()) }
             }
             Action::Overflow => self.overflow(object).set(self.index(), value),
             Action::Add => add_attribute(cx, object, self.name(), value)?,

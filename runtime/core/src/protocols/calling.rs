@@ -44,7 +44,10 @@ impl Function {
         if !can_call() {
             return Err(recursion_error());
         }
-        let code = promote(self.code());
+        let code = try_promote(self.code());
+        if tracing() && !is_constant(code) {
+            return self.call_any(cx, args, names);
+        }
         let frame = Frame::push(code.frame_length());
         frame.set(CONTEXT as usize, self.value());
         if names.is_none() && args.len() == code.plain_arity() {
@@ -54,6 +57,12 @@ impl Function {
             return Err(error);
         }
         run(cx, frame, code, 0)
+    }
+
+    /// For a site that has called too many functions to have a bridge for each.
+    #[residual]
+    fn call_any(self, cx: Cx, args: Args, names: Option<Tuple>) -> Result<Value> {
+        self.call(cx, args, names)
     }
 }
 

@@ -69,14 +69,21 @@ pub(crate) fn plan_for(record: Record, name: Str, is_store: bool) -> Plan {
 #[traced]
 #[inline(always)]
 pub(crate) fn plan_at(code: Code, site: u32, object: Value, is_store: bool) -> Plan {
-    let record = record_of(object);
-    if tracing() {
+    let record = try_promote(any_record_of(object));
+    if is_constant(record) {
         plan_for(record, code.site_name(site), is_store)
     } else {
-        let last = Plan::of(code.sites().get(site as usize));
-        last.filter(|plan| plan.subject() == record && plan.is_current())
-            .unwrap_or_else(|| refill(code, site, record, is_store))
+        cached_plan(code, site, record, is_store)
     }
+}
+
+/// For the interpreter, and for a trace at a site that has met too many classes. No trace loads what it writes.
+#[residual(writes())]
+#[inline(always)]
+fn cached_plan(code: Code, site: u32, record: Record, is_store: bool) -> Plan {
+    let last = Plan::of(code.sites().get(site as usize));
+    last.filter(|plan| plan.subject() == record && plan.is_current())
+        .unwrap_or_else(|| refill(code, site, record, is_store))
 }
 
 /// A site that meets several classes comes here often, so it takes the name from its last plan.
