@@ -31,6 +31,18 @@ impl Ref {
         self.0 & Ref::CONSTANT != 0
     }
 
+    #[doc(hidden)]
+    #[inline]
+    pub const fn to_bits(self) -> u32 {
+        self.0
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub const fn from_bits(bits: u32) -> Ref {
+        Ref(bits)
+    }
+
     /// Into the trace's instructions, or its constants.
     #[inline]
     pub const fn index(self) -> usize {

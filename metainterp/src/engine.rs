@@ -21,6 +21,25 @@ pub enum Mode {
     Reference,
 }
 
+/// How often something happens before it is traced.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Thresholds {
+    /// A turn of a loop, or a call of a function.
+    pub anchor: u32,
+    /// A guard's failure.
+    pub guard: u32,
+}
+
+impl Mode {
+    pub fn thresholds(self) -> Thresholds {
+        match self {
+            Mode::Off => Thresholds { anchor: u32::MAX, guard: u32::MAX },
+            Mode::Stress => Thresholds { anchor: 1, guard: 1 },
+            Mode::On | Mode::Reference => Thresholds { anchor: 300, guard: 60 },
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
@@ -28,14 +47,15 @@ pub struct Options {
     pub heap: Config,
     /// The most machine code, in bytes, up to 1 GB. When it is all in use, what is not compiled yet is interpreted.
     pub code_capacity: usize,
-    /// Keeps the thresholds from following the time that compiling takes, so that every run compiles the same traces.
-    pub fixed_thresholds: bool,
+    /// With these, every run compiles the same traces. Without, they start at the mode's, and in [`Mode::On`] they
+    /// rise while compiling takes much of the time.
+    pub thresholds: Option<Thresholds>,
 }
 
 impl Default for Options {
     fn default() -> Options {
         let code_capacity = sidewinder_backend::X64Options::MAX_CODE_CAPACITY;
-        Options { mode: Mode::default(), heap: Config::default(), code_capacity, fixed_thresholds: false }
+        Options { mode: Mode::default(), heap: Config::default(), code_capacity, thresholds: None }
     }
 }
 

@@ -3,7 +3,7 @@
 //! Invariant: a register is written before it is read, and `live` lists exactly those that may still be read. Nothing
 //! else is saved in a snapshot or shown to the collector, so a new activation's registers need no clearing.
 
-use crate::data::Kind;
+use crate::machine::Held;
 use crate::portal::PortalInfo;
 use sidewinder_backend::{CallDescr, CallId, FieldId, Op};
 use smallvec::SmallVec;
@@ -28,10 +28,16 @@ impl Operand {
         Operand(index as u16 | Operand::CONSTANT)
     }
 
-    /// The register, or else the constant's index.
+    /// Whether it is a constant, and its index.
     #[inline(always)]
+    pub fn parts(self) -> (bool, usize) {
+        (self.0 & Operand::CONSTANT != 0, (self.0 & !Operand::CONSTANT).into())
+    }
+
+    /// The register, or else the constant's index.
     pub fn locate(self) -> Result<usize, usize> {
-        if self.0 & Operand::CONSTANT == 0 { Ok(self.0.into()) } else { Err((self.0 & !Operand::CONSTANT).into()) }
+        let (is_constant, index) = self.parts();
+        if is_constant { Err(index) } else { Ok(index) }
     }
 }
 
@@ -299,7 +305,7 @@ impl RegisterSets {
 
 pub(crate) struct JitCode {
     pub steps: Vec<Step>,
-    pub constants: Vec<(u64, Kind)>,
+    pub constants: Vec<Held>,
     pub register_count: usize,
     /// On entry to each step.
     pub live: RegisterSets,

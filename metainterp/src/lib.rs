@@ -35,7 +35,7 @@ pub mod stage;
 pub use arithmetic::*;
 pub use counters::Counters;
 pub use data::{Data, Static};
-pub use engine::{Engine, Mode, Options};
+pub use engine::{Engine, Mode, Options, Thresholds};
 pub use foreign::*;
 pub use frame::{Args, Frame};
 pub use function::Function;

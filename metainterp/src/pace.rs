@@ -2,7 +2,7 @@
 //! the time, and fall back when it does not.
 
 use crate::counters::COMPILED;
-use crate::engine::{Mode, Options};
+use crate::engine::{Mode, Options, Thresholds};
 use std::time::{Duration, Instant};
 
 /// The share is judged over at least this long, so a short program's warm-up changes nothing.
@@ -11,8 +11,7 @@ const MAX_DOUBLINGS: u32 = 5;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Pace {
-    /// For a loop or a function, and for a guard.
-    least: [u32; 2],
+    least: Thresholds,
     doublings: u32,
     /// When the window began, and how much had been spent by then. `None` if the thresholds are fixed.
     window: Option<(Instant, Duration)>,
@@ -20,21 +19,17 @@ pub(crate) struct Pace {
 
 impl Pace {
     pub fn new(options: &Options) -> Pace {
-        let least = match options.mode {
-            Mode::Off => [COMPILED - 1, u32::MAX],
-            Mode::Stress => [1, 1],
-            Mode::On | Mode::Reference => [300, 60],
-        };
-        let adapts = options.mode == Mode::On && !options.fixed_thresholds;
+        let least = options.thresholds.unwrap_or(options.mode.thresholds());
+        let adapts = options.mode == Mode::On && options.thresholds.is_none();
         Pace { least, doublings: 0, window: adapts.then(|| (Instant::now(), Duration::ZERO)) }
     }
 
     pub fn anchor_threshold(self) -> u32 {
-        self.least[0] << self.doublings
+        (self.least.anchor << self.doublings).min(COMPILED - 1)
     }
 
     pub fn guard_threshold(self) -> u32 {
-        self.least[1] << self.doublings
+        self.least.guard << self.doublings
     }
 
     /// `spent` is all the time that tracing and compiling have taken by `now`.
@@ -70,6 +65,6 @@ mod tests {
         assert_eq!(after(&options, &[50, 50, 10]), 1200);
         assert_eq!(after(&options, &[90; 20]), 9600);
         assert_eq!(after(&options, &[50, 50, 1, 1]), 300);
-        assert_eq!(after(&Options { fixed_thresholds: true, ..options }, &[90; 3]), 300);
+        assert_eq!(after(&Options { thresholds: Some(Mode::On.thresholds()), ..options }, &[90; 3]), 300);
     }
 }

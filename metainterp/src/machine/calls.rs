@@ -138,8 +138,8 @@ impl Machine {
 
     pub(super) fn resume_after_portal(&mut self, finished: Finished, [succeeded, value]: [Ref; 2]) {
         self.resume_caller([
-            Held { bits: finished.succeeded, kind: Kind::Int, name: succeeded },
-            Held { bits: finished.value, kind: Kind::Value, name: value },
+            Held::int(finished.succeeded).named(succeeded),
+            Held::constant(finished.value, Kind::Value).named(value),
         ]);
         self.guard_not_forced();
     }

@@ -57,16 +57,16 @@ impl Machine {
         if !held.is_constant() && self.recorder.is_some() {
             self.guard_value(held, at);
         }
-        Held::constant(held.bits, held.kind)
+        Held::constant(held.bits, held.kind())
     }
 
     fn guard_value(&mut self, held: Held, at: usize) {
-        let (op, compared) = match held.kind {
+        let (op, compared) = match held.kind() {
             Kind::Value => (Op::ValueEq, held),
             Kind::Float => (Op::IntEq, self.operation(Op::FloatToBits, [held])),
             Kind::Int | Kind::Frame => (Op::IntEq, held),
         };
-        let same = self.operation(op, [compared, Held::constant(compared.bits, compared.kind)]);
+        let same = self.operation(op, [compared, Held::constant(compared.bits, compared.kind())]);
         if same.bits == 0 { self.abort(&Abort::PromotedNewObject) } else { self.guard(same, at, at) }
     }
 
@@ -80,9 +80,9 @@ impl Machine {
             self.promote(on, at);
             return target as usize;
         }
-        let op = if on.kind == Kind::Value { Op::ValueEq } else { Op::IntEq };
+        let op = if on.kind() == Kind::Value { Op::ValueEq } else { Op::IntEq };
         for &(case, target) in switch.cases.iter().filter(|_| !on.is_constant()) {
-            let matches = self.operation(op, [on, Held::constant(case, on.kind)]);
+            let matches = self.operation(op, [on, Held::constant(case, on.kind())]);
             self.guard(matches, at, target as usize);
         }
         switch.otherwise.expect("a `match` is exhaustive") as usize

@@ -43,9 +43,9 @@ impl Machine {
                 let target = found.map(|scope| self.slot(scope, 2));
                 return smallvec![Held::int(target.is_some().into()), target.unwrap_or(Held::constant(0, Kind::Value))];
             }
-            (Intrinsic::Sample, &[held], _) => return smallvec![Held::constant(held.bits, held.kind)],
+            (Intrinsic::Sample, &[held], _) => return smallvec![Held::constant(held.bits, held.kind())],
             (Intrinsic::IsVirtual, &[held], recorder) => {
-                return flag(recorder.as_ref().is_some_and(|recorder| recorder.optimizer.is_unallocated(held.name)));
+                return flag(recorder.as_ref().is_some_and(|recorder| recorder.optimizer.is_unallocated(held.name())));
             }
             (Intrinsic::TraceLength, _, recorder) => {
                 return smallvec![Held::int(
@@ -59,7 +59,7 @@ impl Machine {
                 if !object.is_constant() && record.is_constant() =>
             {
                 // SAFETY: jitcode is well typed.
-                recorder.optimizer.promise_record(object.name, unsafe { typed(&[record]) })
+                recorder.optimizer.promise_record(object.name(), unsafe { typed(&[record]) })
             }
             (Intrinsic::KeepAlive, &[held], Some(recorder)) => recorder.keep_alive(held),
             (Intrinsic::Note, _, Some(recorder)) if report::wants_notes() => {
@@ -96,9 +96,10 @@ impl Machine {
         }
         if let Some(recorder) = &mut self.recorder {
             let inst = Inst::new(Op::CallIndirect, &[]).with_call(jit().descrs.borrow_mut().call(descr));
-            result.name = recorder.call(inst, Some(address), &arguments, 0).first().copied().unwrap_or(result.name);
+            result =
+                recorder.call(inst, Some(address), &arguments, 0).first().map_or(result, |&name| result.named(name));
         }
-        if result.kind == Kind::Float { self.operation(Op::FloatToBits, [result]) } else { result }
+        if result.kind() == Kind::Float { self.operation(Op::FloatToBits, [result]) } else { result }
     }
 
     /// Before a call that may look at frames: where one is known to, makes real all that would have to be forced.

@@ -5,8 +5,11 @@
 
 mod calls;
 mod effects;
+mod held;
 mod intrinsics;
 mod merge;
+
+pub(crate) use held::Held;
 
 use crate::Frame;
 use crate::data::Kind;
@@ -17,53 +20,9 @@ use crate::portal::{Flow, Position};
 use crate::record::Recorder;
 use crate::report::{self, Abort};
 use crate::resume::LevelId;
-use sidewinder_backend::{Finished, Ref};
+use sidewinder_backend::Finished;
 use sidewinder_gc::raw::{Cx, with_roots};
 use sidewinder_gc::{Scan, Value, Visitor};
-
-/// The content of a register. Registers are reused at other types, so each carries its kind.
-#[derive(Clone, Copy)]
-pub(crate) struct Held {
-    pub bits: u64,
-    pub kind: Kind,
-    /// The same content in the trace, or `Ref::NONE` if it would be the same on every run.
-    pub name: Ref,
-}
-
-impl Held {
-    #[inline(always)]
-    pub fn constant(bits: u64, kind: Kind) -> Held {
-        Held { bits, kind, name: Ref::NONE }
-    }
-
-    #[inline(always)]
-    pub fn int(bits: u64) -> Held {
-        Held::constant(bits, Kind::Int)
-    }
-
-    #[inline(always)]
-    pub fn is_constant(self) -> bool {
-        self.name == Ref::NONE
-    }
-
-    #[inline(always)]
-    pub fn value(self) -> Value {
-        // SAFETY: jitcode is well typed, and the machine roots its live registers.
-        unsafe { Value::from_bits(self.bits) }
-    }
-
-    #[inline(always)]
-    pub fn frame(self) -> Frame {
-        // SAFETY: jitcode is well typed.
-        unsafe { Frame::from_word(self.bits) }
-    }
-}
-
-impl From<Value> for Held {
-    fn from(value: Value) -> Held {
-        Held::constant(value.bits(), Kind::Value)
-    }
-}
 
 /// A call of a portal, at the instruction that it has in progress.
 #[derive(Clone, Copy)]
@@ -131,7 +90,7 @@ unsafe impl Scan for Machine {
         for &Activation { code, step, base, .. } in &*activations {
             let visit = |register: Register| {
                 let held = &mut registers[base + usize::from(register)];
-                if held.kind == Kind::Value {
+                if held.kind() == Kind::Value {
                     let mut value = held.value();
                     visitor.visit(&mut value);
                     held.bits = value.bits();
@@ -163,7 +122,7 @@ impl Machine {
     pub fn start(&mut self, mut recorder: Box<Recorder>, frame: Frame) {
         let anchor = recorder.origin.tree().anchor.clone();
         let input =
-            |&slot: &usize| (slot, Held { name: recorder.optimizer.input(Kind::Value.ty()), ..frame.get(slot).into() });
+            |&slot: &usize| (slot, Held::from(frame.get(slot)).named(recorder.optimizer.input(Kind::Value.ty())));
         let inputs: Vec<_> = anchor.arguments.iter().flatten().map(input).collect();
         self.reset(frame.with_hidden_slots(), Some(recorder));
         if anchor.arguments.is_some() {
@@ -221,10 +180,11 @@ impl Machine {
     /// Of the activation whose registers start at `base`.
     #[inline(always)]
     fn read_at(&self, base: usize, code: &JitCode, operand: Operand) -> Held {
-        match operand.locate() {
-            Ok(register) => self.stack.registers[base + register],
-            Err(index) => Held::constant(code.constants[index].0, code.constants[index].1),
-        }
+        // With no branch, since one here would be hard to predict.
+        let (is_constant, index) = operand.parts();
+        let (table, first) =
+            std::hint::select_unpredictable(is_constant, (&code.constants[..], 0), (&self.stack.registers[..], base));
+        table[first + index]
     }
 
     #[inline(always)]

@@ -40,7 +40,7 @@ impl Recorder {
         let (layout, count) = (record.layout(), length.bits as usize);
         let small = layout.size(count, record.slot_count()).is_some_and(|size| size <= MAX_INLINE_SIZE);
         if small && !layout.born_old && self.knows(length) {
-            return Held { name: self.optimizer.new_virtual(record, count), ..object };
+            return object.named(self.optimizer.new_virtual(record, count));
         }
         let id = jit().descrs.borrow_mut().call(CallDescr {
             name: "allocate_zeroed",
@@ -53,7 +53,7 @@ impl Recorder {
         let arguments = [self.optimizer.int(record.index().into()), self.name(length)];
         let name = self.optimizer.call(id, &arguments)[0];
         self.optimizer.learn_allocation(name, record, arguments[1]);
-        Held { name, ..object }
+        object.named(name)
     }
 
     /// How many of `portals` active calls the limit does not count while the trace runs.
@@ -71,12 +71,12 @@ impl Recorder {
     /// active. Returns the names of the results.
     pub fn call(&mut self, inst: Inst, operand: Option<Held>, arguments: &[Held], portals: usize) -> Refs {
         self.effort.operations += 1;
-        let frames = arguments.iter().filter(|argument| argument.kind == Kind::Frame);
+        let frames = arguments.iter().filter(|argument| argument.kind() == Kind::Frame);
         let lent: Vec<_> = frames.flat_map(|frame| self.slot_names(frame.frame())).collect();
         let uncounted = inst.may_collect(&jit().descrs.borrow()).then(|| self.uncounted(portals));
         self.lending(&lent, uncounted, |recorder| {
             let mut offset = -(lent.len() as i64);
-            let name = |&argument: &Held| match argument.kind {
+            let name = |&argument: &Held| match argument.kind() {
                 Kind::Frame if argument.frame().len() == 0 => recorder.optimizer.int(0),
                 Kind::Frame => {
                     let (optimizer, length) = (&mut recorder.optimizer, argument.frame().len() as i64);

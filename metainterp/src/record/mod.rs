@@ -134,20 +134,20 @@ impl Recorder {
     #[inline]
     fn name(&mut self, held: Held) -> Ref {
         if held.is_constant() {
-            self.optimizer.constant(Constant { ty: held.kind.ty(), bits: held.bits })
+            self.optimizer.constant(Constant { ty: held.kind().ty(), bits: held.bits })
         } else {
-            held.name
+            held.name()
         }
     }
 
     /// The optimizer has the last word on a constant: it may know two boxes of one float to be the same value.
     #[inline]
     pub fn named(&self, held: Held, name: Ref) -> Held {
-        self.optimizer.known(name).map_or(Held { name, ..held }, |bits| Held::constant(bits, held.kind))
+        self.optimizer.known(name).map_or(held.named(name), |bits| Held::constant(bits, held.kind()))
     }
 
     pub fn knows(&self, held: Held) -> bool {
-        held.is_constant() || self.optimizer.known(held.name).is_some()
+        held.is_constant() || self.optimizer.known(held.name()).is_some()
     }
 
     /// Whether this is a bridge from a promotion that has had too many, and has yet to get past it.
@@ -167,9 +167,9 @@ impl Recorder {
     pub fn load(&mut self, base: Held, index: Option<Held>, field: FieldId, loaded: Held) -> Held {
         self.effort.operations += 1;
         let (object, index) = (self.name(base), index.map(|index| self.name(index)));
-        if let (Kind::Int, Some(index)) = (base.kind, index) {
-            let inst = Inst::new(Op::RawLoad, &[]).with_field(field).typed(loaded.kind.ty());
-            return Held { name: self.optimizer.effect_like(inst, &[object, index], &[]), ..loaded };
+        if let (Kind::Int, Some(index)) = (base.kind(), index) {
+            let inst = Inst::new(Op::RawLoad, &[]).with_field(field).typed(loaded.kind().ty());
+            return loaded.named(self.optimizer.effect_like(inst, &[object, index], &[]));
         }
         let name = self.optimizer.load(object, index, field);
         self.named(loaded, name)
@@ -178,7 +178,7 @@ impl Recorder {
     pub fn store(&mut self, base: Held, index: Option<Held>, field: FieldId, value: Held) {
         self.effort.operations += 1;
         let (object, index, value) = (self.name(base), index.map(|index| self.name(index)), self.name(value));
-        if let (Kind::Int, Some(index)) = (base.kind, index) {
+        if let (Kind::Int, Some(index)) = (base.kind(), index) {
             self.optimizer.effect_like(Inst::new(Op::RawStore, &[]).with_field(field), &[object, index, value], &[]);
         } else {
             self.optimizer.store(object, index, field, value);

@@ -27,7 +27,7 @@ impl Recorder {
     /// `retest` is the step that tests `flag`, and `otherwise` where it goes if that is not as it is now.
     pub fn guard(&mut self, flag: Held, stack: &mut Stack, retest: usize, otherwise: usize) {
         self.effort.operations += 1;
-        let Ok(test) = self.optimizer.test_for(flag.name, flag.bits != 0) else { return };
+        let Ok(test) = self.optimizer.test_for(flag.name(), flag.bits != 0) else { return };
         if !self.optimizer.strengthen(test) {
             let state = match retest != otherwise && self.optimizer.may_be_strengthened(test) {
                 true => self.capture(stack, retest, Departure::Retest),
@@ -102,8 +102,8 @@ impl Recorder {
         }
         let save = |register: Register| {
             let held = stack.registers[activation.base + usize::from(register)];
-            let may_move = held.kind == Kind::Value && held.bits & tags::REFERENCE_MASK == tags::REFERENCE;
-            let source = match held.kind {
+            let may_move = held.kind() == Kind::Value && held.bits & tags::REFERENCE_MASK == tags::REFERENCE;
+            let source = match held.kind() {
                 Kind::Frame => Source::Plain(held.bits.wrapping_sub(self.root), Kind::Frame),
                 kind if held.is_constant() && !may_move => Source::Plain(held.bits, kind),
                 _ => {

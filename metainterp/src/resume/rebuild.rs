@@ -37,7 +37,7 @@ impl Machine {
         self.cooked.clear();
         for (index, &heritage) in exit.inputs.iter().enumerate() {
             let mut input = Held::constant(self.exit_values[index], Kind::of(heritage.ty));
-            self.recorder.iter_mut().for_each(|recorder| input.name = recorder.optimizer.inherit(heritage));
+            self.recorder.iter_mut().for_each(|recorder| input = input.named(recorder.optimizer.inherit(heritage)));
             self.cooked.push(input);
         }
         for &(op, operands) in &exit.computations {

@@ -7,6 +7,7 @@
 use super::tidy::tidy;
 use crate::data::Kind;
 use crate::jitcode::{JitCode, Operand, Register, Step, Target};
+use crate::machine::Held;
 use crate::portal::PortalInfo;
 use rustc_hash::FxHashMap;
 use sidewinder_backend::{Form, MAX_CALL_WORDS, Op, Type};
@@ -27,7 +28,7 @@ pub(super) struct Builder {
     pub next_register: Register,
     register_count: Register,
     words: Vec<Operand>,
-    constants: Vec<(u64, Kind)>,
+    constants: Vec<Held>,
     constant_indices: FxHashMap<(u64, u8), Operand>,
 }
 
@@ -53,13 +54,13 @@ pub(crate) fn build(portal: Option<&'static PortalInfo>, stage: impl FnOnce()) -
 impl Builder {
     pub fn constant(&mut self, bits: u64, kind: Kind) -> Operand {
         *self.constant_indices.entry((bits, kind as u8)).or_insert_with(|| {
-            self.constants.push((bits, kind));
+            self.constants.push(Held::constant(bits, kind));
             Operand::constant(self.constants.len() - 1)
         })
     }
 
     pub fn constant_bits(&self, operand: Operand) -> Option<u64> {
-        operand.locate().err().map(|index| self.constants[index].0)
+        operand.locate().err().map(|index| self.constants[index].bits)
     }
 
     pub fn reserve(&mut self, count: usize) -> std::ops::Range<Register> {

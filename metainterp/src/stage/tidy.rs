@@ -1,15 +1,10 @@
 //! Turns freshly staged steps into jitcode. The tracer pays for every step that it runs, so this removes those that
 //! staging leaves behind: tests of a flag that was just set, jumps to jumps, and values that nothing reads.
 
-use crate::data::Kind;
 use crate::jitcode::{JitCode, Operand, RegisterSets, Step, Target};
+use crate::machine::Held;
 
-pub(super) fn tidy(
-    mut steps: Vec<Step>,
-    labels: &[Target],
-    constants: Vec<(u64, Kind)>,
-    register_count: usize,
-) -> JitCode {
+pub(super) fn tidy(mut steps: Vec<Step>, labels: &[Target], constants: Vec<Held>, register_count: usize) -> JitCode {
     steps.iter_mut().for_each(|step| step.for_each_target(|target| *target = labels[*target as usize]));
     thread_jumps(&mut steps, &constants);
     let live = liveness(&mut steps, register_count);
@@ -22,7 +17,7 @@ pub(super) fn tidy(
 }
 
 /// Sends each jump past the jumps that it leads to, and past the tests that the moves before it decide.
-fn thread_jumps(steps: &mut [Step], constants: &[(u64, Kind)]) {
+fn thread_jumps(steps: &mut [Step], constants: &[Held]) {
     let mut is_target = vec![false; steps.len()];
     steps.iter_mut().for_each(|step| step.for_each_target(|target| is_target[*target as usize] = true));
     for index in 0..steps.len() {
@@ -33,7 +28,7 @@ fn thread_jumps(steps: &mut [Step], constants: &[(u64, Kind)]) {
                 Step::Move { to, from } => Some((Operand::register(to), from)),
                 _ => None,
             });
-            Some(constants[moves.find(|&(to, _)| to == flag)?.1.locate().err()?].0 != 0)
+            Some(constants[moves.find(|&(to, _)| to == flag)?.1.locate().err()?].bits != 0)
         };
         // The bound stops at an empty infinite loop.
         for _ in 0..8 {

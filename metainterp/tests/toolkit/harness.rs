@@ -82,7 +82,7 @@ fn run_main(cx: Cx, program: (Vec<Listing>, Vec<Extra>)) -> (String, Statistics)
 
 pub fn options((mode, stress): (Mode, bool)) -> Options {
     let mut options = Options::default();
-    (options.mode, options.heap.stress, options.fixed_thresholds) = (mode, stress, true);
+    (options.mode, options.heap.stress, options.thresholds) = (mode, stress, Some(mode.thresholds()));
     // Small, so that compiled code's own allocations fill it.
     options.heap.nursery_size = 64 << 10;
     options

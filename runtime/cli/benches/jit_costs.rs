@@ -1,0 +1,120 @@
+//! What the JIT itself costs on Python code: recording, compiling, and leaving compiled code. Each figure is the best
+//! of several runs.
+
+use sidewinder_builtins::system;
+use sidewinder_core::prelude::*;
+use sidewinder_metainterp::{Engine, Options, Statistics, Thresholds, statistics};
+use std::time::{Duration, Instant};
+
+const RUNS: usize = 7;
+const EXITS: u32 = 300_000;
+
+/// A guard never gets a bridge, so each failure is an exit.
+const THRESHOLDS: Thresholds = Thresholds { anchor: 50, guard: u32::MAX };
+
+const PRELUDE: &str = "
+class Point:
+    def __init__(self, x, y):
+        self.x = x
+        self.y = y
+    def shifted(self, step):
+        return Point(self.x + step, self.y * 0.5)
+";
+
+/// Ordinary code, in which each repetition depends on the one before.
+const STATEMENTS: &str = "
+        total = (total + items[total & 7] * i) % 1009
+        if total < 5000:
+            point.x = total - point.x // 3
+        moved = point.shifted(total)
+        items[i & 7] = moved.x & 255
+        weight = weight * 0.5 + moved.y + len(items)
+";
+
+/// What running one source text took.
+struct Cost {
+    time: Duration,
+    before: Statistics,
+    after: Statistics,
+}
+
+/// Runs them in turn, in one module.
+#[collects]
+fn run_all(cx: Cx, sources: Vec<String>) -> Vec<Cost> {
+    sidewinder_builtins::boot(cx);
+    let module = Module::named(cx, Str::interned("__main__"));
+    let mut costs: Vec<Cost> = Vec::new();
+    for source in sources {
+        let (before, start) = (statistics(), Instant::now());
+        let outcome = system::run_source(cx, module, Str::from_text("<benchmark>"), source);
+        outcome.expect("the benchmark raises nothing");
+        costs.push(Cost { time: start.elapsed(), before, after: statistics() });
+    }
+    costs
+}
+
+fn costs(sources: Vec<String>) -> Vec<Cost> {
+    let mut options = Options::default();
+    options.thresholds = Some(THRESHOLDS);
+    let mut engine = Engine::new(options).expect("there is address space");
+    engine.enter(sidewinder_gc::entry!(run_all), sources).expect("there is address space")
+}
+
+fn micros_each(time: Duration, count: u64) -> f64 {
+    time.as_secs_f64() * 1e6 / count as f64
+}
+
+fn best(figures: impl Iterator<Item = f64>) -> f64 {
+    figures.fold(f64::INFINITY, f64::min)
+}
+
+/// Each run traces fresh copies of one loop.
+fn measure_compiling(repetitions: usize) {
+    let (body, copies) = (STATEMENTS.repeat(repetitions), 100 / repetitions);
+    let function = format!(
+        "def f(items, point):\n    total, weight = 0, 1.0\n    for i in range(60):{body}f([1] * 8, Point(1, 2.0))\n"
+    );
+    // The first pays for staging the interpreter's jitcode, and `shifted` gets a trace of its own.
+    let costs = costs([PRELUDE.to_owned()].into_iter().chain(vec![function.repeat(copies); RUNS + 1]).collect());
+    let runs = || costs[2..].iter().map(|Cost { before, after, .. }| (before, after));
+    assert!(runs().all(|(before, after)| after.loops - before.loops == copies as u64 && after.aborts == 0));
+
+    let (before, after) = runs().next().expect("there are runs");
+    let instructions = after.traced_instructions - before.traced_instructions;
+    let operations = after.recorded_operations - before.recorded_operations;
+    let tracing = || runs().map(|(before, after)| after.tracing_time - before.tracing_time);
+    let compiling = || runs().map(|(before, after)| after.compiling_time - before.compiling_time);
+    println!(
+        "| {} | {} | {:.2} | {:.2} | {:.2} |",
+        instructions / copies as u64,
+        operations / copies as u64,
+        best(tracing().map(|time| micros_each(time, instructions))),
+        best(compiling().map(|time| micros_each(time, operations))),
+        best(tracing().zip(compiling()).map(|(tracing, compiling)| micros_each(tracing + compiling, operations))),
+    );
+}
+
+/// The guard is in the innermost of `depth` inlined calls. The figure is for a whole turn that fails it, so it also has
+/// the rest of that turn in the interpreter, and entering the trace again.
+fn measure_exit(depth: usize) {
+    let test = "(total + 1 if fails else total + 2)";
+    let call = |level: usize| if level == 0 { test.to_owned() } else { format!("f{}(total, fails)", level - 1) };
+    let callees: String =
+        (0..depth).map(|level| format!("def f{level}(total, fails):\n    return {}\n", call(level))).collect();
+    let driver =
+        format!("def run(count, fails):\n    total = 0\n    for i in range(count):\n        total = {}\n", call(depth));
+    let warm_up = format!("{callees}{driver}run(1000, False)\n");
+    let costs = costs([warm_up].into_iter().chain(vec![format!("run({EXITS}, True)\n"); RUNS]).collect());
+    assert!(costs[1..].iter().all(|cost| cost.after.exits - cost.before.exits >= u64::from(EXITS) - 1));
+    println!("| {depth} | {:.3} |", best(costs[1..].iter().map(|cost| micros_each(cost.time, EXITS.into()))));
+}
+
+fn main() {
+    println!(
+        "| instructions | operations | recording, us an instruction | compiling, us an operation | both, us an operation |"
+    );
+    println!("|--:|--:|--:|--:|--:|");
+    [1, 5, 10, 50].into_iter().for_each(measure_compiling);
+    println!("\n| inlined calls | exit, us |\n|--:|--:|");
+    [0, 1, 2, 4, 8].into_iter().for_each(measure_exit);
+}
