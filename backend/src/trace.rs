@@ -4,6 +4,7 @@
 //! one exception to single assignment is the label, whose operands each `jump` assigns anew.
 
 use crate::{CallId, Descrs, Effects, FieldId, Op, Type};
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 /// An instruction's result, or a constant.
@@ -57,7 +58,7 @@ pub struct Constant {
     pub bits: u64,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Inst {
     pub op: Op,
     pub ty: Type,
@@ -68,12 +69,22 @@ pub struct Inst {
 
 const _: () = assert!(size_of::<Inst>() <= 16);
 
+/// As two words, since the optimizer hashes nearly every instruction.
+impl Hash for Inst {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let [a, b, c] = [self.words[0].0, self.words[1].0, self.words[2].0];
+        hasher.write_u64(u64::from(a) << 32 | u64::from(self.descr) << 8 | self.op as u64);
+        hasher.write_u64(u64::from(c) << 32 | u64::from(b));
+    }
+}
+
 impl Inst {
     /// Operands beyond the third are ignored.
     #[inline]
     pub fn new(op: Op, operands: &[Ref]) -> Inst {
-        let mut words = [Ref::NONE; 3];
-        words.iter_mut().zip(operands).for_each(|(word, &operand)| *word = operand);
+        let word = |index: usize| operands.get(index).copied().unwrap_or(Ref::NONE);
+        let words = [word(0), word(1), word(2)];
         Inst { op, ty: op.result().ty().unwrap_or(Type::Void), descr: 0, words }
     }
 

@@ -119,6 +119,12 @@ pub(crate) enum Step {
         operands: [Operand; 2],
     },
     Jump(Target),
+    /// The two in one, as at the end of nearly every arm. It is made after all analysis.
+    MoveAndJump {
+        to: Register,
+        from: Operand,
+        target: Target,
+    },
     /// Falls through if the flag is as expected.
     Require {
         flag: Operand,
@@ -205,6 +211,7 @@ impl Step {
     pub fn reads(&self) -> SmallVec<[Operand; 8]> {
         match *self {
             Step::Move { from: a, .. }
+            | Step::MoveAndJump { from: a, .. }
             | Step::Promote { from: a, .. }
             | Step::IsConstant { of: a, .. }
             | Step::Require { flag: a, .. }

@@ -49,7 +49,7 @@ pub(super) struct Allocation {
     pub label_places: Vec<(usize, Location)>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Home {
     register: Option<Register>,
     slot: Option<u32>,
@@ -73,7 +73,7 @@ pub(super) fn allocate(
         descrs,
         nodes,
         target,
-        homes: vec![Home::default(); trace.insts.len()],
+        homes: std::iter::repeat_with(Home::default).take(trace.insts.len()).collect(),
         registers: [None; 32],
         occupied: 0,
         slots: Vec::new(),

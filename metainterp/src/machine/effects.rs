@@ -16,7 +16,7 @@ const MAX_ACTIVATIONS: usize = 1 << 20;
 impl Machine {
     #[inline(always)]
     pub fn operation<const N: usize>(&mut self, op: Op, operands: [Held; N]) -> Held {
-        let bits = [0, 1, 2].map(|index| operands[index.min(N - 1)].bits);
+        let bits = [operands[0].bits, operands[1 % N].bits, operands[N - 1].bits];
         // SAFETY: jitcode is well typed, and live registers are rooted.
         let result = Held::constant(unsafe { op.evaluate(bits) }, op.result().ty().map_or(Kind::Int, Kind::of));
         match &mut self.recorder {

@@ -240,6 +240,10 @@ impl Machine {
                     let result = self.operation(op, [self.read(code, a), self.read(code, b)]);
                     self.write(to, result);
                 }
+                Step::MoveAndJump { to, from, target } => {
+                    self.write(to, self.read(code, from));
+                    next = target as usize;
+                }
                 Step::Jump(target) => next = target as usize,
                 Step::Require { flag, expected, otherwise } => {
                     let (flag, mut other_way) = (self.read(code, flag), otherwise as usize);

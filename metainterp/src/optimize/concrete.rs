@@ -13,7 +13,12 @@ impl Optimizer {
     /// A reference must be to a live object.
     #[inline]
     pub fn constant(&mut self, constant: Constant) -> Ref {
-        *self.constants.entry(constant).or_insert_with(|| self.trace.push_constant(constant))
+        self.constants.get(&constant).copied().unwrap_or_else(|| self.add_constant(constant))
+    }
+
+    #[inline(never)]
+    fn add_constant(&mut self, constant: Constant) -> Ref {
+        *self.constants.entry(constant).or_insert(self.trace.push_constant(constant))
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use super::bits::Bits;
 use super::numbers::reconcile;
 use super::range::Range;
 use super::{Optimizer, Remark};
-use sidewinder_backend::{Inst, Op, Ref, Type};
+use sidewinder_backend::{Form, Inst, Op, Ref, Type};
 use sidewinder_gc::Record;
 use sidewinder_gc::raw::tags;
 
@@ -136,6 +136,7 @@ impl Optimizer {
             _ => form::ANY,
         };
         let (range, bits) = match inst.ty {
+            Type::Int if inst.op.result() == Form::Flag => (Range::FLAG, Bits::of_range(Range::FLAG)),
             Type::Int => reconcile(self.result_range(inst), self.result_bits(inst)),
             _ => (Range::ALL, Bits::default()),
         };

@@ -9,15 +9,21 @@ impl Optimizer {
     /// Operands beyond those that `op` takes are ignored.
     pub fn pure(&mut self, op: Op, operands: &[Ref]) -> Ref {
         let count = op.operands().len();
-        let mut operands = [0, 1, 2].map(|index| self.resolve(operands[index.min(count - 1)]));
+        let (first, last) = (self.resolve(operands[0]), self.resolve(operands[count - 1]));
+        let mut operands = [first, if count == 3 { self.resolve(operands[1]) } else { last }, last];
         if op.commutes() && operands[0] > operands[1] {
             operands.swap(0, 1);
         }
-        if let Some(simpler) = self.evaluate(op, &operands[..count]).or_else(|| self.simplify(op, operands)) {
+        let are_known = first.is_constant() && last.is_constant() && operands[1].is_constant();
+        if let Some(simpler) =
+            if are_known { self.evaluate(op, &operands[..count]) } else { self.simplify(op, operands) }
+        {
             return self.resolve(simpler);
         }
-        let name = self.emit_common(Inst::new(op, &operands[..count]));
-        if !name.is_constant()
+        let inst = Inst::new(op, &operands[..count]);
+        let name = self.emit_common(inst);
+        if inst.ty == Type::Int
+            && !name.is_constant()
             && let Range { min, max } = self.range(name)
             && min == max
         {

@@ -40,6 +40,9 @@ use sidewinder_gc::Record;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+/// Growing the tables would be much of the cost of a short trace.
+const USUAL_LENGTH: usize = 400;
+
 /// What comes between instructions, and is none.
 #[derive(Clone)]
 enum Remark {
@@ -74,7 +77,14 @@ pub(crate) struct Optimizer {
 
 impl Optimizer {
     pub fn new(descrs: &'static RefCell<Descrs>, header: HeaderFields) -> Optimizer {
-        let (trace, facts, journal, constants, common, calls, heap, virtuals, snapshots, remarks) = Default::default();
+        let (trace, calls, heap, virtuals, remarks) = Default::default();
+        let (facts, journal, snapshots) = (
+            Vec::with_capacity(USUAL_LENGTH),
+            Vec::with_capacity(USUAL_LENGTH / 2),
+            Vec::with_capacity(USUAL_LENGTH / 4),
+        );
+        let constants = FxHashMap::with_capacity_and_hasher(USUAL_LENGTH / 4, Default::default());
+        let common = FxHashMap::with_capacity_and_hasher(USUAL_LENGTH / 2, Default::default());
         let (calls_left, may_be_invalidated, peeled) = (None, true, None);
         Optimizer {
             descrs,

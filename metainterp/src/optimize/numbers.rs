@@ -3,7 +3,7 @@
 use super::Optimizer;
 use super::bits::Bits;
 use super::range::{Exact, Range};
-use sidewinder_backend::{Form, Inst, Op, Ref, Storage};
+use sidewinder_backend::{Inst, Op, Ref, Storage};
 
 /// No object has more items.
 const MAX_LENGTH: i64 = 1 << 46;
@@ -73,7 +73,6 @@ impl Optimizer {
         }
         let shift_count = || Some(self.range(b)).filter(|count| count.is_within(Range::up_to(63)));
         match inst.op {
-            op if op.result() == Form::Flag => Range::FLAG,
             op if let Some(width) = width_extended(op) => Range::of_width(width, true),
             Op::UntagInt => Range::TAGGED,
             Op::SingleToBits => Range::of_width(32, false),

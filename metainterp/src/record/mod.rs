@@ -158,8 +158,9 @@ impl Recorder {
 
     pub fn operation<const N: usize>(&mut self, op: Op, operands: [Held; N], result: Held) -> Held {
         self.effort.operations += 1;
-        let operands = operands.map(|operand| self.name(operand));
-        let name = self.optimizer.pure(op, &operands);
+        let mut names = [Ref::NONE; N];
+        names.iter_mut().zip(operands).for_each(|(name, operand)| *name = self.name(operand));
+        let name = self.optimizer.pure(op, &names);
         self.named(result, name)
     }
 

@@ -9,6 +9,8 @@ use sidewinder_backend::{Op, Ref};
 use sidewinder_gc::raw::tags;
 use std::ops::Range;
 
+const USUAL_SLOT_COUNT: usize = 32;
+
 #[derive(Default)]
 pub(super) struct SharedLevels {
     data: Levels,
@@ -65,12 +67,15 @@ impl Recorder {
 
     /// `Ref::NONE` stands for a dead slot of the real frame.
     pub(super) fn changed_slots(&self) -> Vec<(u32, Ref)> {
-        let changed = self.slots.iter().enumerate().filter_map(|(index, slot)| match *slot {
-            Slot::Written(name) => Some((index as u32, name)),
-            Slot::Dead if index < self.real_slots => Some((index as u32, Ref::NONE)),
-            Slot::Dead | Slot::Untouched => None,
-        });
-        changed.collect()
+        let mut changed = Vec::with_capacity(self.slots.len().min(USUAL_SLOT_COUNT));
+        for (index, &slot) in self.slots.iter().enumerate() {
+            match slot {
+                Slot::Written(name) => changed.push((index as u32, name)),
+                Slot::Dead if index < self.real_slots => changed.push((index as u32, Ref::NONE)),
+                Slot::Dead | Slot::Untouched => {}
+            }
+        }
+        changed
     }
 
     pub(super) fn capture(&mut self, stack: &mut Stack, resume_at: usize, departure: Departure) -> State<Ref> {

@@ -10,9 +10,11 @@ pub(super) fn tidy(mut steps: Vec<Step>, labels: &[Target], constants: Vec<Held>
     let live = liveness(&mut steps, register_count);
     let keep: Vec<_> = (0..steps.len()).map(|index| !is_dead(&steps[index], index, &live)).collect();
     compact(&mut steps, &keep);
+    thread_jumps(&mut steps, &constants);
     let keep: Vec<_> = (1..).zip(&steps).map(|(next, step)| !matches!(*step, Step::Jump(to) if to == next)).collect();
     compact(&mut steps, &keep);
     let live = liveness(&mut steps, register_count);
+    fuse_moves(&mut steps);
     JitCode { steps, constants, register_count, live, portal: None }
 }
 
@@ -43,6 +45,15 @@ fn thread_jumps(steps: &mut [Step], constants: &[Held]) {
         }
         is_target[target as usize] = true;
         steps[index] = Step::Jump(target);
+    }
+}
+
+/// The jump stays where it is, for whatever else leads to it.
+fn fuse_moves(steps: &mut [Step]) {
+    for index in 1..steps.len() {
+        if let [Step::Move { to, from }, Step::Jump(target)] = steps[index - 1..=index] {
+            steps[index - 1] = Step::MoveAndJump { to, from, target };
+        }
     }
 }
 

@@ -16,7 +16,7 @@ options:
                   stress     compile loops, functions and guards on their second run
                   reference  run traces on the reference CPU
   --gc stress     collect wherever that is allowed, and poison what moved or was freed
-  --jit-log FILE  write each trace and each abort to FILE, or to standard error if it is -
+  --jit-log FILE  write each trace, its assembly and each abort to FILE, or to standard error if it is -
   -h, --help      show this help
   -V, --version   show the version
 

@@ -116,7 +116,7 @@ impl<'a> Graph<'a> {
             let instruction = self.instructions[pc];
             let effects = instruction.effects();
             effects.writes().for_each(|register| live.remove(register.into()));
-            live.extend(effects.reads().map(usize::from));
+            effects.reads().for_each(|register| live.insert(register.into()));
             if let Some(target) = instruction.target() {
                 live.union_with(&entries[self.block_at(target)]);
             }

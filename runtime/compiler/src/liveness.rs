@@ -22,16 +22,20 @@ pub(crate) struct Liveness {
 struct SetTable {
     distinct: IndexSet<FixedBitSet, FxBuildHasher>,
     index_at: Vec<u32>,
+    /// The one recorded last, which the next often equals.
+    last: usize,
 }
 
 impl SetTable {
     fn new(length: usize) -> Self {
-        Self { distinct: IndexSet::default(), index_at: vec![0; length] }
+        Self { distinct: IndexSet::default(), index_at: vec![0; length], last: 0 }
     }
 
     fn record(&mut self, pc: usize, set: &FixedBitSet) {
-        let index = self.distinct.get_index_of(set).unwrap_or_else(|| self.distinct.insert_full(set.clone()).0);
-        self.index_at[pc] = index as u32;
+        if self.distinct.get_index(self.last) != Some(set) {
+            self.last = self.distinct.get_index_of(set).unwrap_or_else(|| self.distinct.insert_full(set.clone()).0);
+        }
+        self.index_at[pc] = self.last as u32;
     }
 
     fn contains(&self, pc: Pc, register: Reg) -> bool {

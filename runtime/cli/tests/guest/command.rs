@@ -137,6 +137,7 @@ fn jit_log(folder: &Path) {
     let to_stderr = run(folder, &["--jit-log", "-", "script.py"]).stderr;
     for log in [fs::read_to_string(folder.join("log")).unwrap(), to_stderr] {
         assert!(log.starts_with("# trace 0: loop") && log.contains("script.py:3 in count: n += 3"), "{log}");
+        assert!(log.contains("# assembly of trace 0\n") && log.contains("jmp loop\n"), "{log}");
     }
     assert_eq!(run(folder, &["--jit", "off", "--jit-log", "-", "script.py"]), printed("100002\n"));
 }

@@ -1,6 +1,7 @@
 //! Tests of the `sidewinder` command, run as a user runs it.
 
 mod command;
+mod loops;
 mod programs;
 
 use libtest_mimic::Arguments;
@@ -8,7 +9,7 @@ use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 
 fn main() -> ExitCode {
-    libtest_mimic::run(&Arguments::from_args(), command::trials().chain(programs::trials()).collect()).exit_code()
+    libtest_mimic::run(&Arguments::from_args(), command::trials().chain(loops::trials()).chain(programs::trials()).collect()).exit_code()
 }
 
 #[derive(Debug, PartialEq)]
