@@ -3,7 +3,7 @@
 //! Invariant: each word of a type has one kind, whatever the value, and words that a value does not use are zero. So
 //! the collector and the register allocator can go by the kind, and equal values have equal words.
 
-use sidewinder_backend::{Storage, Type};
+use sidewinder_backend::{Op, Storage, Type};
 use sidewinder_gc::{Native, Object, Plain, Record, Value};
 use std::ops::Deref;
 
@@ -25,6 +25,11 @@ impl Kind {
             Kind::Float => Type::Float,
             Kind::Value => Type::Value,
         }
+    }
+
+    #[inline]
+    pub(crate) fn of_result(op: Op) -> Kind {
+        op.result().ty().map_or(Kind::Int, Kind::of)
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 //! Invariant: a register is written before it is read, and `live` lists exactly those that may still be read. Nothing
 //! else is saved in a snapshot or shown to the collector, so a new activation's registers need no clearing.
 
+use crate::data::Kind;
 use crate::machine::Held;
 use crate::portal::PortalInfo;
 use sidewinder_backend::{CallDescr, CallId, FieldId, Op};
@@ -116,6 +117,8 @@ pub(crate) enum Step {
     Op {
         op: Op,
         to: Register,
+        /// Of its result.
+        kind: Kind,
         operands: [Operand; 2],
     },
     Jump(Target),
@@ -125,7 +128,7 @@ pub(crate) enum Step {
         from: Operand,
         target: Target,
     },
-    /// Falls through if the flag is as expected.
+    /// Falls through if the flag, which is in a register, is as expected.
     Require {
         flag: Operand,
         expected: bool,

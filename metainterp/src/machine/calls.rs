@@ -6,7 +6,7 @@ use crate::Frame;
 use crate::data::Kind;
 use crate::hints::add_calls_left;
 use crate::jit::jit;
-use crate::jitcode::{Call, Callee, JitCode, Operand};
+use crate::jitcode::{Call, Callee, JitCode, Operand, Step};
 use crate::portal::{Flow, PortalInfo, Position};
 use crate::report::Abort;
 use sidewinder_backend::{CallDescr, CallId, Effects, Finished, Inst, MAX_CALL_WORDS, Op, Ref};
@@ -33,6 +33,7 @@ impl Machine {
                 let word = self.read(code, pointer).bits;
                 jit().jitcode((build as usize, word), None, || build(word))
             }
+            Callee::Residual { ref descr, .. } if self.fold_call(code, call, descr) => return,
             _ => return self.call_out(cx, code, call),
         };
         let caller = self.base;
@@ -40,6 +41,28 @@ impl Machine {
         for (register, &argument) in (0..).zip(&call.arguments) {
             self.write(register, self.read_at(caller, code, argument));
         }
+    }
+
+    /// Makes a pure call if its arguments are constants, as they are at least once in every guest instruction.
+    #[inline(never)]
+    fn fold_call(&mut self, code: &JitCode, call: &Call, descr: &CallDescr) -> bool {
+        if !matches!(descr.effects, Effects::Pure) {
+            return false;
+        }
+        let registers = &mut self.stack.registers[self.base..];
+        for (word, &argument) in self.words.iter_mut().zip(&call.arguments) {
+            let held = super::read(code, registers, argument);
+            if !held.is_constant() && self.recorder.as_ref().is_some_and(|recorder| !recorder.knows(held)) {
+                return false;
+            }
+            *word = held.bits;
+        }
+        // SAFETY: the twin that made the descr has the function's signature.
+        unsafe { descr.call(descr.address, &mut self.words) };
+        let results = registers[call.results.start.into()..].iter_mut().zip(&descr.results).zip(self.words.iter());
+        results.for_each(|((register, storage), &word)| *register = Held::constant(word, Kind::of(storage.ty())));
+        self.advance_caller();
+        true
     }
 
     #[inline(never)]
@@ -66,18 +89,9 @@ impl Machine {
             self.expose_frames(None);
         }
         // Recorded first, since the call may move what the constants among the arguments refer to.
-        let names = self.recorder.as_mut().and_then(|recorder| {
-            let is_folded =
-                matches!(descr.effects, Effects::Pure) && arguments.iter().all(|&held| recorder.knows(held));
+        let names = self.recorder.as_mut().map(|recorder| {
             let inst = Inst::new(if is_conditional { Op::CallIf } else { Op::Call }, &[]).with_call(id);
-            (!is_folded).then(|| {
-                recorder.call(
-                    inst,
-                    arguments.last().copied().filter(|_| is_conditional),
-                    arguments,
-                    self.stack.calls.len(),
-                )
-            })
+            recorder.call(inst, arguments.last().copied().filter(|_| is_conditional), arguments, self.stack.calls.len())
         });
         // SAFETY: the twin that made the descr has the function's signature.
         let mut call = || unsafe { descr.call(descr.address, &mut words) };
@@ -187,7 +201,8 @@ impl Machine {
     #[inline(always)]
     fn advance_caller(&mut self) -> usize {
         let caller = self.top();
-        let first = caller.base + usize::from(caller.code.steps[caller.step].writes().start);
+        let Step::Call(call) = &caller.code.steps[caller.step] else { unreachable!("a caller rests on its call") };
+        let first = caller.base + usize::from(call.results.start);
         (caller.step, caller.level) = (caller.step + 1, None);
         first
     }

@@ -18,7 +18,7 @@ impl Machine {
     pub fn operation<const N: usize>(&mut self, op: Op, operands: [Held; N]) -> Held {
         let bits = [operands[0].bits, operands[1 % N].bits, operands[N - 1].bits];
         // SAFETY: jitcode is well typed, and live registers are rooted.
-        let result = Held::constant(unsafe { op.evaluate(bits) }, op.result().ty().map_or(Kind::Int, Kind::of));
+        let result = Held::constant(unsafe { op.evaluate(bits) }, Kind::of_result(op));
         match &mut self.recorder {
             Some(recorder) if !operands.iter().all(|held| held.is_constant()) => {
                 recorder.operation(op, operands, result)

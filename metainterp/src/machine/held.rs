@@ -27,7 +27,12 @@ impl Held {
 
     #[inline(always)]
     pub fn kind(self) -> Kind {
-        [Kind::Int, Kind::Float, Kind::Value, Kind::Frame][(self.about >> 32 & 3) as usize]
+        match self.about >> 32 & 3 {
+            0 => Kind::Int,
+            1 => Kind::Float,
+            2 => Kind::Value,
+            _ => Kind::Frame,
+        }
     }
 
     /// The same content in the trace, or `Ref::NONE` if it would be the same on every run.

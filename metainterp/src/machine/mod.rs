@@ -20,7 +20,7 @@ use crate::portal::{Flow, Position};
 use crate::record::Recorder;
 use crate::report::{self, Abort};
 use crate::resume::LevelId;
-use sidewinder_backend::Finished;
+use sidewinder_backend::{Finished, MAX_CALL_WORDS};
 use sidewinder_gc::raw::{Cx, with_roots};
 use sidewinder_gc::{Scan, Value, Visitor};
 
@@ -80,6 +80,8 @@ pub(crate) struct Machine {
     pub exit_values: Vec<u64>,
     /// What an exit's recipes name, while it is rebuilt.
     pub cooked: Vec<Held>,
+    /// For the arguments and results of a call that is folded.
+    words: [u64; MAX_CALL_WORDS],
 }
 
 // SAFETY: a register that is not live is never read before it is written.
@@ -180,11 +182,7 @@ impl Machine {
     /// Of the activation whose registers start at `base`.
     #[inline(always)]
     fn read_at(&self, base: usize, code: &JitCode, operand: Operand) -> Held {
-        // With no branch, since one here would be hard to predict.
-        let (is_constant, index) = operand.parts();
-        let (table, first) =
-            std::hint::select_unpredictable(is_constant, (&code.constants[..], 0), (&self.stack.registers[..], base));
-        table[first + index]
+        read(code, &self.stack.registers[base..], operand)
     }
 
     #[inline(always)]
@@ -233,18 +231,15 @@ impl Machine {
     /// Runs the steps that stay in one activation, and returns the first that may not.
     fn run_steps(&mut self, code: &'static JitCode, mut at: usize) -> usize {
         loop {
+            at = run_plain_steps(code, &mut self.stack.registers[self.base..], at);
             let mut next = at + 1;
             match code.steps[at] {
-                Step::Move { to, from } => self.write(to, self.read(code, from)),
-                Step::Op { op, to, operands: [a, b] } => {
-                    let result = self.operation(op, [self.read(code, a), self.read(code, b)]);
+                Step::Op { op, to, operands: [a, b], .. } => {
+                    let (a, b) = (self.read(code, a), self.read(code, b));
+                    let result = self.operation(op, [a, b]);
                     self.write(to, result);
                 }
-                Step::MoveAndJump { to, from, target } => {
-                    self.write(to, self.read(code, from));
-                    next = target as usize;
-                }
-                Step::Jump(target) => next = target as usize,
+                Step::Move { .. } | Step::MoveAndJump { .. } | Step::Jump(_) => unreachable!("it is a plain step"),
                 Step::Require { flag, expected, otherwise } => {
                     let (flag, mut other_way) = (self.read(code, flag), otherwise as usize);
                     if (flag.bits != 0) != expected {
@@ -326,5 +321,46 @@ impl Machine {
     #[inline(always)]
     fn index(&mut self, code: &JitCode, operand: Operand, at: usize) -> usize {
         self.promote(self.read(code, operand), at).bits as usize
+    }
+}
+
+#[inline(always)]
+fn read(code: &JitCode, registers: &[Held], operand: Operand) -> Held {
+    // With no branch, since one here would be hard to predict.
+    let (is_constant, index) = operand.parts();
+    std::hint::select_unpredictable(is_constant, &code.constants[..], registers)[index]
+}
+
+/// Runs the steps that concern neither the heap nor a recorder, which are most, and returns the first that may.
+#[inline(always)]
+fn run_plain_steps(code: &JitCode, registers: &mut [Held], mut at: usize) -> usize {
+    let steps = &code.steps[..];
+    loop {
+        at = match steps[at] {
+            Step::Move { to, from } => {
+                registers[usize::from(to)] = read(code, registers, from);
+                at + 1
+            }
+            Step::MoveAndJump { to, from, target } => {
+                registers[usize::from(to)] = read(code, registers, from);
+                target as usize
+            }
+            Step::Jump(target) => target as usize,
+            Step::Op { op, to, kind, operands: [a, b] } => {
+                let (a, b) = (read(code, registers, a), read(code, registers, b));
+                if !(a.is_constant() && b.is_constant()) {
+                    return at;
+                }
+                // SAFETY: jitcode is well typed, and live registers are rooted.
+                registers[usize::from(to)] = Held::constant(unsafe { op.evaluate([a.bits, b.bits, 0]) }, kind);
+                at + 1
+            }
+            Step::Require { flag, expected, otherwise } => match registers[flag.parts().1] {
+                flag if !flag.is_constant() => return at,
+                flag if (flag.bits != 0) == expected => at + 1,
+                _ => otherwise as usize,
+            },
+            _ => return at,
+        };
     }
 }

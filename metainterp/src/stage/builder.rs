@@ -98,7 +98,7 @@ impl Builder {
             // SAFETY: no operand is a value.
             return self.constant(unsafe { op.evaluate([a, b, 0]) }, Kind::Int);
         }
-        self.produce(|to| Step::Op { op, to, operands })
+        self.produce(|to| Step::Op { op, to, kind: Kind::of_result(op), operands })
     }
 
     pub fn promote(&mut self, from: Operand, may_give_up: bool) -> Operand {
@@ -116,7 +116,7 @@ impl Builder {
 
     pub fn require(&mut self, mut flag: Operand, mut expected: bool, otherwise: Target) {
         // An operation's register is written nowhere else, so this is the flag's only definition.
-        if let Some(&Step::Op { op: Op::Not, to, operands }) = self.steps.last()
+        if let Some(&Step::Op { op: Op::Not, to, operands, .. }) = self.steps.last()
             && flag == Operand::register(to)
         {
             (flag, expected) = (operands[0], !expected);

@@ -16,12 +16,14 @@ pub struct Effects {
 impl Effects {
     /// The registers whose contents are used. `CheckBound` and `MakeCell` accept an empty one.
     pub fn reads(&self) -> impl Iterator<Item = Reg> + use<> {
-        self.reads.clone().into_iter().flatten()
+        let [a, b, c] = self.reads.clone();
+        a.chain(b).chain(c)
     }
 
     /// The registers filled on the way to the next instruction. `Clear` fills none.
     pub fn writes(&self) -> impl Iterator<Item = Reg> + use<> {
-        self.writes.clone().into_iter().flatten()
+        let [a, b] = self.writes.clone();
+        a.chain(b)
     }
 
     fn new<const READS: usize, const WRITES: usize>(reads: [Reg; READS], writes: [Reg; WRITES]) -> Self {
@@ -35,6 +37,7 @@ impl Effects {
 }
 
 impl Instruction {
+    #[inline]
     pub fn effects(self) -> Effects {
         use Instruction::*;
         let run = |first: Reg, count: u16| first..first + count;

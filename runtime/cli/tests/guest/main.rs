@@ -9,7 +9,11 @@ use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 
 fn main() -> ExitCode {
-    libtest_mimic::run(&Arguments::from_args(), command::trials().chain(loops::trials()).chain(programs::trials()).collect()).exit_code()
+    libtest_mimic::run(
+        &Arguments::from_args(),
+        command::trials().chain(loops::trials()).chain(programs::trials()).collect(),
+    )
+    .exit_code()
 }
 
 #[derive(Debug, PartialEq)]
