@@ -41,7 +41,7 @@ impl Optimizer {
         self.known(value).map(|bits| unsafe { Value::from_bits(bits) })
     }
 
-    /// `value` was loaded from, or stored in, the record field of a header.
+    /// `value` was loaded from, stored in or compared with the record field of a header.
     pub(super) fn known_record(&self, value: Ref) -> Option<Record> {
         // SAFETY: such a value is a record's index.
         self.known(value).map(|bits| unsafe { Record::from_raw(bits as u32) })

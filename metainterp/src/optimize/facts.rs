@@ -160,6 +160,22 @@ impl Optimizer {
         input
     }
 
+    /// A record that `object`, which has been resolved, has had.
+    pub(super) fn past_record(&self, object: Ref) -> Option<Record> {
+        match self.known_value(object) {
+            Some(constant) => Some(constant.object()?.record()),
+            None if let Some(contents) = self.virtual_contents(object) => Some(contents.record),
+            None => Some(self.facts[object.index()].known.record?.0),
+        }
+    }
+
+    /// A replay must stop where this is false, or it would fold loads from an object that has no such fields.
+    pub(super) fn may_have_record(&self, object: Ref, record: Record) -> bool {
+        let object = self.resolve(object);
+        self.forms(object) & form::OBJECT != 0
+            && self.past_record(object).is_none_or(|past| past == record || past.is_interchangeable_with(record))
+    }
+
     /// Takes the interpreter's word that `object` has `record` now.
     pub fn promise_record(&mut self, object: Ref, record: Record) {
         let object = self.resolve(object);

@@ -51,6 +51,7 @@ impl Optimizer {
                 return (always || never).then(|| self.int(always.into()));
             }
             Op::ValueEq => return self.simplify_identity(a, b),
+            Op::IntEq if self.is_never_record(a, b) => return Some(self.int(0)),
             Op::RecordExtends => return (a == b).then(|| self.int(1)),
             // Only zero becomes zero.
             Op::FloatEq if self.known(b) == Some(0) => {
@@ -62,6 +63,15 @@ impl Optimizer {
             _ => return None,
         };
         self.made_by(inverse, a).map(|(original, _)| original)
+    }
+
+    /// Whether `loaded` is the record of an object that cannot have the constant `record`.
+    fn is_never_record(&self, loaded: Ref, record: Ref) -> bool {
+        let load =
+            self.trace.definition(loaded).filter(|inst| inst.op == Op::Load && inst.field() == self.header.record);
+        load.is_some_and(|load| {
+            self.known_record(record).is_some_and(|record| !self.may_have_record(load.operand(0), record))
+        })
     }
 
     fn simplify_identity(&mut self, a: Ref, b: Ref) -> Option<Ref> {

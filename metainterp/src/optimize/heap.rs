@@ -72,10 +72,7 @@ impl Optimizer {
     /// An object that has a default record keeps it.
     fn known_header_field(&self, object: Ref, field: FieldId) -> Option<u32> {
         let (fields, known) = (self.header, || self.facts[object.index()].known);
-        let record = || match self.known_value(object) {
-            Some(constant) => Some(constant.object()?.record()),
-            None => Some(known().record?.0),
-        };
+        let record = || self.past_record(object);
         match field {
             _ if field == fields.layout && !object.is_constant() => known().layout.map(u32::from),
             _ if field == fields.slot_count => Some(record()?.slot_count().into()),

@@ -81,7 +81,7 @@ impl Peeler<'_> {
         let mut remarks = peeler.turn.remarks.clone().into_iter().peekable();
         for index in 0..length {
             while let Some((_, remark)) = remarks.next_if(|remark| remark.0 <= index) {
-                peeler.replay_remark(remark);
+                peeler.replay_remark(remark)?;
             }
             peeler.replay(index)?;
             peeler.hoist();
@@ -150,15 +150,18 @@ impl Peeler<'_> {
         (is_read || self.turn.known(constant) == Some(0)) && !is_box
     }
 
-    fn replay_remark(&mut self, remark: Remark) {
+    /// Fails at a promise that cannot be kept, which a second turn would never get to.
+    fn replay_remark(&mut self, remark: Remark) -> Option<()> {
         match remark {
             Remark::Note(text) => self.body.note(text),
             Remark::Promise(object, record) => {
                 let object = self.body.import(&self.turn.trace, object, &self.counterparts);
+                self.body.may_have_record(object, record).then_some(())?;
                 self.doubted.insert(self.body.resolve(object));
                 self.body.promise_record(object, record);
             }
         }
+        Some(())
     }
 
     /// Fails if the instruction is a guard that is sure to.
