@@ -21,6 +21,7 @@ mod rules;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod verify;
 mod virtuals;
 
 pub(crate) use calls::Refs;

@@ -9,7 +9,10 @@ use sidewinder_backend::Ref;
 
 /// The first rule whose pattern fits the operation, and its second operand if that is known, gives the result.
 macro_rules! rules {
-    (|$this:ident, $op:ident, $a:ident, $b:ident, $c:ident| $($name:ident: $pattern:pat, ($($condition:tt)*) => $result:expr;)*) => {
+    (
+        |$this:ident, $op:ident, $a:ident, $b:ident, $c:ident|
+        $($name:ident: $pattern:pat, ($($condition:tt)*) => $result:expr;)*
+    ) => {
         #[cfg(test)]
         pub(super) const RULES: &[&str] = &[$(stringify!($name)),*];
 
@@ -39,27 +42,36 @@ rules! { |o, op, a, b, c|
 
     // Arithmetic that may overflow stays as it is, since the backend fuses it with its test.
     subtract_constant: (IntSub, Some(n)), (o.exact_range(op, a, b).fits()) => o.with_int(IntAdd, a, n.wrapping_neg());
-    add_constants: (IntAdd, Some(n)), (let (x, m) = o.as_sum(a) && x != a && o.exact_range(op, a, b).fits() && let Some(sum) = m.checked_add(n) && o.range(x).combine(Range::of(sum), |x, y| x + y).fits())
+    add_constants: (IntAdd, Some(n)),
+        (let (x, m) = o.as_sum(a) && x != a && o.exact_range(op, a, b).fits() && let Some(sum) = m.checked_add(n)
+            && o.range(x).combine(Range::of(sum), |x, y| x + y).fits())
         => o.with_int(IntAdd, x, sum);
-    subtract_addend: (IntSub, None), (let Some((x, y)) = o.made_by(IntAdd, a) && (x == b || y == b)) => if x == b { y } else { x };
+    subtract_addend: (IntSub, None), (let Some((x, y)) = o.made_by(IntAdd, a) && (x == b || y == b))
+        => if x == b { y } else { x };
     multiply_by_power_of_two: (IntMul, Some(n @ 2..)), (n.count_ones() == 1 && o.exact_range(op, a, b).fits())
         => o.with_int(IntShl, a, n.ilog2().into());
     mask_twice: (IntAnd, Some(n)), (let Some((x, mask)) = o.made_by(IntAnd, a) && let Some(m) = o.known_int(mask))
         => o.with_int(IntAnd, x, m & n);
-    shift_and_back: (IntShr, Some(n @ 1..64)), (let Some((x, count)) = o.made_by(IntShl, a) && count == b && o.fits_signed(x, 64 - n as usize))
+    shift_and_back: (IntShr, Some(n @ 1..64)),
+        (let Some((x, count)) = o.made_by(IntShl, a) && count == b && o.fits_signed(x, 64 - n as usize))
         => x;
     // How interpreters floor a quotient: `((x ^ sign) >> n) ^ sign`.
-    floor_by_shifting: (IntXor, None), (let Some((shifted, count)) = o.made_by(IntShr, b) && let Some((x, sign)) = o.made_by(IntXor, shifted) && sign == a && o.is_sign_of(a, x))
+    floor_by_shifting: (IntXor, None),
+        (let Some((shifted, count)) = o.made_by(IntShr, b) && let Some((x, sign)) = o.made_by(IntXor, shifted)
+            && sign == a && o.is_sign_of(a, x))
         => o.pure(IntShr, &[x, count]);
 
-    cannot_overflow: (_, _), (let Some(&(plain, _)) = OVERFLOW_TESTS.iter().find(|row| row.1 == op) && o.exact_range(plain, a, b).fits())
+    cannot_overflow: (_, _),
+        (let Some(&(plain, _)) = OVERFLOW_TESTS.iter().find(|row| row.1 == op) && o.exact_range(plain, a, b).fits())
         => o.int(0);
     fits_tag: (FitsTag, _), (o.range(a).is_within(Range::TAGGED)) => o.int(1);
     compare_with_itself: (IntEq | IntLt | UintLt, _), (a == b) => o.int((op == IntEq).into());
     ranges_differ: (IntEq, _), (o.range(a).intersect(o.range(b)).is_none()) => o.int(0);
     bits_differ: (IntEq, _), (o.bits(a).merge(o.bits(b)).is_none()) => o.int(0);
-    compare_flag: (IntEq, Some(n @ (0 | 1))), (o.range(a).is_within(Range::FLAG)) => if n == 1 { a } else { o.pure(Not, &[a]) };
-    ranges_are_ordered: (IntLt | UintLt, _), ((op == IntLt || o.are_natural(a, b)) && let Some(less) = o.range(a).is_below(o.range(b)))
+    compare_flag: (IntEq, Some(n @ (0 | 1))), (o.range(a).is_within(Range::FLAG))
+        => if n == 1 { a } else { o.pure(Not, &[a]) };
+    ranges_are_ordered: (IntLt | UintLt, _),
+        ((op == IntLt || o.are_natural(a, b)) && let Some(less) = o.range(a).is_below(o.range(b)))
         => o.int(less.into());
     nothing_is_below_zero: (UintLt, Some(n)), (n == 0) => o.int(0);
     only_the_end_matters: (IntBetween, _), (o.range(a).min >= o.range(b).max) => o.pure(IntLt, &[a, c]);
@@ -67,21 +79,26 @@ rules! { |o, op, a, b, c|
         let is_before = o.pure(IntLt, &[a, b]);
         o.pure(Not, &[is_before])
     };
-    outside_the_range: (IntBetween, _), (o.range(a).max < o.range(b).min || o.range(a).min >= o.range(c).max) => o.int(0);
+    outside_the_range: (IntBetween, _), (o.range(a).max < o.range(b).min || o.range(a).min >= o.range(c).max)
+        => o.int(0);
     range_from_zero: (IntBetween, Some(0)), (o.range(c).min >= 0) => o.pure(UintLt, &[a, c]);
 
     // Where signedness makes no difference there is one form, so that equal operations are found.
     shift_natural: (UintShr, _), (o.range(a).min >= 0) => o.pure(IntShr, &[a, b]);
     compare_naturals: (IntLt, None), (o.are_natural(a, b)) => o.pure(UintLt, &[a, b]);
-    divide_naturals: (UintDiv | UintRem, _), (o.are_natural(a, b)) => o.pure(if op == UintDiv { IntDiv } else { IntRem }, &[a, b]);
+    divide_naturals: (UintDiv | UintRem, _), (o.are_natural(a, b))
+        => o.pure(if op == UintDiv { IntDiv } else { IntRem }, &[a, b]);
 
-    divide_by_power_of_two: (UintDiv | IntDiv, Some(n @ 2..)), (n.count_ones() == 1 && (op == UintDiv || o.are_natural(a, b)))
+    divide_by_power_of_two: (UintDiv | IntDiv, Some(n @ 2..)),
+        (n.count_ones() == 1 && (op == UintDiv || o.are_natural(a, b)))
         => o.with_int(UintShr, a, n.ilog2().into());
-    remainder_by_power_of_two: (UintRem | IntRem, Some(n @ 1..)), (n.count_ones() == 1 && (op == UintRem || o.are_natural(a, b)))
+    remainder_by_power_of_two: (UintRem | IntRem, Some(n @ 1..)),
+        (n.count_ones() == 1 && (op == UintRem || o.are_natural(a, b)))
         => o.with_int(IntAnd, a, n - 1);
     divide_signed: (IntDiv, Some(n)), (n.checked_abs() > Some(1)) => o.divide_signed(a, n);
     divide_unsigned: (UintDiv, Some(n)), (n > 2) => o.divide_unsigned(a, n);
-    remainder_by_constant: (IntRem | UintRem, Some(n)), (n > 1 || op == IntRem && n.checked_abs() > Some(0)) => o.remainder(op, a, n);
+    remainder_by_constant: (IntRem | UintRem, Some(n)), (n > 1 || op == IntRem && n.checked_abs() > Some(0))
+        => o.remainder(op, a, n);
 }
 
 impl Optimizer {

@@ -23,6 +23,7 @@ pub(crate) struct Optimized {
 
 /// The optimizer is of no more use afterwards.
 pub(crate) fn sweep(optimizer: &mut Optimizer) -> Optimized {
+    optimizer.verify(if optimizer.peeled.is_some() { "peeling" } else { "recording" });
     let mut output = Optimized::default();
     let Some(Loop { mut body, mut header, first, next }) = optimizer.peeled.take().map(|peeled| *peeled) else {
         let live = optimizer.live(Vec::new(), |_, _| unreachable!("only a body has hoisted values"));

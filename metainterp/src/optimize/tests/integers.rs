@@ -1,42 +1,32 @@
 //! Folding and ranges against the operation table: a random run is recorded through the optimizer, and then both its
 //! own steps and the optimized trace are evaluated on other inputs.
 
-#![allow(unsafe_code)]
-
-use super::Optimizer;
+use super::{number, setting};
+use crate::optimize::Optimizer;
 use crate::resume::{Departure, LevelId, State};
 use crate::stage::HeaderFields;
 use fastrand::Rng;
 use sidewinder_backend::{Descrs, Form, Op, Ref, Type};
 use std::cell::RefCell;
 
-thread_local!(pub(super) static FIRED: RefCell<std::collections::HashSet<&'static str>> = RefCell::default());
-
-const INPUTS: usize = 3;
-const EDGES: [i64; 12] = [0, 1, 2, 3, 7, 10, 63, 64, 255, 1 << 31, 1 << 62, i64::MAX];
+pub const INPUTS: usize = 3;
 
 /// An operand is the index of an earlier step.
 #[derive(Clone, Copy, Debug)]
-enum Step {
+pub enum Step {
     Input(usize),
     Constant(i64),
-    Pure(Op, [usize; 2]),
+    Pure(Op, [usize; 3]),
     Guard(usize, bool),
 }
 
-fn number(rng: &mut Rng) -> i64 {
-    let magnitude = if rng.u8(..4) == 0 { rng.i64(..) >> rng.u32(..64) } else { EDGES[rng.usize(..EDGES.len())] };
-    let near = magnitude.wrapping_add(if rng.bool() { 0 } else { rng.i64(-1..=1) });
-    if rng.u8(..4) == 0 { near.wrapping_neg() } else { near }
-}
-
-fn evaluate(op: Op, operands: [u64; 2]) -> u64 {
+fn evaluate(op: Op, operands: [u64; 3]) -> u64 {
     // SAFETY: no operand is a value.
-    unsafe { op.evaluate([operands[0], operands[1], 0]) }
+    unsafe { op.evaluate(operands) }
 }
 
 /// The result of each step, or `None` if a guard fails.
-fn run_steps(steps: &[Step], inputs: [i64; INPUTS]) -> Option<Vec<u64>> {
+pub fn run_steps(steps: &[Step], inputs: [i64; INPUTS]) -> Option<Vec<u64>> {
     steps.iter().try_fold(Vec::new(), |mut results: Vec<u64>, &step| {
         results.push(match step {
             Step::Input(index) => inputs[index] as u64,
@@ -52,7 +42,7 @@ fn run_trace(optimizer: &Optimizer, names: &[Ref], inputs: [i64; INPUTS]) -> Opt
     let (trace, mut results) = (&optimizer.trace, Vec::new());
     let read = |results: &[u64], value: Ref| trace.constant(value).unwrap_or_else(|| results[value.index()]);
     for inst in &trace.insts {
-        let operands = [0, 1].map(|at| inst.operands().get(at).map_or(0, |&operand| read(&results, operand)));
+        let operands = [0, 1, 2].map(|at| inst.operands().get(at).map_or(0, |&operand| read(&results, operand)));
         results.push(match inst.op {
             Op::Input => inputs[results.len()] as u64,
             op if op.is_guard() => Some(0).filter(|_| (operands[0] != 0) == (op == Op::GuardTrue))?,
@@ -62,24 +52,25 @@ fn run_trace(optimizer: &Optimizer, names: &[Ref], inputs: [i64; INPUTS]) -> Opt
     Some(names.iter().map(|&name| read(&results, optimizer.resolve(name))).collect())
 }
 
+pub fn integer_ops() -> Vec<Op> {
+    let is_on_ints = |op: &&Op| op.is_pure() && op.operands().iter().all(|&form| form == Form::Of(Type::Int));
+    Op::ALL.iter().filter(is_on_ints).filter(|op| op.result().ty() == Some(Type::Int)).copied().collect()
+}
+
 /// Its guards pass on `inputs`.
 fn random_steps(rng: &mut Rng, inputs: [i64; INPUTS]) -> Vec<Step> {
-    let on_ints = |op: &&Op| {
-        op.is_pure() && op.operands().len() < 3 && op.operands().iter().all(|&form| form == Form::Of(Type::Int))
-    };
-    let ops: Vec<Op> =
-        Op::ALL.iter().filter(on_ints).filter(|op| op.result().ty() == Some(Type::Int)).copied().collect();
+    let ops = integer_ops();
     let mut steps: Vec<_> = (0..INPUTS).map(Step::Input).collect();
     for _ in 0..12 {
         let (op, a) = (ops[rng.usize(..ops.len())], rng.usize(..steps.len()));
         steps.push(Step::Constant(number(rng)));
         let b = if rng.bool() { steps.len() - 1 } else { rng.usize(..steps.len()) };
         let operands = if op.operands().len() == 1 {
-            [a, a]
+            [a; 3]
         } else if rng.u8(..5) == 0 {
-            [b, a]
+            [b, a, rng.usize(..steps.len())]
         } else {
-            [a, b]
+            [a, b, rng.usize(..steps.len())]
         };
         steps.push(Step::Pure(op, operands));
         let last = steps.len() - 1;
@@ -87,18 +78,18 @@ fn random_steps(rng: &mut Rng, inputs: [i64; INPUTS]) -> Vec<Step> {
             steps.push(Step::Guard(last, run_steps(&steps, inputs).expect("its guards pass")[last] != 0));
         }
         // The patterns that interpreters write, and that chance would hardly ever form.
-        if let Some(&(checked, _)) = super::numbers::OVERFLOW_TESTS.iter().find(|row| row.1 == op) {
+        if let Some(&(checked, _)) = crate::optimize::numbers::OVERFLOW_TESTS.iter().find(|row| row.1 == op) {
             steps.push(Step::Pure(checked, operands));
         } else if op == Op::IntShl {
-            steps.push(Step::Pure(Op::IntShr, [last, operands[1]]));
+            steps.push(Step::Pure(Op::IntShr, [last, operands[1], 0]));
         } else if op == Op::IntDiv {
             steps.extend([
                 Step::Constant(63),
-                Step::Pure(Op::IntShr, [a, last + 1]),
-                Step::Pure(Op::IntXor, [a, last + 2]),
+                Step::Pure(Op::IntShr, [a, last + 1, 0]),
+                Step::Pure(Op::IntXor, [a, last + 2, 0]),
             ]);
-            steps.extend([Step::Pure(Op::IntDiv, [last + 3, b]), Step::Pure(Op::IntXor, [last + 4, last + 2])]);
-            steps.push(Step::Pure(Op::IntRem, [last + 3, b]));
+            steps.extend([Step::Pure(Op::IntDiv, [last + 3, b, 0]), Step::Pure(Op::IntXor, [last + 4, last + 2, 0])]);
+            steps.push(Step::Pure(Op::IntRem, [last + 3, b, 0]));
         }
     }
     steps
@@ -132,22 +123,40 @@ fn record(optimizer: &mut Optimizer, steps: &[Step]) -> Vec<Ref> {
     names
 }
 
-#[test]
-fn integer_code_means_the_same_after_optimizing() {
+/// Returns how many of the runs passed every guard.
+pub fn check(optimizer: &mut Optimizer, steps: &[Step], runs: &[[i64; INPUTS]]) -> usize {
+    let names = record(optimizer, steps);
+    let passes = |&&inputs: &&[i64; INPUTS]| {
+        let expected = run_steps(steps, inputs);
+        assert_eq!(run_trace(optimizer, &names, inputs), expected, "inputs {inputs:?}: {steps:?}");
+        for (index, (&name, &n)) in names.iter().zip(expected.iter().flatten()).enumerate() {
+            let (range, bits) = (optimizer.range(name), optimizer.bits(name));
+            let holds = (range.min..=range.max).contains(&(n as i64)) && n & bits.zeros | !n & bits.ones == 0;
+            assert!(holds, "step {index} is not in {range:?} with {bits:?}, on inputs {inputs:?}: {steps:?}");
+        }
+        expected.is_some()
+    };
+    runs.iter().filter(passes).count()
+}
+
+/// Gives a source of fresh optimizers that need no heap.
+pub fn optimizers() -> impl Fn() -> Optimizer {
     let descrs: &'static RefCell<Descrs> = Box::leak(Box::default());
     let header = HeaderFields::new(&mut descrs.borrow_mut());
+    move || Optimizer::new(descrs, header)
+}
+
+#[test]
+fn integer_code_means_the_same_after_optimizing() {
+    let (optimizer, first) = (optimizers(), setting("SIDEWINDER_FIRST_SEED", 0));
     let (mut stayed, mut left) = (0, 0);
-    for seed in 0..std::env::var("SIDEWINDER_SEEDS").map_or(20_000, |count| count.parse().expect("a count")) {
+    for seed in first..first + setting("SIDEWINDER_SEEDS", 20_000) {
         let rng = &mut Rng::with_seed(seed);
         let recorded = [(); INPUTS].map(|()| number(rng));
-        let (steps, mut optimizer) = (random_steps(rng, recorded), Optimizer::new(descrs, header));
-        let names = record(&mut optimizer, &steps);
-        for _ in 0..16 {
-            let inputs = recorded.map(|n| if rng.bool() { n } else { number(rng) });
-            let expected = run_steps(&steps, inputs);
-            assert_eq!(run_trace(&optimizer, &names, inputs), expected, "seed {seed}, inputs {inputs:?}: {steps:?}");
-            *(if expected.is_some() { &mut stayed } else { &mut left }) += 1;
-        }
+        let steps = random_steps(rng, recorded);
+        let runs = [(); 16].map(|()| recorded.map(|n| if rng.bool() { n } else { number(rng) }));
+        let passed = check(&mut optimizer(), &steps, &runs);
+        (stayed, left) = (stayed + passed, left + runs.len() - passed);
     }
     assert!(stayed > left / 10 && left > stayed / 10, "the inputs are too one-sided: {stayed} stayed, {left} left");
 }
