@@ -123,7 +123,7 @@ impl Peeler<'_> {
             Op::CallsLeft => self.turn.calls_left.filter(|_| !self.written.anything),
             Op::StackAddress if self.body.trace.immediate(inst, 0) != 0 => None,
             op if op.is_pure() || matches!(op, Op::StackAddress | Op::StacksHaveRoom) => {
-                // What this adds to the first turn is never used.
+                // What this adds to the first turn is dropped afterwards.
                 Some(self.turn.repeat(inst, uses))
                     .filter(|found| found.is_constant() || found.index() < self.counterparts.len())
             }

@@ -50,13 +50,25 @@ impl Optimizer {
     /// trace still means what it did, and can end another way.
     pub fn peel(&mut self, state: &State<Ref>, frame_length: usize) -> bool {
         self.verify("recording");
-        let end = self.snapshot(state.clone());
+        let (end, length) = (self.snapshot(state.clone()), self.length());
         self.peeled = (end.virtuals.len() <= MAX_VIRTUALS).then(|| Peeler::peel(self, &end, frame_length)).flatten();
+        self.drop_queries(length);
         if self.peeled.is_none() && !end.virtuals.is_empty() {
             state.parts().for_each(|value| _ = self.materialize(value));
             return self.peel(state, frame_length);
         }
         self.peeled.is_some()
+    }
+
+    /// Peeling asks what this turn knows by giving it pure operations, which no guard has made safe. They start at
+    /// `length`, and must not be taken for its own.
+    fn drop_queries(&mut self, length: usize) {
+        let is_kept = |value: Ref| value.is_constant() || value.index() < length;
+        self.trace.insts.truncate(length);
+        self.facts.truncate(length);
+        self.common.retain(|_, &mut value| is_kept(value));
+        self.journal.retain(|&(_, value, _)| is_kept(value));
+        self.journal.iter_mut().for_each(|(time, ..)| *time = (*time).min(length as u32));
     }
 }
 
