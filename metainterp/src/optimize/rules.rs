@@ -5,7 +5,7 @@ use super::Optimizer;
 use super::numbers::{OVERFLOW_TESTS, width_extended};
 use super::range::Range;
 use sidewinder_backend::Op::{self, *};
-use sidewinder_backend::Ref;
+use sidewinder_backend::{Form, Ref};
 
 /// The first rule whose pattern fits the operation, and its second operand if that is known, gives the result.
 macro_rules! rules {
@@ -68,8 +68,7 @@ rules! { |o, op, a, b, c|
     compare_with_itself: (IntEq | IntLt | UintLt, _), (a == b) => o.int((op == IntEq).into());
     ranges_differ: (IntEq, _), (o.range(a).intersect(o.range(b)).is_none()) => o.int(0);
     bits_differ: (IntEq, _), (o.bits(a).merge(o.bits(b)).is_none()) => o.int(0);
-    compare_flag: (IntEq, Some(n @ (0 | 1))), (o.range(a).is_within(Range::FLAG))
-        => if n == 1 { a } else { o.pure(Not, &[a]) };
+    compare_flag: (IntEq, Some(n @ (0 | 1))), (o.is_flag(a)) => if n == 1 { a } else { o.pure(Not, &[a]) };
     ranges_are_ordered: (IntLt | UintLt, _),
         ((op == IntLt || o.are_natural(a, b)) && let Some(less) = o.range(a).is_below(o.range(b)))
         => o.int(less.into());
@@ -105,6 +104,12 @@ impl Optimizer {
     fn with_int(&mut self, op: Op, a: Ref, n: i64) -> Ref {
         let n = self.int(n);
         self.pure(op, &[a, n])
+    }
+
+    /// By how it is made. A range would not do: it may rest on a guard in a loop's body, which the header lacks.
+    fn is_flag(&self, value: Ref) -> bool {
+        self.trace.definition(value).is_some_and(|inst| inst.op.result() == Form::Flag)
+            || self.made_by(IntAnd, value).is_some_and(|(_, mask)| self.trace.constant(mask) == Some(1))
     }
 
     fn are_natural(&self, a: Ref, b: Ref) -> bool {

@@ -61,7 +61,7 @@ fn runs(n: i64) -> Vec<[i64; INPUTS]> {
 }
 
 /// Each is given a constant.
-const PATTERNS: [fn(&mut Case, i64) -> usize; 7] = [
+const PATTERNS: [fn(&mut Case, i64) -> usize; 9] = [
     |case, n| {
         let sum = case.with(Op::IntAdd, X, n);
         case.with(Op::IntAdd, sum, 3)
@@ -84,6 +84,14 @@ const PATTERNS: [fn(&mut Case, i64) -> usize; 7] = [
         let magnitude = case.push(Step::Pure(Op::IntXor, [X, sign, 0]));
         let quotient = case.with(Op::IntDiv, magnitude, n);
         case.push(Step::Pure(Op::IntXor, [quotient, sign, 0]))
+    },
+    |case, n| {
+        let flag = case.push(Step::Pure(Op::IntLt, [X, Y, 0]));
+        case.with(Op::IntEq, flag, n)
+    },
+    |case, n| {
+        let bit = case.with(Op::IntAnd, X, 1);
+        case.with(Op::IntEq, bit, n)
     },
     |case, n| {
         let odd = case.with(Op::IntOr, X, 1);
