@@ -1,6 +1,7 @@
 //! Moves work from a loop's body to its header.
 //!
-//! Invariant: an instruction is hoisted only if it would give the same result at the top of the turn, and is safe there.
+//! Invariant: an instruction is hoisted only if it would give the same result at the top of the turn, and is safe
+//! there.
 
 use super::Peeler;
 use crate::optimize::calls::Refs;

@@ -81,6 +81,8 @@ pub fn run_header(header: &Header, slots: [u64; FRAME_LENGTH]) -> (bool, bool) {
     for (index, &inst) in trace.insts.iter().enumerate() {
         let get = |&operand: &Ref| trace.constant(operand).unwrap_or_else(|| results[operand.index()]);
         let [a, b, c] = [0, 1, 2].map(|at| inst.operands().get(at).map_or(0, get));
+        assert!(inst.op != Op::UnboxFloat || value(a).is_float(), "the header unboxes {:?}", value(a));
+        assert!(!matches!(inst.op, Op::GuardTrue | Op::GuardFalse) || a <= 1, "the header takes {a} for a flag");
         results[index] = match inst.op {
             // SAFETY: every value is live, and a record comes from a checked load.
             op if op.is_pure() => unsafe { op.evaluate([a, b, c]) },

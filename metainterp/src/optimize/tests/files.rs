@@ -55,7 +55,7 @@ fn show_exit(exit: &ExitState) -> Option<String> {
 
 fn regenerate(case: &str) -> String {
     let text: String = case.lines().filter(|line| !line.starts_with('|')).map(|line| format!("{line}\n")).collect();
-    let Optimized { trace, exits, .. } = sweep(&mut record(&text));
+    let Optimized { trace, exits, header, .. } = sweep(&mut record(&text));
     trace.verify(&world().descrs).unwrap_or_else(|invalid| panic!("{text}{invalid}"));
     let guards: Vec<_> = (0..trace.insts.len()).filter(|&index| trace.insts[index].op.is_guard()).collect();
     let beside = |index| show_exit(&exits[guards.binary_search(&index).ok()?]);
@@ -66,7 +66,8 @@ fn regenerate(case: &str) -> String {
                 .replace(&format!(" {number}\n"), &format!(" @{shape:?}\n"))
         })
     };
-    let listing = trace.display(&world().descrs).with_comments(|_| None, beside).to_string();
+    let mut listing = trace.display(&world().descrs).with_comments(|_| None, beside).to_string();
+    listing.extend(header.map(|header| format!("# header\n{}", header.trace.display(&world().descrs))));
     Shape::ALL.into_iter().fold(listing, name).lines().fold(text, |case, line| format!("{case}| {line}\n"))
 }
 

@@ -1,7 +1,7 @@
 //! Random programs must do the same after optimizing, and every exit must rebuild the state that its guard had.
 //!
-//! `SIDEWINDER_SEEDS=100000` tries programs until they have had that many traces, and `SIDEWINDER_FIRST_SEED` says where
-//! to start.
+//! `SIDEWINDER_SEEDS=100000` tries programs until they have had that many traces, and `SIDEWINDER_FIRST_SEED` says
+//! where to start.
 
 use super::callees::{OUTSIDE, RAW, fuel};
 use super::direct::{Interpreter, Path, Point, Turnoff};

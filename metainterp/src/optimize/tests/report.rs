@@ -1,4 +1,4 @@
-//! Prints the program that is being judged if the test panics or crashes. Invariant: one is judged at a time per thread.
+//! Prints the program that is being judged if the test panics or crashes. Invariant: a thread judges one at a time.
 
 use super::direct::Point;
 use super::random::Program;

@@ -51,7 +51,9 @@ impl<'a> Generator<'a> {
         self.emit(Inst::new(Op::RawStore, &[address, zero, less]).with_field(world().fuel), Sort::Private);
         let has_fuel = self.emit(Inst::new(Op::IntLt, &[zero, less]), Sort::Private);
         assert_eq!(self.emit_with_list(Inst::new(Op::GuardTrue, &[has_fuel]), &[]).index(), FUEL_GUARD);
-        self.finish(14)
+        // A few are long enough to fill the optimizer's caches.
+        let most_actions = if self.one_in(100) { 150 } else { 14 };
+        self.finish(most_actions)
     }
 
     pub fn bridge(mut self, number: usize, inputs: &[(Type, Sort)]) -> (Path, [Option<u64>; FRAME_LENGTH]) {
@@ -321,6 +323,11 @@ impl<'a> Generator<'a> {
             let content = self.some_int();
             self.emit(Inst::new(Op::RawStore, &[address, index, content]).with_field(field), Sort::Private);
         }
+    }
+
+    fn load_raw(&mut self) -> Ref {
+        let operands = [self.raw_memory(), self.int(0)];
+        self.emit(Inst::new(Op::RawLoad, &operands).with_field(world().raw_places[2]).typed(Type::Int), Sort::Int)
     }
 
     fn store_raw(&mut self, n: Ref) {

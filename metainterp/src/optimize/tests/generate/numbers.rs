@@ -125,8 +125,15 @@ impl Generator<'_> {
 
     pub(super) fn branch(&mut self) {
         let n = self.some_int();
-        match self.rng.u8(..5) {
-            0 => {
+        match self.rng.u8(..6) {
+            0 | 2 => {
+                // A guard that may stay in a loop's body, and says much about what may be hoisted.
+                if self.rng.bool() {
+                    let mask = self.rng.i64(1..4);
+                    let [other, mask] = [self.load_raw(), self.int(mask)];
+                    let operands = [self.pure(Op::IntAnd, &[other, mask]), n];
+                    self.test(Op::UintLt, &operands);
+                }
                 let promoted = self.int(self.now(n) as i64);
                 self.test(Op::IntEq, &[n, promoted]);
             }
