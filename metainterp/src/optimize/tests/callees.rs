@@ -100,14 +100,15 @@ fn current_record(object: u64, _: u64) -> [u64; 2] {
     [record_of(object).map_or(0, |record| record.index().into()), object]
 }
 
-/// Logs what it sees, and changes `argument` and one older object in the fields that `is_written` picks.
+/// Logs what it sees, and changes `argument` and half of the scene's objects in the fields that `is_written` picks.
 fn write(argument: u64, n: u64, is_written: impl Fn(&str) -> bool) -> [u64; 2] {
     let seen = hash((describe_values(&[argument]), n, RAW.get(), thread().calls_left.get()));
-    let other = OUTSIDE.with_borrow_mut(|outside| {
+    let objects = OUTSIDE.with_borrow_mut(|outside| {
         outside.log.push(seen);
-        outside.objects[seen as usize % outside.objects.len()]
+        outside.objects.clone()
     });
-    for object in [argument, other] {
+    let other = objects[seen as usize % objects.len()];
+    for object in objects.into_iter().skip((seen >> 12) as usize % 2).step_by(2).chain([argument]) {
         let Some(shape) = Shape::of(object) else { continue };
         for place in world().places_of(shape).filter(|place| place.descr.mutable && is_written(place.descr.name)) {
             for index in 0..world().count(object, place.id) {

@@ -11,7 +11,7 @@ use super::recording::{Closing, ENTRY, ROOT, Recording};
 use super::report::reporting;
 use super::scene::{FRAME_LENGTH, Scene, Token, describe_values, stack};
 use super::setting;
-use super::world::{for_each_seed, value, world};
+use super::world::{for_each_seed, record_of, value, world};
 use crate::optimize::facts::Role;
 use crate::optimize::{Optimized, sweep};
 use crate::resume::{Departure, ExitState};
@@ -116,6 +116,18 @@ impl Program<'_> {
         let (passes, has_called) = run_header(header, frame);
         let is_admitted = header.admits(&world().descrs, world().header, |slot| value(frame[slot]));
         assert!(if has_called { passes || !is_admitted } else { passes == is_admitted }, "`admits` is wrong");
+    }
+
+    /// Puts each object in each slot, as some bridge might.
+    fn check_header_with_strangers(&self, scene: &Scene) {
+        let frame = self.start(scene).slots;
+        for slot in (0..FRAME_LENGTH).filter(|&slot| frame[slot].is_some_and(|bits| record_of(bits).is_some())) {
+            for &stranger in scene.objects.iter().chain(&[0]) {
+                self.check_header(std::array::from_fn(
+                    |other| if other == slot { Some(stranger) } else { frame[other] },
+                ));
+            }
+        }
     }
 
     fn start(&self, scene: &Scene) -> Interpreter {
@@ -226,6 +238,7 @@ impl Program<'_> {
         let root = Generator::new(rng, recorded, self.temporaries, self.start(recorded)).root();
         self.add(Gap::Entry(ENTRY), root);
 
+        self.check_header_with_strangers(recorded);
         let (route, _) = self.run(recorded);
         let leaves_at_once = route.first().is_some_and(|turnoff| turnoff.fuel + 1 == recorded.fuel);
         assert!(!leaves_at_once, "the turn that was recorded leaves by {route:?}");

@@ -64,7 +64,10 @@ impl<'a> Generator<'a> {
     }
 
     fn finish(mut self, most_actions: usize) -> (Path, [Option<u64>; FRAME_LENGTH]) {
-        let actions: [fn(&mut Self); 20] = [
+        let actions: [fn(&mut Self); 23] = [
+            Self::read_again,
+            Self::disturb,
+            Self::disturb,
             Self::arithmetic,
             Self::arithmetic,
             Self::count_in_slot,
@@ -330,9 +333,46 @@ impl<'a> Generator<'a> {
         self.emit(Inst::new(Op::RawLoad, &operands).with_field(world().raw_places[2]).typed(Type::Int), Sort::Int)
     }
 
-    fn store_raw(&mut self, n: Ref) {
-        let operands = [self.raw_memory(), self.int(8), n];
-        self.emit(Inst::new(Op::RawStore, &operands).with_field(world().raw_places[2]), Sort::Private);
+    /// Makes the end of every run depend on `result`, since what nothing uses is not judged.
+    fn observe(&mut self, result: Ref) {
+        let n = match self.path.trace.ty(result) {
+            Type::Int => result,
+            Type::Float => self.pure(Op::FloatToBits, &[result]),
+            _ if value(self.now(result)).int().is_some() => self.unbox(result),
+            _ => {
+                let slot = self.rng.usize(..FRAME_LENGTH);
+                return self.set_slot(slot, result);
+            }
+        };
+        let (place, field) = ([self.raw_memory(), self.int(8)], world().raw_places[2]);
+        let old = self.emit(Inst::new(Op::RawLoad, &place).with_field(field).typed(Type::Int), Sort::Private);
+        let new = self.emit(Inst::new(Op::IntSub, &[n, old]), Sort::Private);
+        self.emit(Inst::new(Op::RawStore, &[place[0], place[1], new]).with_field(field), Sort::Private);
+    }
+
+    /// Does an earlier load or invisible call again, which its guards still make safe.
+    fn read_again(&mut self) {
+        let (trace, calls) = (&self.path.trace, &world().calls);
+        let is_read = |&index: &usize| match trace.insts[index] {
+            inst if inst.op == Op::Call => [calls.pure, calls.reads, calls.record_of].contains(&inst.call()),
+            inst => matches!(inst.op, Op::Load | Op::LoadItem) && world().descrs[inst.field()].mutable,
+        };
+        let Some(index) = self.rng.choice((0..trace.insts.len()).filter(is_read).collect::<Vec<_>>()) else { return };
+        let (inst, arguments) = (trace.insts[index], trace.list(trace.insts[index]).to_vec());
+        let result = if inst.op == Op::Call {
+            let call = self.emit_with_list(inst, &arguments);
+            self.results(call, Sort::Int)[0]
+        } else {
+            self.emit(inst, self.path.sorts[index])
+        };
+        self.observe(result);
+    }
+
+    /// Reads, does something that may change what was read, and reads again.
+    fn disturb(&mut self) {
+        self.read_object();
+        choose(self.rng, &[Self::call, Self::call, Self::write_object, Self::copy_items, Self::use_record])(self);
+        (0..2).for_each(|_| self.read_again());
     }
 
     fn oddment(&mut self) {

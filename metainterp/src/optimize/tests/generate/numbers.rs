@@ -22,7 +22,7 @@ impl Generator<'_> {
     }
 
     /// Unboxes an int or a float, as an interpreter would: perhaps after trying the other.
-    fn unbox(&mut self, boxed: Ref) -> Ref {
+    pub(super) fn unbox(&mut self, boxed: Ref) -> Ref {
         let is_int = value(self.now(boxed)).int().is_some();
         let [wrong, right] = if is_int { [Op::IsFloat, Op::IsInt] } else { [Op::IsInt, Op::IsFloat] };
         _ = self.one_in(3) && self.test(wrong, &[boxed]);

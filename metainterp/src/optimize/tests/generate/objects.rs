@@ -2,7 +2,6 @@
 
 use super::Generator;
 use crate::optimize::tests::choose;
-use crate::optimize::tests::scene::FRAME_LENGTH;
 use crate::optimize::tests::world::{Place, Shape, Sort, record_of, value, world};
 use sidewinder_backend::{FieldId, Inst, Op, Ref, Storage, Type};
 use sidewinder_gc::Record;
@@ -142,12 +141,8 @@ impl Generator<'_> {
         let place = self.place(shape, |_| true).unwrap();
         if let Some(index) = self.index(object, place) {
             let loaded = self.load(object, index, place.id, place.sort);
-            // What nothing uses is not judged.
-            if self.rng.bool() && place.descr.storage.ty() == Type::Int {
-                self.store_raw(loaded);
-            } else if self.rng.bool() && place.descr.storage == Storage::Value {
-                let slot = self.rng.usize(..FRAME_LENGTH);
-                self.set_slot(slot, loaded);
+            if self.rng.bool() {
+                self.observe(loaded);
             }
         }
     }
