@@ -34,8 +34,14 @@ impl Optimizer {
     fn subject(&self, test: Inst) -> Option<Ref> {
         match test.op {
             Op::UintLt if test.operand(0).is_constant() => Some(test.operand(1)),
+            Op::IntEq if !self.is_header_field(test.operand(0)) => None,
+            Op::IntEq | Op::ValueEq => test.operand(1).is_constant().then(|| test.operand(0)),
             op => forms_tested(op).map(|_| test.operand(0)),
         }
+    }
+
+    fn is_header_field(&self, value: Ref) -> bool {
+        self.trace.definition(value).is_some_and(|load| load.op == Op::Load && self.header.tells_class(load.field()))
     }
 
     /// Whether its guard should leave by [`Departure::Retest`], since a stronger one often follows.
@@ -51,11 +57,15 @@ impl Optimizer {
         let Some(guard) = open.map(Ref::index) else { return false };
         // Its own copy of its test comes just before it.
         let earlier = self.trace.insts[guard - 1];
-        let implies = match (forms_tested(earlier.op), forms_tested(test.op)) {
-            (Some(excluded), Some(required)) => {
-                self.trace.insts[guard].op == Op::GuardFalse && excluded & required == 0
-            }
-            _ => self.known(earlier.operand(0)) <= self.known(test.operand(0)),
+        let passing = |test: Inst| match test.op {
+            Op::ValueEq => Some(self.forms(test.operand(1))),
+            op => forms_tested(op),
+        };
+        let implies = match (earlier.op, test.op) {
+            (Op::UintLt, Op::UintLt) => self.known(earlier.operand(0)) <= self.known(test.operand(0)),
+            _ if self.trace.insts[guard].op == Op::GuardTrue => false,
+            (Op::IntEq, Op::IntEq) => earlier.operand(1) != test.operand(1),
+            _ => passing(earlier).zip(passing(test)).is_some_and(|(excluded, required)| excluded & required == 0),
         };
         if implies {
             (self.trace.insts[guard - 1], self.trace.insts[guard].op) = (test, Op::GuardTrue);

@@ -58,6 +58,7 @@ impl Optimizer {
         self.trace.definition(value).filter(|inst| match inst.op {
             Op::TagInt | Op::BoxFloat | Op::Not => true,
             Op::UintLt => inst.operand(0).is_constant(),
+            Op::IntEq | Op::ValueEq => inst.operand(1).is_constant(),
             op => forms_tested(op).is_some(),
         })
     }
@@ -89,7 +90,7 @@ impl Optimizer {
                     let fields = virtuals.iter().flat_map(|(_, contents)| &contents.fields).map(|field| field.2);
                     for mut part in state.parts().chain(fields) {
                         while let Some(inst) = self.left_to_exit(part) {
-                            part = inst.operand(inst.operands().len() - 1);
+                            part = inst.operand(inst.operand(0).is_constant().into());
                         }
                         pending.extend(
                             (!part.is_constant() && !live[part.index()] && !self.is_virtual(part)).then_some(part),
@@ -207,6 +208,13 @@ impl<'a> Copier<'a> {
         exit.list
     }
 
+    /// If so, its exit knows what it is.
+    fn is_tested_by(&self, guard: Inst, value: Ref) -> bool {
+        let (trace, flag) = (&self.optimizer.trace, guard.operand(0));
+        let is_private = |flag: Ref| !flag.is_constant() && self.optimizer.facts[flag.index()].role == Role::Private;
+        value == flag || is_private(flag) && trace.definition(flag) == trace.definition(value)
+    }
+
     /// For a dead slot, a constant of no type.
     fn recipe(&mut self, value: Ref, snapshot: &Snapshot, exit: &mut Exit) -> Recipe {
         if value == Ref::NONE {
@@ -218,10 +226,9 @@ impl<'a> Copier<'a> {
         } else if self.optimizer.is_virtual(value) {
             let position = snapshot.virtuals.iter().position(|(name, _)| *name == value);
             return Recipe::Virtual(position.expect("a snapshot has its objects") as u32);
+        } else if self.is_tested_by(exit.guard, value) {
+            return Recipe::Constant(Constant { ty: Type::Int, bits: (exit.guard.op == Op::GuardFalse).into() });
         } else if let Some(inst) = self.optimizer.left_to_exit(value) {
-            if exit.guard.operands().first().and_then(|&flag| self.optimizer.trace.definition(flag)) == Some(inst) {
-                return Recipe::Constant(Constant { ty: Type::Int, bits: (exit.guard.op == Op::GuardFalse).into() });
-            }
             let operands = [0, inst.operands().len() - 1].map(|index| inst.operand(index));
             let last = self.recipe(operands[1], snapshot, exit);
             let first = if operands[0] == operands[1] { last } else { self.recipe(operands[0], snapshot, exit) };

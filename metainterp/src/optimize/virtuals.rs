@@ -12,6 +12,12 @@ use sidewinder_backend::{Constant, FieldId, Inst, Op, Ref, Type};
 use sidewinder_gc::Record;
 use smallvec::SmallVec;
 
+const FEW: usize = 8;
+
+fn is_among(objects: &[(Ref, Virtual<Ref>)], object: Ref) -> bool {
+    objects.iter().any(|(name, _)| *name == object)
+}
+
 impl Optimizer {
     pub fn new_virtual(&mut self, record: Record, length: usize) -> Ref {
         self.virtuals.push(Virtual { record, length, fields: Vec::new() });
@@ -81,12 +87,17 @@ impl Optimizer {
 
     /// The virtual objects that `roots` lead to, with their contents resolved.
     pub(super) fn reachable(&self, roots: impl IntoIterator<Item = Ref>) -> Vec<(Ref, Virtual<Ref>)> {
-        let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
-        let mut pending: SmallVec<[Ref; 8]> = roots.into_iter().filter(|&root| self.is_virtual(root)).collect();
+        let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), SmallVec::<[Ref; 16]>::new());
+        roots.into_iter().filter(|&root| self.is_virtual(root)).for_each(|root| pending.push(root));
         while let Some(object) = pending.pop() {
-            if let Some(contents) = self.virtual_contents(object).filter(|_| seen.insert(object)) {
+            // Searching a few is quicker than hashing them.
+            let mut is_new = || match found.split_at_checked(FEW) {
+                Some((first, _)) => !is_among(first, object) && seen.insert(object),
+                None => !is_among(&found, object),
+            };
+            if let Some(contents) = self.virtual_contents(object).filter(|_| is_new()) {
                 let contents = contents.map(|value| self.resolve(value));
-                pending.extend(contents.fields.iter().map(|field| field.2));
+                contents.fields.iter().filter(|field| self.is_virtual(field.2)).for_each(|field| pending.push(field.2));
                 found.push((object, contents));
             }
         }

@@ -30,8 +30,10 @@ impl Recorder {
     pub fn guard(&mut self, flag: Held, stack: &mut Stack, retest: usize, otherwise: usize) {
         self.effort.operations += 1;
         let Ok(test) = self.optimizer.test_for(flag.name(), flag.bits != 0) else { return };
-        if !self.optimizer.strengthen(test) {
-            let state = match retest != otherwise && self.optimizer.may_be_strengthened(test) {
+        // A promotion keeps its own guard, by whose failures it is judged.
+        let is_branch = retest != otherwise;
+        if !(is_branch && self.optimizer.strengthen(test)) {
+            let state = match is_branch && self.optimizer.may_be_strengthened(test) {
                 true => self.capture(stack, retest, Departure::Retest),
                 false => self.capture(stack, otherwise, Departure::Branch),
             };

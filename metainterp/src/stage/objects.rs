@@ -26,6 +26,11 @@ pub(crate) struct HeaderFields {
 }
 
 impl HeaderFields {
+    /// Whether it says what kind of object this is, and so which other fields there are.
+    pub fn tells_class(self, field: FieldId) -> bool {
+        [self.layout, self.slot_count, self.record, self.first_record].contains(&field)
+    }
+
     pub fn new(descrs: &mut sidewinder_backend::Descrs) -> HeaderFields {
         let mut field = |name, offset, storage, mutable| descrs.field(FieldDescr::new(name, offset, storage, mutable));
         HeaderFields {

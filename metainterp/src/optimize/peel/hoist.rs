@@ -30,13 +30,11 @@ impl Peeler<'_> {
     /// Notes what a guard on `value` says something about. Neither the length nor another field makes a load safe.
     pub(super) fn doubt(&mut self, value: Ref, depth: u32) {
         let (Some(inst), header) = (self.body.trace.definition(value), self.body.header) else { return };
-        let describes_object =
-            |field| [header.layout, header.slot_count, header.record, header.first_record].contains(&field);
         match inst.op {
             Op::Result => self.doubted.extend([value, inst.operand(0)]),
             _ if inst.ty == Type::Value => _ = self.doubted.insert(value),
             Op::ValueEq if !inst.operand(1).is_constant() => {}
-            Op::Load if describes_object(inst.field()) => self.doubt(inst.operand(0), depth),
+            Op::Load if header.tells_class(inst.field()) => self.doubt(inst.operand(0), depth),
             op if op.is_pure() && depth > 0 => {
                 inst.operands().iter().for_each(|&operand| self.doubt(operand, depth - 1))
             }
