@@ -94,6 +94,7 @@ rules! { |o, op, a, b, c|
     remainder_by_power_of_two: (UintRem | IntRem, Some(n @ 1..)),
         (n.count_ones() == 1 && (op == UintRem || o.are_natural(a, b)))
         => o.with_int(IntAnd, a, n - 1);
+    divide_signed_by_power_of_two: (IntDiv, Some(n @ 2..)), (n.count_ones() == 1) => o.shift_towards_zero(a, n.ilog2());
     divide_signed: (IntDiv, Some(n)), (n.checked_abs() > Some(1)) => o.divide_signed(a, n);
     divide_unsigned: (UintDiv, Some(n)), (n > 2) => o.divide_unsigned(a, n);
     remainder_by_constant: (IntRem | UintRem, Some(n)), (n > 1 || op == IntRem && n.checked_abs() > Some(0))
@@ -118,6 +119,16 @@ impl Optimizer {
 
     fn fits_signed(&self, value: Ref, width: usize) -> bool {
         self.range(value).is_within(Range::of_width(width, true))
+    }
+
+    /// A shift rounds down, so a negative dividend first gains one less than the divisor.
+    fn shift_towards_zero(&mut self, dividend: Ref, count: u32) -> Ref {
+        let sign = self.with_int(IntShr, dividend, 63);
+        let bias = self.with_int(UintShr, sign, (64 - count).into());
+        let biased = self.pure(IntAdd, &[dividend, bias]);
+        let quotient = self.with_int(IntShr, biased, count.into());
+        self.narrow(quotient, self.range(dividend).combine(Range::of(1 << count), |x, y| x / y).wrapped());
+        quotient
     }
 
     /// Multiplies by a reciprocal of 64 bits, rounded up, as Granlund and Montgomery do. That rounds down, so the

@@ -9,6 +9,9 @@ use crate::optimize::header::Shape;
 use crate::resume::Virtual;
 use sidewinder_backend::{Inst, Op, Ref, Type};
 
+/// For each kind of number: the test for it, and the operations that unbox and box it.
+const BOXINGS: [(Op, Op, Op); 2] = [(Op::IsInt, Op::UntagInt, Op::TagInt), (Op::IsFloat, Op::UnboxFloat, Op::BoxFloat)];
+
 impl Peeler<'_> {
     pub(super) fn carry_slots(&mut self, end: &Snapshot) {
         let objects: Vec<_> =
@@ -39,14 +42,9 @@ impl Peeler<'_> {
     fn carry(&mut self, value: Ref, is_read: bool) -> (Shape, Ref) {
         let ty = self.turn.trace.ty(value);
         let input = self.body.input(ty);
-        let (shape, made_by) = (Shape::Real(self.move_to_header(input, value)), self.turn.trace.definition(value));
+        let shape = Shape::Real(self.move_to_header(input, value));
         self.considered = self.body.length();
-        let boxing = match made_by.map(|inst| inst.op) {
-            Some(op @ Op::TagInt) => Some((Op::IsInt, Op::UntagInt, op)),
-            Some(op @ Op::BoxFloat) => Some((Op::IsFloat, Op::UnboxFloat, op)),
-            _ => None,
-        };
-        if let Some((test, unbox, op)) = boxing {
+        if let Some((test, unbox, op)) = BOXINGS.into_iter().find(|&(_, unbox, op)| self.is_unboxed(value, unbox, op)) {
             self.assume(test, &[input]);
             let number = self.body.pure(unbox, &[input]);
             self.hoist();
@@ -60,6 +58,11 @@ impl Peeler<'_> {
             self.assume_range(input, value);
         }
         (shape, input)
+    }
+
+    /// Whether the first turn has the number in `value`.
+    fn is_unboxed(&self, value: Ref, unbox: Op, boxing: Op) -> bool {
+        self.turn.made_by(boxing, value).is_some() || self.turn.common.contains_key(&Inst::new(unbox, &[value]))
     }
 
     /// Equal floats may be in different boxes.
