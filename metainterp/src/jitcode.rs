@@ -122,7 +122,14 @@ pub(crate) enum Step {
         operands: [Operand; 2],
     },
     Jump(Target),
-    /// The two in one, as at the end of nearly every arm. It is made after all analysis.
+    /// These two each do the work of the next step as well.
+    OpAndRequire {
+        op: Op,
+        to: Register,
+        operands: [Operand; 2],
+        expected: bool,
+        otherwise: Target,
+    },
     MoveAndJump {
         to: Register,
         from: Operand,
@@ -211,34 +218,34 @@ pub(crate) enum Step {
 pub(crate) const PORTAL_STATE: [Register; 3] = [0, 1, 2];
 
 impl Step {
-    pub fn reads(&self) -> SmallVec<[Operand; 8]> {
-        match *self {
+    /// A merge point also reads the portal's state.
+    pub fn for_each_read(&mut self, action: impl FnMut(&mut Operand)) {
+        match self {
             Step::Move { from: a, .. }
-            | Step::MoveAndJump { from: a, .. }
             | Step::Promote { from: a, .. }
             | Step::IsConstant { of: a, .. }
             | Step::Require { flag: a, .. }
             | Step::FramePush { length: a, .. }
             | Step::FramePop { frame: a }
-            | Step::FrameLength { frame: a, .. } => [a][..].into(),
+            | Step::FrameLength { frame: a, .. } => [a].into_iter().for_each(action),
             Step::Op { operands: [a, b], .. }
             | Step::Allocate { record: a, length: b, .. }
-            | Step::FrameGet { frame: a, index: b, .. } => [a, b][..].into(),
+            | Step::FrameGet { frame: a, index: b, .. } => [a, b].into_iter().for_each(action),
             Step::FrameSet { frame: a, index: b, value: c } | Step::FrameSlice { frame: a, first: b, count: c, .. } => {
-                [a, b, c][..].into()
+                [a, b, c].into_iter().for_each(action)
             }
-            Step::Load { object, index, .. } => [object].into_iter().chain(index).collect(),
-            Step::Store { object, index, value, .. } => [object, value].into_iter().chain(index).collect(),
-            Step::Switch(ref switch) => [switch.on][..].into(),
-            Step::Call(ref call) => {
-                let pointer = if let Callee::Indirect { pointer, .. } = call.callee { Some(pointer) } else { None };
-                call.arguments.iter().copied().chain(pointer).collect()
+            Step::Load { object, index, .. } => [object].into_iter().chain(index).for_each(action),
+            Step::Store { object, index, value, .. } => [object, value].into_iter().chain(index).for_each(action),
+            Step::Switch(switch) => [&mut switch.on].into_iter().for_each(action),
+            Step::Call(call) => {
+                let pointer =
+                    if let Callee::Indirect { pointer, .. } = &mut call.callee { Some(pointer) } else { None };
+                call.arguments.iter_mut().chain(pointer).for_each(action)
             }
-            Step::Return(ref results) => (**results).clone(),
-            Step::MergePoint => PORTAL_STATE.into_iter().map(Operand::register).collect(),
-            Step::Jump(_) | Step::CanCall { .. } | Step::StacksHaveRoom { .. } | Step::BackEdge | Step::Panic(_) => {
-                SmallVec::new()
-            }
+            Step::Return(results) => results.iter_mut().for_each(action),
+            Step::Jump(_) | Step::CanCall { .. } | Step::StacksHaveRoom { .. } => {}
+            Step::MergePoint | Step::BackEdge | Step::Panic(_) => {}
+            Step::MoveAndJump { .. } | Step::OpAndRequire { .. } => unreachable!("steps are fused after all analysis"),
         }
     }
 

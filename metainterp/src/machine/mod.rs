@@ -20,7 +20,7 @@ use crate::portal::{Flow, Position};
 use crate::record::Recorder;
 use crate::report::{self, Abort};
 use crate::resume::LevelId;
-use sidewinder_backend::{Finished, MAX_CALL_WORDS};
+use sidewinder_backend::{Finished, MAX_CALL_WORDS, Op};
 use sidewinder_gc::raw::{Cx, with_roots};
 use sidewinder_gc::{Scan, Value, Visitor};
 
@@ -234,7 +234,7 @@ impl Machine {
             at = run_plain_steps(code, &mut self.stack.registers[self.base..], at);
             let mut next = at + 1;
             match code.steps[at] {
-                Step::Op { op, to, operands: [a, b], .. } => {
+                Step::Op { op, to, operands: [a, b], .. } | Step::OpAndRequire { op, to, operands: [a, b], .. } => {
                     let (a, b) = (self.read(code, a), self.read(code, b));
                     let result = self.operation(op, [a, b]);
                     self.write(to, result);
@@ -331,6 +331,13 @@ fn read(code: &JitCode, registers: &[Held], operand: Operand) -> Held {
     std::hint::select_unpredictable(is_constant, &code.constants[..], registers)[index]
 }
 
+#[inline(always)]
+fn evaluate_constants(code: &JitCode, registers: &[Held], op: Op, [a, b]: [Operand; 2]) -> Option<u64> {
+    let (a, b) = (read(code, registers, a), read(code, registers, b));
+    // SAFETY: jitcode is well typed, and live registers are rooted.
+    (a.is_constant() && b.is_constant()).then(|| unsafe { op.evaluate([a.bits, b.bits, 0]) })
+}
+
 /// Runs the steps that concern neither the heap nor a recorder, which are most, and returns the first that may.
 #[inline(always)]
 fn run_plain_steps(code: &JitCode, registers: &mut [Held], mut at: usize) -> usize {
@@ -346,14 +353,15 @@ fn run_plain_steps(code: &JitCode, registers: &mut [Held], mut at: usize) -> usi
                 target as usize
             }
             Step::Jump(target) => target as usize,
-            Step::Op { op, to, kind, operands: [a, b] } => {
-                let (a, b) = (read(code, registers, a), read(code, registers, b));
-                if !(a.is_constant() && b.is_constant()) {
-                    return at;
-                }
-                // SAFETY: jitcode is well typed, and live registers are rooted.
-                registers[usize::from(to)] = Held::constant(unsafe { op.evaluate([a.bits, b.bits, 0]) }, kind);
+            Step::Op { op, to, kind, operands } => {
+                let Some(bits) = evaluate_constants(code, registers, op, operands) else { return at };
+                registers[usize::from(to)] = Held::constant(bits, kind);
                 at + 1
+            }
+            Step::OpAndRequire { op, to, operands, expected, otherwise } => {
+                let Some(bits) = evaluate_constants(code, registers, op, operands) else { return at };
+                registers[usize::from(to)] = Held::int(bits);
+                if (bits != 0) == expected { at + 2 } else { otherwise as usize }
             }
             Step::Require { flag, expected, otherwise } => match registers[flag.parts().1] {
                 flag if !flag.is_constant() => return at,

@@ -2,7 +2,7 @@
 
 use super::{Recorder, Slot};
 use crate::data::Kind;
-use crate::jitcode::Register;
+use crate::jitcode::{Register, Step};
 use crate::machine::{Activation, Held, Stack};
 use crate::resume::{Departure, Level, LevelId, Levels, Source, State};
 use sidewinder_backend::{Op, Ref};
@@ -33,9 +33,19 @@ impl Recorder {
         // A promotion keeps its own guard, by whose failures it is judged.
         let is_branch = retest != otherwise;
         if !(is_branch && self.optimizer.strengthen(test)) {
-            let state = match is_branch && self.optimizer.may_be_strengthened(test) {
-                true => self.capture(stack, retest, Departure::Retest),
-                false => self.capture(stack, otherwise, Departure::Branch),
+            let innermost = &stack.activations[stack.activations.len() - 1];
+            let state = match innermost.code.steps[otherwise] {
+                _ if is_branch && self.optimizer.may_be_strengthened(test) => {
+                    self.capture(stack, retest, Departure::Retest)
+                }
+                // Nothing is left to resume, so the trace need keep nothing for it.
+                Step::Panic(_) => {
+                    let (level, stack_height) =
+                        (self.add_level(None, innermost, stack, Some(otherwise)), self.real_slots);
+                    let (values, slots, stack_top) = Default::default();
+                    State { level, values, slots, stack_height, stack_top, departure: Departure::ForGood }
+                }
+                _ => self.capture(stack, otherwise, Departure::Branch),
             };
             self.optimizer.guard(test, state);
         }

@@ -7,6 +7,7 @@ mod control;
 mod numbers;
 mod objects;
 mod places;
+mod straighten;
 mod tidy;
 pub mod twins;
 

@@ -1,59 +1,34 @@
-//! Turns freshly staged steps into jitcode. The tracer pays for every step that it runs, so this removes those that
-//! staging leaves behind: tests of a flag that was just set, jumps to jumps, and values that nothing reads.
+//! Turns freshly staged steps into jitcode. The tracer pays for every step that it runs, so there are as few as
+//! can be.
 
-use crate::jitcode::{JitCode, Operand, RegisterSets, Step, Target};
+use super::straighten::{lay_out, thread_jumps};
+use crate::jitcode::{JitCode, Operand, PORTAL_STATE, RegisterSets, Step, Target};
 use crate::machine::Held;
 
 pub(super) fn tidy(mut steps: Vec<Step>, labels: &[Target], constants: Vec<Held>, register_count: usize) -> JitCode {
     steps.iter_mut().for_each(|step| step.for_each_target(|target| *target = labels[*target as usize]));
     thread_jumps(&mut steps, &constants);
+    let mut steps = lay_out(steps, &constants);
     let live = liveness(&mut steps, register_count);
     let keep: Vec<_> = (0..steps.len()).map(|index| !is_dead(&steps[index], index, &live)).collect();
     compact(&mut steps, &keep);
-    thread_jumps(&mut steps, &constants);
-    let keep: Vec<_> = (1..).zip(&steps).map(|(next, step)| !matches!(*step, Step::Jump(to) if to == next)).collect();
-    compact(&mut steps, &keep);
     let live = liveness(&mut steps, register_count);
-    fuse_moves(&mut steps);
+    fuse(&mut steps);
     JitCode { steps, constants, register_count, live, portal: None }
 }
 
-/// Sends each jump past the jumps that it leads to, and past the tests that the moves before it decide.
-fn thread_jumps(steps: &mut [Step], constants: &[Held]) {
-    let mut is_target = vec![false; steps.len()];
-    steps.iter_mut().for_each(|step| step.for_each_target(|target| is_target[*target as usize] = true));
-    for index in 0..steps.len() {
-        let Step::Jump(mut target) = steps[index] else { continue };
-        let known = |flag: Operand| {
-            let straight_line = (0..index).rev().take_while(|&before| !is_target[before + 1]);
-            let mut moves = straight_line.map_while(|before| match steps[before] {
-                Step::Move { to, from } => Some((Operand::register(to), from)),
-                _ => None,
-            });
-            Some(constants[moves.find(|&(to, _)| to == flag)?.1.locate().err()?].bits != 0)
-        };
-        // The bound stops at an empty infinite loop.
-        for _ in 0..8 {
-            target =
-                match steps[target as usize] {
-                    Step::Jump(next) => next,
-                    Step::Require { flag, expected, otherwise } if let Some(value) = known(flag) => {
-                        if value == expected { target + 1 } else { otherwise }
-                    }
-                    _ => break,
-                };
-        }
-        is_target[target as usize] = true;
-        steps[index] = Step::Jump(target);
-    }
-}
-
-/// The jump stays where it is, for whatever else leads to it.
-fn fuse_moves(steps: &mut [Step]) {
+/// Makes one step of the commonest pairs. The second stays where it is, for whatever else leads to it.
+fn fuse(steps: &mut [Step]) {
     for index in 1..steps.len() {
-        if let [Step::Move { to, from }, Step::Jump(target)] = steps[index - 1..=index] {
-            steps[index - 1] = Step::MoveAndJump { to, from, target };
-        }
+        steps[index - 1] = match steps[index - 1..=index] {
+            [Step::Move { to, from }, Step::Jump(target)] => Step::MoveAndJump { to, from, target },
+            [Step::Op { op, to, operands, .. }, Step::Require { flag, expected, otherwise }]
+                if flag == Operand::register(to) =>
+            {
+                Step::OpAndRequire { op, to, operands, expected, otherwise }
+            }
+            _ => continue,
+        };
     }
 }
 
@@ -74,8 +49,10 @@ fn liveness(steps: &mut [Step], register_count: usize) -> RegisterSets {
             step.for_each_target(|target| include(*target as usize));
             if !is_dead(step, index, &live) {
                 step.writes().for_each(|register| set[usize::from(register / 64)] &= !(1 << (register % 64)));
-                for register in step.reads().into_iter().filter_map(|operand| operand.locate().ok()) {
-                    set[register / 64] |= 1 << (register % 64);
+                let mut read = |register: usize| set[register / 64] |= 1 << (register % 64);
+                step.for_each_read(|operand| operand.locate().into_iter().for_each(&mut read));
+                if matches!(step, Step::MergePoint) {
+                    PORTAL_STATE.into_iter().for_each(|register| read(register.into()));
                 }
             }
             changed |= live.words(index) != set;

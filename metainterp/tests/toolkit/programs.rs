@@ -250,3 +250,16 @@ fn code_grows_with_the_joins_and_not_with_the_paths() {
     let source = format!("(def main () (set n 0) (for i 16384 {tests}) n)");
     check(&source, "98304", |jit| jit.bridges > 16 && jit.bridges < 12 * 64);
 }
+
+#[sidewinder_metainterp::traced]
+fn hundred_over(arguments: sidewinder_metainterp::Args) -> crate::interpreter::Outcome {
+    Ok(sidewinder_gc::Value::from_small_i64(100 / arguments.get(0).int().unwrap_or(1)))
+}
+
+#[test]
+#[should_panic(expected = "attempt to divide by zero")]
+fn compiled_code_panics_where_native_code_would() {
+    let source = "(def over (n) (hundred-over n)) (def main () (for i 1000 (over (- 900 i))))";
+    let extras = [("hundred-over", sidewinder_metainterp::function!(hundred_over(a) without cx))];
+    crate::harness::run(source, &extras, (sidewinder_metainterp::Mode::On, false));
+}

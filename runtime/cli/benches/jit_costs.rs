@@ -6,8 +6,8 @@ use sidewinder_core::prelude::*;
 use sidewinder_metainterp::{Engine, Options, Statistics, Thresholds, statistics};
 use std::time::{Duration, Instant};
 
-const RUNS: usize = 7;
-const EXITS: u32 = 300_000;
+const RUNS: usize = 60;
+const EXITS: u32 = 100_000;
 
 /// A guard never gets a bridge, so each failure is an exit.
 const THRESHOLDS: Thresholds = Thresholds { anchor: 50, guard: u32::MAX };

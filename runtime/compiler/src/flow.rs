@@ -89,16 +89,24 @@ impl<'a> Graph<'a> {
     /// Shows `visit` the registers that may be read, before being written, from each instruction on.
     pub fn future_reads(&self, register_count: usize, mut visit: impl FnMut(usize, &FixedBitSet)) {
         let mut entries = vec![FixedBitSet::with_capacity(register_count); self.blocks.len()];
-        let mut changed = true;
+        // Only a jump backwards can make a block's entry matter to one that has been walked already.
+        let mut is_loop_head = vec![false; self.blocks.len()];
+        for (pc, instruction) in self.instructions.iter().enumerate() {
+            let targets = instruction.target().into_iter().chain(self.handlers[pc].map(|handler| handler.target));
+            targets
+                .filter(|&target| target as usize <= pc)
+                .for_each(|target| is_loop_head[self.block_at(target)] = true);
+        }
+        let mut changed = is_loop_head.contains(&true);
         while std::mem::take(&mut changed) {
             for block in (0..self.blocks.len()).rev() {
                 let entry = self.walk_backward(block, &entries, &mut |_, _| {});
-                changed |= entry != entries[block];
+                changed |= is_loop_head[block] && entry != entries[block];
                 entries[block] = entry;
             }
         }
-        for block in 0..self.blocks.len() {
-            self.walk_backward(block, &entries, &mut visit);
+        for block in (0..self.blocks.len()).rev() {
+            entries[block] = self.walk_backward(block, &entries, &mut visit);
         }
     }
 
