@@ -6,7 +6,7 @@
 use crate::data::Kind;
 use crate::machine::Held;
 use crate::portal::PortalInfo;
-use sidewinder_backend::{CallDescr, CallId, FieldId, Op};
+use sidewinder_backend::{CallDescr, CallId, FieldId, Op, Storage};
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 
@@ -108,6 +108,7 @@ pub(crate) struct Switch {
     pub otherwise: Option<Target>,
 }
 
+#[repr(u8)]
 pub(crate) enum Step {
     Move {
         to: Register,
@@ -125,9 +126,9 @@ pub(crate) enum Step {
     /// These two each do the work of the next step as well.
     OpAndRequire {
         op: Op,
+        expected: bool,
         to: Register,
         operands: [Operand; 2],
-        expected: bool,
         otherwise: Target,
     },
     MoveAndJump {
@@ -158,6 +159,14 @@ pub(crate) enum Step {
         index: Option<Operand>,
         field: FieldId,
         quasi: bool,
+    },
+    /// Of a field that is immutable, and so folds if the object is a constant, as most do.
+    LoadImmutable {
+        storage: Storage,
+        to: Register,
+        object: Operand,
+        field: FieldId,
+        offset: i32,
     },
     Store {
         object: Operand,
@@ -214,6 +223,8 @@ pub(crate) enum Step {
     Panic(Box<&'static str>),
 }
 
+const _: () = assert!(size_of::<Step>() <= 16);
+
 /// A portal's first registers: its frame, its code and its pc.
 pub(crate) const PORTAL_STATE: [Register; 3] = [0, 1, 2];
 
@@ -224,6 +235,7 @@ impl Step {
             Step::Move { from: a, .. }
             | Step::Promote { from: a, .. }
             | Step::IsConstant { of: a, .. }
+            | Step::LoadImmutable { object: a, .. }
             | Step::Require { flag: a, .. }
             | Step::FramePush { length: a, .. }
             | Step::FramePop { frame: a }
@@ -256,6 +268,7 @@ impl Step {
             | Step::Promote { to, .. }
             | Step::IsConstant { to, .. }
             | Step::Load { to, .. }
+            | Step::LoadImmutable { to, .. }
             | Step::Allocate { to, .. }
             | Step::FramePush { to, .. }
             | Step::FrameLength { to, .. }

@@ -25,6 +25,13 @@ impl Held {
         Held::constant(bits, Kind::Int)
     }
 
+    /// Word by word, where a plain copy would be one wide load.
+    #[inline(always)]
+    pub fn copied(&self) -> Held {
+        // SAFETY: it is a reference.
+        Held { bits: self.bits, about: unsafe { std::ptr::read_volatile(&self.about) } }
+    }
+
     #[inline(always)]
     pub fn kind(self) -> Kind {
         match self.about >> 32 & 3 {

@@ -20,7 +20,7 @@ use crate::portal::{Flow, Position};
 use crate::record::Recorder;
 use crate::report::{self, Abort};
 use crate::resume::LevelId;
-use sidewinder_backend::{Finished, MAX_CALL_WORDS, Op};
+use sidewinder_backend::{FieldDescr, Finished, MAX_CALL_WORDS, Op};
 use sidewinder_gc::raw::{Cx, with_roots};
 use sidewinder_gc::{Scan, Value, Visitor};
 
@@ -264,6 +264,10 @@ impl Machine {
                         if quasi { self.load_quasi(object, field, at) } else { self.load(object, index, field) };
                     self.write(to, loaded);
                 }
+                Step::LoadImmutable { to, object, field, .. } => {
+                    let loaded = self.load(self.read(code, object), None, field);
+                    self.write(to, loaded);
+                }
                 Step::Store { object, index, value, field } => {
                     self.store(
                         self.read(code, object),
@@ -328,7 +332,7 @@ impl Machine {
 fn read(code: &JitCode, registers: &[Held], operand: Operand) -> Held {
     // With no branch, since one here would be hard to predict.
     let (is_constant, index) = operand.parts();
-    std::hint::select_unpredictable(is_constant, &code.constants[..], registers)[index]
+    std::hint::select_unpredictable(is_constant, &code.constants[..], registers)[index].copied()
 }
 
 #[inline(always)]
@@ -362,6 +366,16 @@ fn run_plain_steps(code: &JitCode, registers: &mut [Held], mut at: usize) -> usi
                 let Some(bits) = evaluate_constants(code, registers, op, operands) else { return at };
                 registers[usize::from(to)] = Held::int(bits);
                 if (bits != 0) == expected { at + 2 } else { otherwise as usize }
+            }
+            Step::LoadImmutable { storage, to, object, offset, .. } => {
+                let object = read(code, registers, object);
+                if !object.is_constant() {
+                    return at;
+                }
+                // SAFETY: the twin checked the layout.
+                let bits = unsafe { FieldDescr::new("", offset, storage, false).load(object.bits, 0) };
+                registers[usize::from(to)] = Held::constant(bits, Kind::of(storage.ty()));
+                at + 1
             }
             Step::Require { flag, expected, otherwise } => match registers[flag.parts().1] {
                 flag if !flag.is_constant() => return at,

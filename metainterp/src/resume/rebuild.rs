@@ -24,12 +24,13 @@ pub(crate) struct Forced {
 impl Machine {
     #[inline]
     fn cook(&self, exit: &ExitState, recipe: Recipe) -> Held {
-        match recipe {
-            Recipe::Constant(Constant { ty, bits }) => Held::constant(bits, Kind::of(ty)),
-            Recipe::Live(index) => self.cooked[index as usize],
-            Recipe::Computed(index) => self.cooked[exit.inputs.len() + index as usize],
-            Recipe::Virtual(index) => self.cooked[exit.inputs.len() + exit.computations.len() + index as usize],
-        }
+        let index = match recipe {
+            Recipe::Constant(Constant { ty, bits }) => return Held::constant(bits, Kind::of(ty)),
+            Recipe::Live(index) => index as usize,
+            Recipe::Computed(index) => exit.inputs.len() + index as usize,
+            Recipe::Virtual(index) => exit.inputs.len() + exit.computations.len() + index as usize,
+        };
+        self.cooked[index].copied()
     }
 
     /// Makes all that the recipes of `exit` name, from `exit_values`.
@@ -87,7 +88,8 @@ impl Machine {
                 .iter()
                 .for_each(|&(slot, recipe)| self.set_slot(stack, slot as usize, self.cook(exit, recipe))),
         }
-        let chain: SmallVec<[&Level; 16]> = levels.chain(exit.state.level).collect();
+        let mut chain = SmallVec::<[&Level; 32]>::new();
+        levels.chain(exit.state.level).for_each(|level| chain.push(level));
         let mut values = exit.state.values.iter();
         for level in chain.iter().rev() {
             self.push_activation(level.code, level.step);

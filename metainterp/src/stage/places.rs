@@ -60,7 +60,11 @@ pub(super) fn intern(descr: FieldDescr) -> FieldId {
 #[inline(never)]
 pub(super) fn load<T: Data>(object: Var<Value>, index: Option<Var<usize>>, field: FieldId, quasi: bool) -> Var<T> {
     let (object, index) = (operand(object), index.map(operand));
-    Var::new(builder::produce(|to| Step::Load { to, object, index, field, quasi }))
+    let FieldDescr { offset, storage, mutable, .. } = jit().descrs.borrow()[field];
+    Var::new(builder::produce(|to| match index {
+        None if !mutable => Step::LoadImmutable { storage, to, object, field, offset },
+        _ => Step::Load { to, object, index, field, quasi },
+    }))
 }
 
 #[inline(never)]

@@ -3,6 +3,8 @@
 //! Invariant: a frame rebuilt from only its live registers behaves like the original. A named local is therefore live
 //! wherever it may be bound, since Python lets a program look at a frame's locals.
 
+use std::sync::OnceLock;
+
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -11,10 +13,10 @@ use crate::flow::{Graph, track_binding};
 use crate::instruction::{CONTEXT, Pc, Reg};
 use crate::unit::{CodeUnit, UnitKind};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Liveness {
-    maybe_bound: SetTable,
-    maybe_read: SetTable,
+    maybe_bound: OnceLock<SetTable>,
+    maybe_read: OnceLock<SetTable>,
 }
 
 /// A set of registers for each instruction. Few of them differ, so equal ones are shared.
@@ -46,12 +48,23 @@ impl SetTable {
 impl CodeUnit {
     /// Whether, on entry to `pc`, `register` is a named local that may be bound, or another register that may be read.
     pub fn is_live(&self, pc: Pc, register: Reg) -> bool {
-        let liveness = self.liveness.get_or_init(|| self.compute_liveness());
-        match register {
-            CONTEXT if self.kind == UnitKind::Generator => true,
-            1.. if usize::from(register) <= self.local_names.len() => liveness.maybe_bound.contains(pc, register),
-            _ => liveness.maybe_read.contains(pc, register),
-        }
+        let table = match register {
+            CONTEXT if self.kind == UnitKind::Generator => return true,
+            _ if self.is_named(register) => self.liveness.maybe_bound.get_or_init(|| self.find_bound()),
+            _ => self.liveness.maybe_read.get_or_init(|| self.find_read()),
+        };
+        table.contains(pc, register)
+    }
+
+    /// True if `is_live` is, and cheaper. It looks into which locals are unbound only where a call can begin.
+    #[inline]
+    pub fn may_be_live(&self, pc: Pc, register: Reg) -> bool {
+        let begins_call = pc == 0 || self.kind == UnitKind::Generator;
+        self.is_named(register) && (!begins_call || register <= self.parameter_count()) || self.is_live(pc, register)
+    }
+
+    fn is_named(&self, register: Reg) -> bool {
+        (1..=self.local_names.len()).contains(&register.into())
     }
 
     /// Whether `pc` has more than one predecessor. The unit's entry counts as one, as does each instruction that a
@@ -60,18 +73,23 @@ impl CodeUnit {
         self.joins.get_or_init(|| self.compute_joins())[pc as usize]
     }
 
-    fn compute_liveness(&self) -> Liveness {
+    fn tabulate(&self, analyze: impl FnOnce(&Graph, &mut SetTable)) -> SetTable {
         let length = self.instructions.len();
-        let handlers: Vec<_> = (0..length as Pc).map(|pc| self.handler(pc)).collect();
-        let graph = Graph::new(&self.instructions, &handlers);
-        let (mut maybe_bound, mut maybe_read) = (SetTable::new(length), SetTable::new(length));
+        let (handlers, mut table): (Vec<_>, _) =
+            ((0..length as Pc).map(|pc| self.handler(pc)).collect(), SetTable::new(length));
+        analyze(&Graph::new(&self.instructions, &handlers), &mut table);
+        table
+    }
 
+    fn find_bound(&self) -> SetTable {
         let mut parameters = FixedBitSet::with_capacity(self.local_names.len() + 1);
         parameters.insert_range(..usize::from(self.parameter_count()) + 1);
         let step = |instruction, bound: &mut FixedBitSet| track_binding(instruction, bound, true);
-        graph.forward(parameters, step, |pc, bound| maybe_bound.record(pc, bound));
-        graph.future_reads(self.register_count.into(), |pc, read| maybe_read.record(pc, read));
-        Liveness { maybe_bound, maybe_read }
+        self.tabulate(|graph, table| graph.forward(parameters, step, |pc, bound| table.record(pc, bound)))
+    }
+
+    fn find_read(&self) -> SetTable {
+        self.tabulate(|graph, table| graph.future_reads(self.register_count.into(), |pc, read| table.record(pc, read)))
     }
 
     fn compute_joins(&self) -> Vec<bool> {

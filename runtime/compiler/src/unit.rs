@@ -43,7 +43,7 @@ pub struct CodeUnit {
     pub children: Vec<Arc<CodeUnit>>,
     /// Sorted and disjoint.
     pub(crate) handlers: Vec<(Range<Pc>, Handler)>,
-    pub(crate) liveness: OnceLock<Liveness>,
+    pub(crate) liveness: Liveness,
     pub(crate) joins: OnceLock<Vec<bool>>,
 }
 

@@ -204,7 +204,7 @@ impl<'a> Builder<'a> {
             sites: self.sites,
             children: self.children,
             handlers: code.handlers,
-            liveness: OnceLock::new(),
+            liveness: Default::default(),
             joins: OnceLock::new(),
         }))
     }

@@ -200,7 +200,7 @@ impl Program for Code {
     }
 
     fn is_live(self, pc: usize, slot: usize) -> bool {
-        self.unit().get().is_live(pc as u32, slot as u16)
+        self.unit().get().may_be_live(pc as u32, slot as u16)
     }
 
     fn is_join(self, pc: usize) -> bool {
