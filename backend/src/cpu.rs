@@ -87,8 +87,14 @@ impl From<Invalid> for CompileError {
     }
 }
 
-/// Methods take `&self` because running code calls back into whoever compiles it.
-pub trait Cpu: Send {
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for crate::ReferenceCpu {}
+    impl Sealed for crate::X64Cpu {}
+}
+
+/// Only this crate implements it. Methods take `&self` because running code calls back into whoever compiles it.
+pub trait Cpu: Send + sealed::Sealed {
     /// `None` if there is no room for another.
     fn new_entry(&self, argument_count: usize) -> Option<EntryId>;
 

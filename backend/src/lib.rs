@@ -10,8 +10,10 @@ mod trace;
 mod verify;
 mod x64;
 
-pub use cpu::*;
-pub use descr::*;
+pub use cpu::{CodeId, CompileError, Completer, Cpu, EntryId, ExitId, Finished, Gap, MAX_ARGUMENTS, Outcome, Waiting};
+pub use descr::{
+    CallDescr, CallId, Convention, Descrs, Effects, FieldDescr, FieldId, Function, MAX_CALL_WORDS, Storage,
+};
 pub use op::{Form, Op, Type};
 pub use reference::ReferenceCpu;
 pub use text::{Listing, ParseError};

@@ -243,7 +243,8 @@ operations! {
         Store "store" (Value, Described) -> Void [field];
         LoadItem "load_item" (Value, Int) -> Described [field, removable];
         StoreItem "store_item" (Value, Int, Described) -> Void [field];
-        /// Its list is an array and an index to copy from, an array and an index to copy to, and a count. They may overlap.
+        /// Its list is an array and an index to copy from, an array and an index to copy to, and a count. They may
+        /// overlap.
         CopyItems "copy_items" () -> Void [field, variadic];
         /// Like `load_item`, from an address outside the heap, which need not be aligned.
         RawLoad "raw_load" (Int, Int) -> Described [field, removable];

@@ -8,6 +8,7 @@ use std::fmt;
 pub(crate) const MAX_NEW_SIZE: i64 = 4096;
 
 #[derive(Clone, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub struct Invalid {
     pub index: usize,
     pub op: Op,

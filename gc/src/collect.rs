@@ -122,7 +122,8 @@ impl Visitor<'_> {
 
     fn visit_roots(&mut self) {
         let thread = thread();
-        // SAFETY: the thread's own root, and the used part of its value stack, which nothing borrows across a `cx` call.
+        // SAFETY: the thread's own root, and the used part of its value stack, which nothing borrows across a `cx`
+        // call.
         unsafe {
             self.visit_run(thread.globals.as_ptr(), 1);
             self.visit_run(

@@ -1,4 +1,5 @@
-//! A heap, and allocation from it. Invariant: a heap is entered by one thread at a time, and a thread is inside one heap.
+//! A heap, and allocation from it. Invariant: a heap is entered by one thread at a time, and a thread is inside one
+//! heap.
 
 use crate::Value;
 use crate::collect::{self, Generation};
@@ -251,7 +252,8 @@ fn allocate_zeroed_slowly(size: usize, born_old: bool) -> Option<*mut u8> {
     })
 }
 
-/// How traces allocate: collects if the nursery is full, then returns a reference to `size` uninitialized bytes of the nursery.
+/// How traces allocate: collects if the nursery is full, then returns a reference to `size` uninitialized bytes of the
+/// nursery.
 ///
 /// # Safety
 /// `size` is a multiple of 8 and at most 64 KB, and the bytes become objects before anything can collect.

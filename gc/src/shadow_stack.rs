@@ -1,4 +1,5 @@
-//! The roots in Rust frames. Invariant: each linked record lies in a live frame, and they are unlinked in reverse order.
+//! The roots in Rust frames. Invariant: each linked record lies in a live frame, and they are unlinked in reverse
+//! order.
 
 use crate::collect::Visitor;
 use crate::root::{InPlace, Scan};

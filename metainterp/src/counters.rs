@@ -1,4 +1,6 @@
 //! What the JIT keeps for each instruction of a guest's program. It lives and dies with the program.
+//!
+//! Invariant: the words are two counters for each pc, then a word of lessons for each. No count reaches `COMPILED`.
 
 use crate::jit::threshold;
 use crate::object;

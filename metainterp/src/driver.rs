@@ -1,25 +1,22 @@
 //! Decides what runs next: compiled code, the tracer, the blackhole or the interpreter.
 //!
-//! Invariant: whenever one of these functions returns `Flow::Resume`, the call that it was given has a real frame on top
-//! of the stack, and counts against the call limit, even if its trace had neither.
+//! Invariant: whenever one of these functions returns `Flow::Resume`, the call that it was given has a real frame on
+//! top of the stack, and counts against the call limit, even if its trace had neither.
 
 use crate::anchor::Anchor;
 use crate::counters::Lesson;
-use crate::hints::add_calls_left;
+use crate::depth::add_calls_left;
 use crate::inspect::{Host, hosted_by, with_call};
 use crate::jit::{Jit, jit};
 use crate::machine::Machine;
-use crate::optimize::{self, Optimized};
 use crate::portal::{Flow, Position};
 use crate::record::{Origin, Recorder};
-use crate::report::{self, Abort};
 use crate::resume::{Departure, Forced};
-use crate::tree::{Compiled, Exit, Tree};
+use crate::tree::{Compiled, Tree};
 use crate::{Counters, Frame};
-use sidewinder_backend::{EntryId, ExitId, Finished, Gap, MAX_ARGUMENTS, Outcome, Type};
+use sidewinder_backend::{EntryId, ExitId, Finished, Gap, MAX_ARGUMENTS, Outcome};
 use sidewinder_gc::Value;
 use sidewinder_gc::raw::{Cx, thread};
-use std::rc::Rc;
 
 /// In one tree. Code that keeps meeting new classes would otherwise be compiled for ever.
 const MAX_BRIDGES: usize = 256;
@@ -138,58 +135,6 @@ impl Jit {
         self.machines.borrow_mut().push(machine);
         result
     }
-
-    /// Turns a finished recording, whose constants are all old, into installed code.
-    pub fn compile(&self, recorder: &mut Recorder) -> Result<(), Abort> {
-        let (origin, tree) = (recorder.origin.clone(), recorder.origin.tree().clone());
-        if !tree.is_valid.get() {
-            return Err(Abort::Invalidated);
-        }
-        let Optimized { trace, exits, notes, header } = optimize::sweep(&mut recorder.optimizer);
-        let cpu = self.cpu().expect("there is an anchor");
-        let code = cpu.compile(&trace, &self.descrs.borrow(), origin.gap()).map_err(Abort::Backend)?;
-        report::compiled(self, code, &origin, &trace, &notes);
-
-        let constants = trace.constants.iter().chain(header.iter().flat_map(|header| &header.trace.constants));
-        // SAFETY: the recorder has kept them alive until now.
-        let constants = constants
-            .filter(|constant| constant.ty == Type::Value)
-            .map(|constant| unsafe { Value::from_bits(constant.bits) });
-        let constants = constants.chain(recorder.programs.drain(..)).collect();
-        header.into_iter().for_each(|header| _ = tree.header.set(header));
-        tree.codes.borrow_mut().push(code);
-        let retries = match &origin {
-            Origin::Anchor(_) => {
-                tree.anchor.set_compiled(true);
-                0
-            }
-            Origin::Exit(id, parent) => {
-                let mut calls = parent.levels.chain(parent.exit(*id).data.state.level).filter_map(|level| level.call);
-                calls
-                    .next()
-                    .filter(|_| calls.next().is_some())
-                    .into_iter()
-                    .for_each(|callee| callee.position.counters().count_bridge());
-                parent.retries_at(*id)
-            }
-        };
-        let exits =
-            exits.into_iter().map(|data| Exit { data, failures: 0.into(), patience: Default::default() }).collect();
-        let (levels, links) = (recorder.take_levels(), std::mem::take(&mut recorder.links));
-        self.traces.borrow_mut().insert(
-            code.0,
-            Rc::new(Compiled {
-                tree,
-                retries,
-                escapes_known: self.escapes_known.get(),
-                levels,
-                exits,
-                constants,
-                links,
-            }),
-        );
-        Ok(())
-    }
 }
 
 fn wants_bridge(trace: &Compiled, id: ExitId) -> bool {
@@ -207,7 +152,8 @@ pub(crate) unsafe fn complete(gap: Gap) -> Finished {
         Gap::Entry(entry) => jit().anchor_at(entry),
         Gap::Exit(exit) => jit().compiled(exit.code).tree.anchor.clone(),
     };
-    // SAFETY: the caller's promise. The frame will start at the top of the stack, or ends there if the caller pushed it.
+    // SAFETY: the caller's promise. The frame will start at the top of the stack, or ends there if the caller pushed
+    // it.
     let (cx, frame) = unsafe {
         (Cx::assume(), Frame::at(thread().stack_top.get().wrapping_sub(anchor.real_slots()), anchor.frame_length))
     };

@@ -23,6 +23,7 @@ pub enum Mode {
 
 /// How often something happens before it is traced.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub struct Thresholds {
     /// A turn of a loop, or a call of a function.
     pub anchor: u32,

@@ -1,5 +1,5 @@
 //! Memory outside the heap, and C functions whose signatures are known only at run time. In a trace each access is one
-//! instruction, and each call is direct.
+//! instruction, and each call is direct. Invariant: no reference goes there, so the collector need not know.
 
 use crate::hints::intrinsics;
 use crate::jitcode::Intrinsic;
@@ -101,8 +101,9 @@ intrinsics! {
         unsafe { descr.get().call(address, &mut words) };
         if descr.get().results.is_empty() { 0 } else { words[0] }
     } staged {
-        let (count, field) = (stage::promote(stage::length_of(arguments.part(0))), stage::Items::of(CArguments::FIELD_WORDS, true).whole());
-        stage::intrinsic(Intrinsic::CallC(field), &[stage::promote(signature).words(), address.words(), arguments.words(), count.words()])
+        let (signature, count) = (stage::promote(signature), stage::promote(stage::length_of(arguments.part(0))));
+        let field = stage::Items::of(CArguments::FIELD_WORDS, true).whole();
+        stage::intrinsic(Intrinsic::CallC(field), &[signature.words(), address.words(), arguments.words(), count.words()])
     }
 
     /// Reads a number, or a struct of numbers, which need not be aligned.

@@ -9,8 +9,8 @@ use sidewinder_gc::raw::thread;
 /// As one word, a run is its address with its length above.
 pub(crate) const LENGTH_SHIFT: u32 = 47;
 
-/// The slots of one guest call, and after them a hidden one for its frame object. Passing it to a portal pops it; otherwise call [`Frame::pop`]. After that it must not
-/// be used again.
+/// The slots of one guest call, and after them a hidden one for its frame object. Passing it to a portal pops it;
+/// otherwise call [`Frame::pop`]. After that it must not be used again.
 #[derive(Clone, Copy)]
 pub struct Frame {
     first: *mut Value,

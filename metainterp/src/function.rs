@@ -9,8 +9,8 @@ pub struct Pointee<P, R> {
     pub twin: fn(Var<P>) -> Var<R>,
 }
 
-/// Points to a traced or residual function that takes `cx` and then the tuple `P`'s parts. [`function!`](crate::function!)
-/// makes one. A trace is specialized to the function that it calls.
+/// Points to a traced or residual function that takes `cx` and then the tuple `P`'s parts.
+/// [`function!`](crate::function!) makes one. A trace is specialized to the function that it calls.
 #[repr(transparent)]
 pub struct Function<P: 'static, R: 'static>(Static<Pointee<P, R>>);
 

@@ -177,8 +177,7 @@ unsafe impl Scan for Roots<'_> {
             let running = inspect::active_programs().map(|code| unsafe { Value::from_bits(code) });
             let programs = anchors.values().map(|anchor| anchor.position.program()).chain(running);
             constants.chain(programs).for_each(|mut old| visitor.visit(&mut old));
-            jit.epoch.set(jit.epoch.get() + 1);
-            jit.should_retire.set(true);
+            jit.count_major_collection();
         }
     }
 }

@@ -7,8 +7,10 @@ extern crate self as sidewinder_metainterp;
 
 mod anchor;
 mod arithmetic;
+mod compile;
 mod counters;
 mod data;
+mod depth;
 mod driver;
 mod engine;
 mod foreign;
@@ -32,17 +34,22 @@ pub mod portal;
 #[doc(hidden)]
 pub mod stage;
 
-pub use arithmetic::*;
+pub use arithmetic::{in_range, multiply_high, multiply_high_unsigned};
 pub use counters::Counters;
 pub use data::{Data, Static};
+pub use depth::{Deeper, call_depth, call_limit, can_call, one_call_deeper, set_call_limit, stacks_have_room};
 pub use engine::{Engine, Mode, Options, Thresholds};
-pub use foreign::*;
+pub use foreign::{CArguments, CSignature, CType, UnsupportedSignature, call_c, raw_load, raw_store};
 pub use frame::{Args, Frame};
 pub use function::Function;
 #[doc(hidden)]
 pub use function::Pointee;
-pub use hints::*;
+pub use hints::{
+    assert_constant, assume_record, is_constant, is_virtual, keep_alive, note, promote, trace_length, tracing,
+    try_promote,
+};
 pub use inspect::{FrameObject, VirtualRef, VirtualScope, call_position, frame_object};
 pub use portal::Program;
 pub use report::{Statistics, statistics};
 pub use sidewinder_metainterp_macros::{Data, Inline, object, residual, traced};
+pub use stage::Storable;

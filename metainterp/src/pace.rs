@@ -1,8 +1,9 @@
 //! How hot code must be before it is traced. Compiling must pay, so the thresholds rise while it takes a large share of
-//! the time, and fall back when it does not.
+//! the time, and fall back when it does not. Invariant: they are never below the mode's, and fixed ones never move.
 
 use crate::counters::COMPILED;
 use crate::engine::{Mode, Options, Thresholds};
+use crate::jit::Jit;
 use std::time::{Duration, Instant};
 
 /// The share is judged over at least this long, so a short program's warm-up changes nothing.
@@ -41,6 +42,14 @@ impl Pace {
             _ => self.doublings,
         };
         Pace { doublings, window: Some((now, spent)), ..self }
+    }
+}
+
+impl Jit {
+    /// Call after each recording.
+    pub fn review_pace(&self) {
+        let spent = self.statistics.borrow().tracing_time + self.statistics.borrow().compiling_time;
+        self.set_pace(self.pace.get().adjusted(Instant::now(), spent));
     }
 }
 

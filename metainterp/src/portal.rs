@@ -1,9 +1,10 @@
 //! The native side of a portal: counting calls and back edges, and handing over to the driver when one is hot.
 //!
 //! Invariant: while a portal runs, its frame is the topmost at each merge point, it counts as one call, and it is the
-//! innermost of the calls that `inspect` knows, which keeps its code alive. The code never moves, so the dispatch loop has nothing to root.
+//! innermost of the calls that `inspect` knows, which keeps its code alive. The code never moves, so the dispatch loop
+//! has nothing to root.
 
-use crate::hints::add_calls_left;
+use crate::depth::add_calls_left;
 use crate::inspect::{detach, innermost_pc, with_call};
 use crate::jit::jit;
 use crate::stage::Scalar;

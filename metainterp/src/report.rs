@@ -8,9 +8,6 @@ use std::fmt;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-/// After this many, the code of invalid traces is freed, even if there has been no major collection.
-const INVALIDATIONS_PER_RETIREMENT: u64 = 64;
-
 /// What the interpreter's own notes start with.
 pub(crate) const NOTE: &str = "note: ";
 
@@ -26,6 +23,8 @@ pub struct Statistics {
     pub invalidations: u64,
     /// Guard failures that left compiled code.
     pub exits: u64,
+    /// Guest calls that the tracer did not inline.
+    pub calls_not_inlined: u64,
     /// Bridges that end by jumping into their peeled loop, past its first turn.
     pub bridges_into_loops: u64,
     /// Activations of compiled code whose frames had to be built while they were in a call.
@@ -79,7 +78,6 @@ pub(crate) fn spent(jit: &Jit, effort: &Effort) {
     statistics.recorded_operations += effort.operations;
     statistics.tracing_time += effort.tracing_time.unwrap_or(total);
     statistics.compiling_time += total - effort.tracing_time.unwrap_or(total);
-    jit.set_pace(jit.pace.get().adjusted(Instant::now(), statistics.tracing_time + statistics.compiling_time));
 }
 
 /// Of the engine that this thread has entered.
@@ -112,6 +110,29 @@ impl fmt::Display for Abort {
             Abort::TooManySignatures => f.write_str("too many kinds of C function have been called"),
             Abort::Backend(error) => error.fmt(f),
         }
+    }
+}
+
+/// Why the tracer has recorded a call, and not the callee.
+#[derive(Clone, Copy)]
+pub(crate) enum NotInlined {
+    TraceIsLong,
+    TooDeep,
+    Recursive,
+    BreedsBridges,
+    Refused,
+}
+
+impl NotInlined {
+    pub fn note(self) -> Rc<str> {
+        let reason = match self {
+            NotInlined::TraceIsLong => "the trace is long already",
+            NotInlined::TooDeep => "too many calls are inlined here",
+            NotInlined::Recursive => "it is recursive",
+            NotInlined::BreedsBridges => "it has led to many bridges",
+            NotInlined::Refused => "its program says so",
+        };
+        format!("{NOTE}not inlined, since {reason}").into()
     }
 }
 
@@ -162,14 +183,11 @@ pub(crate) fn aborted(jit: &Jit, reason: &Abort, position: Position) {
     // A trace that the backend refuses is this crate's fault, so tests must not pass over it.
     debug_assert!(!matches!(reason, Abort::Backend(CompileError::Invalid(_))), "{reason}");
     jit.statistics.borrow_mut().aborts += 1;
-    jit.should_retire.set(jit.should_retire.get() || matches!(reason, Abort::Backend(_)));
     log::info!("# abort: {reason}, at {}", position.describe());
 }
 
 pub(crate) fn invalidated(jit: &Jit, code: CodeId, position: Position) {
-    let invalidations = &mut jit.statistics.borrow_mut().invalidations;
-    *invalidations += 1;
-    jit.should_retire.set(jit.should_retire.get() || invalidations.is_multiple_of(INVALIDATIONS_PER_RETIREMENT));
+    jit.statistics.borrow_mut().invalidations += 1;
     log::info!("# invalidate trace {}, which starts at {}", code.0, position.describe());
 }
 

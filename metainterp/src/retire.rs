@@ -3,6 +3,7 @@
 //! Invariant: a tree stays while it has an activation. A valid one also stays while the interpreter has been to it
 //! lately, or a tree that stays links to it.
 
+use crate::anchor::Anchor;
 use crate::jit::Jit;
 use crate::report;
 use crate::tree::Tree;
@@ -13,8 +14,21 @@ use std::rc::Rc;
 
 /// In major collections.
 const MAX_IDLE_AGE: u64 = 4;
+/// After this many, the code of invalid traces is freed, even if there has been no major collection.
+const INVALIDATIONS_PER_RETIREMENT: u64 = 64;
 
 impl Jit {
+    pub fn count_major_collection(&self) {
+        self.epoch.set(self.epoch.get() + 1);
+        self.should_retire.set(true);
+    }
+
+    pub fn count_invalidation(&self) {
+        if self.statistics.borrow().invalidations.is_multiple_of(INVALIDATIONS_PER_RETIREMENT) {
+            self.should_retire.set(true);
+        }
+    }
+
     #[cold]
     pub fn retire(&self, cx: Cx) {
         self.should_retire.set(false);
@@ -22,7 +36,8 @@ impl Jit {
         for tree in self.unused_trees(cx, cpu) {
             let codes = tree.codes.take();
             // SAFETY: it has no activation.
-            assert!(unsafe { cpu.free(codes[0]) }, "a bridge jumps only to its own tree's label");
+            let is_freed = unsafe { cpu.free(codes[0]) };
+            assert!(is_freed, "a bridge jumps only to its own tree's label");
             codes.iter().for_each(|code| drop(self.traces.borrow_mut().remove(&code.0)));
             if tree.is_valid.replace(false) {
                 tree.anchor.set_compiled(false);
@@ -30,10 +45,12 @@ impl Jit {
             report::freed(self, codes[0], tree.anchor.position);
         }
         // Whatever needs an anchor, such as a link or a recording, shares it.
-        self.anchors.borrow_mut().retain(|_, anchor| {
-            let is_needed = Rc::strong_count(anchor) > 1 || self.is_recent(anchor.last_used.get());
-            is_needed || !cpu.free_entry(anchor.entry) || self.entries.borrow_mut().remove(&anchor.key()).is_none()
-        });
+        let is_idle = |anchor: &Rc<Anchor>| Rc::strong_count(anchor) == 1 && !self.is_recent(anchor.last_used.get());
+        for (_, anchor) in self.anchors.borrow_mut().extract_if(|_, anchor| is_idle(anchor)) {
+            let is_freed = cpu.free_entry(anchor.entry);
+            assert!(is_freed, "a trace that names an entry shares its anchor");
+            self.entries.borrow_mut().remove(&anchor.key());
+        }
         self.watchers.borrow_mut().retain(|_, trees| {
             trees.retain(|tree| tree.strong_count() > 0);
             !trees.is_empty()

@@ -93,6 +93,7 @@ impl Jit {
             anchor.set_compiled(false);
             anchor.patience.back_off();
             report::invalidated(self, root, anchor.position);
+            self.count_invalidation();
         }
     }
 }

@@ -1,4 +1,5 @@
 //! What a call needs to know about its callee, and how to make one whose signature is known only at run time.
+//! Invariant: a callee is given, and gives back, the same whether this makes the call or machine code does.
 
 use crate::verify::require;
 use crate::{Storage, Type};
@@ -71,6 +72,7 @@ struct Pair<A, B>(A, B);
 
 impl CallDescr {
     /// Says what is wrong with it, if anything.
+    #[doc(hidden)]
     pub fn check(&self) -> Result<(), &'static str> {
         require(self.arguments.len().max(self.results.len()) <= MAX_CALL_WORDS, "its descr has too many words")?;
         match self.convention {
@@ -90,6 +92,7 @@ impl CallDescr {
     /// # Safety
     /// This descr has passed `check`, it is true of the function at `address`, and the arguments suit that.
     #[inline]
+    #[doc(hidden)]
     pub unsafe fn call(&self, address: usize, words: &mut [u64; MAX_CALL_WORDS]) {
         // SAFETY: the caller's promise.
         unsafe {

@@ -1,4 +1,4 @@
-//! Where a field or an item lies, and how to read and write it.
+//! Where a field or an item lies, and how to read and write it. Invariant: in a register it is always 64 bits wide.
 
 use crate::{FieldId, Type};
 use sidewinder_gc::Value;
@@ -71,6 +71,7 @@ impl Storage {
 
     /// What a register holds, given a word whose low bytes are stored this way.
     #[inline]
+    #[doc(hidden)]
     pub fn widen(self, stored: u64) -> u64 {
         let spare_bits = 64 - self.size() * 8;
         match self {
@@ -82,6 +83,7 @@ impl Storage {
 
     /// The inverse of `widen`. An int is cut to size, and extended again.
     #[inline]
+    #[doc(hidden)]
     pub fn narrow(self, held: u64) -> u64 {
         if self == Storage::F32 { (f64::from_bits(held) as f32).to_bits().into() } else { self.widen(held) }
     }
@@ -121,6 +123,7 @@ impl FieldDescr {
     /// # Safety
     /// `base` is a live reference, or a raw address, that has this field or this item. For a field, `index` is zero.
     #[inline]
+    #[doc(hidden)]
     pub unsafe fn load(&self, base: u64, index: u64) -> u64 {
         let place = self.address(base, index);
         // SAFETY: the caller's promise.
@@ -137,6 +140,7 @@ impl FieldDescr {
     /// # Safety
     /// As for `load`, and `bits` is of the field's type. Only an object holds a value.
     #[inline]
+    #[doc(hidden)]
     pub unsafe fn store(&self, base: u64, index: u64, bits: u64) {
         let place = self.address(base, index);
         // SAFETY: the caller's promise.
@@ -148,12 +152,13 @@ impl FieldDescr {
         }
     }
 
-    /// What `copy_items` does. It copies whole strides from `offset` on, so for an array of structs the descr locates the
-    /// start of the first, and has the storage `Value` if any field does.
+    /// What `copy_items` does. It copies whole strides from `offset` on, so for an array of structs the descr locates
+    /// the start of the first, and has the storage `Value` if any field does.
     ///
     /// # Safety
     /// Both are live references that have all those items.
     #[inline]
+    #[doc(hidden)]
     pub unsafe fn copy(&self, [source, from, target, to, count]: [u64; 5]) {
         // SAFETY: the caller's promise.
         unsafe {

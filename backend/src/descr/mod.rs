@@ -39,10 +39,13 @@ fn intern<T: Clone + Eq + std::hash::Hash>(all: &mut Vec<T>, ids: &mut FxHashMap
 
 impl Descrs {
     /// Whether adding a descr might panic: there is room for 65,536 of each kind.
+    #[doc(hidden)]
     pub fn is_full(&self) -> bool {
         self.fields.len().max(self.calls.len()) > u16::MAX.into()
     }
 
+    /// # Panics
+    /// If it is new, and there are 65,536 fields already. Likewise for `call`.
     pub fn field(&mut self, descr: FieldDescr) -> FieldId {
         FieldId(intern(&mut self.fields, &mut self.field_ids, descr))
     }

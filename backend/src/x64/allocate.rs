@@ -459,7 +459,8 @@ impl Allocator<'_> {
         }
     }
 
-    /// Settles where the loop keeps what it carries: in registers the values that it reads soonest, those that vary first.
+    /// Settles where the loop keeps what it carries: in registers the values that it reads soonest, those that vary
+    /// first.
     fn label(&mut self, carried: &[Ref]) {
         let end = self.trace.insts.last().filter(|end| end.op == Op::Jump);
         let next = end.map_or(carried, |&jump| self.trace.list(jump));

@@ -1,7 +1,7 @@
 //! Checks the register allocator's output, by following what each register and slot holds from the inputs on.
 //!
-//! Invariant: it shares no logic with the allocator, and trusts it in nothing. One pass is enough for a loop, because the
-//! body starts from only what the label promises, and every jump must keep that promise.
+//! Invariant: it shares no logic with the allocator, and trusts it in nothing. One pass is enough for a loop, because
+//! the body starts from only what the label promises, and every jump must keep that promise.
 
 use super::allocate::{Action, Allocation, Placed, Safepoint};
 use super::code::Label;

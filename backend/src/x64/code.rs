@@ -1,4 +1,5 @@
-//! What is kept of a compiled trace. Invariant: positions are offsets from its start, until `move_to` gives it an address.
+//! What is kept of a compiled trace. Invariant: positions are offsets from its start, until `move_to` gives it an
+//! address.
 
 use super::Entry;
 use super::location::Location;

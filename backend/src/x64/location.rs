@@ -62,7 +62,8 @@ pub(super) enum Location {
 }
 
 /// From `rbp`. The frame holds the saved `rbp`, the token that it was forced with, the key of the safepoint that it is
-/// at, the slots, and at `rsp` the words of its calls. A bridge keeps its guard's slots, and moves `rsp` to make room for its own.
+/// at, the slots, and at `rsp` the words of its calls. A bridge keeps its guard's slots, and moves `rsp` to make room
+/// for its own.
 pub(super) const SAFEPOINT_OFFSET: i32 = -8;
 pub(super) const TOKEN_OFFSET: i32 = -4;
 

@@ -12,7 +12,8 @@ use smallvec::SmallVec;
 pub(super) enum Kind {
     /// What the table says.
     Plain,
-    /// A branch that computes `test` of the operands itself. Its result, if any, is what the test makes safe to compute.
+    /// A branch that computes `test` of the operands itself. Its result, if any, is what the test makes safe to
+    /// compute.
     Guard {
         test: Op,
     },

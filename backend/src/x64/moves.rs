@@ -1,4 +1,5 @@
-//! Orders moves that are meant to happen at once. Invariant: nothing is overwritten before all its readers have read it.
+//! Orders moves that are meant to happen at once. Invariant: nothing is overwritten before all its readers have read
+//! it.
 
 use super::location::{Location, R11};
 

@@ -1,7 +1,8 @@
 //! The boundary between machine code and Rust: the routines that all traces share, and what those call.
 //!
 //! Invariant: whenever machine code calls something that may collect, its frame holds the key of its safepoint, and
-//! `Run::frame` is the innermost frame. The frames of one run are chained by `rbp`, so a call between traces links nothing.
+//! `Run::frame` is the innermost frame. The frames of one run are chained by `rbp`, so a call between traces links
+//! nothing.
 
 use super::allocate::Safepoint;
 use super::code::Way;

@@ -84,5 +84,7 @@ fn baseline_assembly_is_as_recorded() {
 fn assembly_with_extensions_is_as_recorded() {
     if is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("avx") {
         check_files("extensions", Backend::X64);
+    } else {
+        eprintln!("skipped: this processor lacks BMI2 or AVX");
     }
 }

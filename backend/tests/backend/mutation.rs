@@ -71,7 +71,8 @@ fn verdicts(program: &Program, backend: Backend) -> Vec<Result<CodeId, Invalid>>
 #[test]
 fn damaged_traces_are_compiled_or_refused_alike() {
     let (world, mut heap, mut problems) = (World::new(), heap(1 << 20, false), HashSet::new());
-    for seed in 0..setting("SIDEWINDER_SEEDS", 0).max(9000).div_ceil(COPIES) {
+    let first = setting("SIDEWINDER_FIRST_SEED", 0);
+    for seed in first..first + setting("SIDEWINDER_SEEDS", 0).max(9000).div_ceil(COPIES) {
         let program = Program::grow(&world, seed, &mut heap);
         let _reporter = Reporter::new(&program);
         let expected = verdicts(&program, Backend::Reference);

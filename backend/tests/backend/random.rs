@@ -1,6 +1,7 @@
 //! Random programs must do the same on both CPUs.
 //!
-//! `SIDEWINDER_SEEDS=100000` tries programs until they have had that many traces, and `SIDEWINDER_FIRST_SEED` says where to start.
+//! `SIDEWINDER_SEEDS=100000` tries programs until they have had that many traces, and `SIDEWINDER_FIRST_SEED` says
+//! where to start.
 
 use crate::describe::Token;
 use crate::machine::Backend;

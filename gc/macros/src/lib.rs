@@ -30,7 +30,8 @@ pub fn collects(options: TokenStream, item: TokenStream) -> TokenStream {
 /// | `#[immutable] xs: [T]` | `len()`, `get(i)`, `xs()` as a slice; `new` takes a slice, `from_runs` several, and `from_fn` a closure |
 ///
 /// With items, `new` has a fallible form, `try_new`, for sizes that come from input. `#[object(old)]` makes instances
-/// that never move, `#[object(sealed)]` keeps the constructors private, and `#[object(name = "..")]` tells apart two structs of one name.
+/// that never move, `#[object(sealed)]` keeps the constructors private, and `#[object(name = "..")]` tells apart two
+/// structs of one name.
 #[proc_macro_attribute]
 pub fn object(options: TokenStream, item: TokenStream) -> TokenStream {
     object::expand(options.into(), item.into()).unwrap_or_else(Error::into_compile_error).into()

@@ -33,7 +33,7 @@ pub struct Claims {
 
 impl Mode {
     pub fn residual(options: TokenStream) -> Result<Mode> {
-        let (stage, mut effects, mut is_conditional) = (stage(), None, false);
+        let (stage, mut claims, mut is_conditional) = (stage(), Vec::new(), false);
         let field = |input: ParseStream| -> Result<TokenStream> {
             let (owner, _, name): (syn::Path, Token![.], Ident) = (input.parse()?, input.parse()?, input.parse()?);
             let descr = format_ident!("FIELD_{}", name.to_string().to_uppercase(), span = name.span());
@@ -41,7 +41,7 @@ impl Mode {
         };
         let option = syn::meta::parser(|option| {
             if option.path.is_ident("pure") {
-                effects = Some(quote!(#stage::Effects::Pure));
+                claims.push(quote!(#stage::Effects::Pure));
             } else if option.path.is_ident("conditional") {
                 is_conditional = true;
             } else if option.path.is_ident("reads") || option.path.is_ident("writes") {
@@ -53,18 +53,20 @@ impl Mode {
                     fields.push(field(&list)?);
                     list.parse::<Option<Token![,]>>()?;
                 }
-                if effects.replace(quote!(#stage::Effects::#kind(&[#fields]))).is_some() {
-                    return Err(option.error("only one of `pure`, `reads` and `writes` can apply"));
-                }
+                claims.push(quote!(#stage::Effects::#kind(&[#fields])));
             } else {
                 return Err(
                     option.error("expected `pure`, `reads(Type.field, ..)`, `writes(Type.field, ..)` or `conditional`")
                 );
             }
-            Ok(())
+            if claims.len() > 1 {
+                Err(option.error("only one of `pure`, `reads` and `writes` can apply"))
+            } else {
+                Ok(())
+            }
         });
         option.parse2(options)?;
-        Ok(Mode::Residual(Claims { effects, is_conditional }))
+        Ok(Mode::Residual(Claims { effects: claims.pop(), is_conditional }))
     }
 
     /// A member's own `#[residual]` overrides its block's attribute.

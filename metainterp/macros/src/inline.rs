@@ -21,6 +21,10 @@ pub fn derive(item: TokenStream) -> Result<TokenStream> {
             use ::std::mem::offset_of;
             use #stage::{self, Place, Storable, Var};
             const _: () = assert!(size_of::<#name>() <= 512, "an inline struct cannot exceed 512 bytes");
+            const _: () = assert!(
+                true #(&& (<#types as Stored>::VALUE_WORDS == 0 || (offset_of!(#name, #members) | align_of::<#name>()) % 8 == 0))*,
+                "a struct that holds values cannot be packed"
+            );
             unsafe impl Stored for #name {
                 const VALUE_WORDS: u64 = 0 #(| <#types as Stored>::VALUE_WORDS << offset_of!(#name, #members) / 8)*;
             }

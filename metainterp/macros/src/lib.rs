@@ -48,7 +48,8 @@ pub fn residual(options: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// It adds `#[quasi_immutable]`, for a field of an `old` object that seldom changes: traces fold it, and its setter
 /// takes `cx` and invalidates them. Mutable items add the method `copy_from`. Immutable ones add the constructors
-/// `new_joined` and `new_sliced`, and `from_args` if they are values, or the hint `promote_by_items` if they are integers.
+/// `new_joined` and `new_sliced`, and `from_args` if they are values, or the hint `promote_by_items` if they are
+/// integers.
 #[proc_macro_attribute]
 pub fn object(options: TokenStream, item: TokenStream) -> TokenStream {
     finish(object::expand(options.into(), item.into()))

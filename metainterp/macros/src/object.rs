@@ -136,7 +136,8 @@ fn item_twins(visibility: &syn::Visibility, item: &Type, descr: &Ident, immutabl
 fn item_methods(visibility: &syn::Visibility, name: &Ident, item: &Type, immutable: bool) -> TokenStream {
     if immutable {
         return quote! {
-            /// Specializes the trace to these items. There it may give another object that has them, which is constant.
+            /// Specializes the trace to these items. There it may give another object that has them, which is
+            /// constant, so use the result for nothing but its items.
             #[inline(always)]
             #visibility fn promote_by_items(self) -> Self where for<'deferred> #item: stage::Integer { self }
         };

@@ -13,7 +13,8 @@ fn is_constant(pattern: &Pat) -> bool {
     }
 }
 
-/// Whether a constant pattern is a variant without fields, which its number alone decides. Case tells it from a `const`.
+/// Whether a constant pattern is a variant without fields, which its number alone decides. Case tells it from a
+/// `const`.
 fn is_variant(pattern: &Pat) -> bool {
     let name = match pattern {
         Pat::Ident(name) => Some(&name.ident),

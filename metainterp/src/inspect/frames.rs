@@ -180,8 +180,9 @@ impl FrameObject {
     }
 }
 
-fn at_depth<R>(cx: raw::Cx, mut depth: usize, mut action: impl FnMut(&Found) -> R) -> Option<R> {
-    find_call(cx, |call| depth.checked_sub(1).map(|less| depth = less).is_none().then(|| action(call)))
+fn at_depth<R>(cx: raw::Cx, depth: usize, mut action: impl FnMut(&Found) -> R) -> Option<R> {
+    let mut depths = 0..;
+    find_call(cx, |call| (depths.next() == Some(depth)).then(|| action(call)))
 }
 
 fn at_frame<R>(cx: raw::Cx, object: FrameObject, mut action: impl FnMut(&Found) -> R) -> R {

@@ -1,7 +1,7 @@
 //! Virtual references: a way to put an object where other code can find it, without making a trace allocate it.
 //!
-//! Invariant: an open reference's target is not in the reference, but on the value stack, after `MARK` and the reference.
-//! So it is as virtual as a local, and is built only if code outside the trace does ask for it.
+//! Invariant: an open reference's target is not in the reference, but on the value stack, after `MARK` and the
+//! reference. So it is as virtual as a local, and is built only if code outside the trace does ask for it.
 
 use super::walk::find_call;
 use crate::hints::visible_target;

@@ -1,7 +1,7 @@
 //! Reading and writing the frames of active calls.
 //!
-//! Invariant: no trace goes on after its assumptions about a frame are broken. Writing a slot, or reading one that holds
-//! a virtual object, forces the compiled activation, or spoils the recording. Any other read costs it nothing.
+//! Invariant: no trace goes on after its assumptions about a frame are broken. Writing a slot, or reading one that
+//! holds a virtual object, forces the compiled activation, or spoils the recording. Any other read costs it nothing.
 
 use super::{Host, calls};
 use crate::Frame;

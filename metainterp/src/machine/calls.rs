@@ -1,14 +1,15 @@
 //! Calls and returns. The tracer steps into traced functions and, within limits, into guest calls. The blackhole leaves
 //! every guest call to native code.
 
-use super::{Held, Machine};
+use super::{GuestCall, Held, Machine};
 use crate::Frame;
 use crate::data::Kind;
-use crate::hints::add_calls_left;
+use crate::depth::add_calls_left;
 use crate::jit::jit;
 use crate::jitcode::{Call, Callee, JitCode, Operand, Step};
 use crate::portal::{Flow, PortalInfo, Position};
-use crate::report::Abort;
+use crate::record::Recorder;
+use crate::report::{self, Abort, NotInlined};
 use sidewinder_backend::{CallDescr, CallId, Effects, Finished, Inst, MAX_CALL_WORDS, Op, Ref};
 use sidewinder_gc::raw::Cx;
 use smallvec::SmallVec;
@@ -21,6 +22,18 @@ const MAX_RECURSIVE_DEPTH: usize = 2;
 const MAX_BRIDGES_BRED: u32 = 64;
 
 pub(super) type Helds = SmallVec<[Held; 8]>;
+
+fn obstacle_to_inlining(callee: Position, calls: &[GuestCall], recorder: &Recorder) -> Option<NotInlined> {
+    let recursion = calls.iter().filter(|call| call.position.code == callee.code).count();
+    let obstacles = [
+        (!callee.may_inline(), NotInlined::Refused),
+        (callee.counters().bridges_bred() >= MAX_BRIDGES_BRED, NotInlined::BreedsBridges),
+        (recursion >= MAX_RECURSIVE_DEPTH, NotInlined::Recursive),
+        (calls.len() >= MAX_INLINE_DEPTH, NotInlined::TooDeep),
+        (recorder.is_too_long(), NotInlined::TraceIsLong),
+    ];
+    obstacles.into_iter().find_map(|(applies, reason)| applies.then_some(reason))
+}
 
 impl Machine {
     #[inline(always)]
@@ -118,26 +131,23 @@ impl Machine {
     fn call_portal(&mut self, cx: Cx, portal: &'static PortalInfo, state: &[Held]) {
         let (frame, position) =
             (state[0].frame(), Position { portal, code: state[1].bits, pc: state[2].bits as usize });
-        if self.should_inline(position) {
-            add_calls_left(-1);
-            return self.push_portal(position, frame);
+        if let Some(recorder) = &mut self.recorder {
+            let Some(reason) = obstacle_to_inlining(position, &self.stack.calls, recorder) else {
+                add_calls_left(-1);
+                return self.push_portal(position, frame);
+            };
+            jit().statistics.borrow_mut().calls_not_inlined += 1;
+            if report::wants_notes() {
+                recorder.optimizer.note(reason.note());
+            }
         }
         let names = self.record_call(position, frame, true);
         let finished = self.waiting_for(|| position.call(cx, frame));
         self.resume_after_portal(finished, names);
     }
 
-    fn should_inline(&self, callee: Position) -> bool {
-        let calls = &self.stack.calls;
-        self.recorder.as_ref().is_some_and(|recorder| !recorder.is_too_long())
-            && calls.len() < MAX_INLINE_DEPTH
-            && calls.iter().filter(|call| call.position.code == callee.code).count() < MAX_RECURSIVE_DEPTH
-            && callee.counters().bridges_bred() < MAX_BRIDGES_BRED
-            && callee.may_inline()
-    }
-
-    /// Records running the topmost frame to its return, and popping it. Its call is not among the machine's. Returns the
-    /// names of a `Finished`.
+    /// Records running the topmost frame to its return, and popping it. Its call is not among the machine's. Returns
+    /// the names of a `Finished`.
     pub(super) fn record_call(&mut self, position: Position, frame: Frame, is_call: bool) -> [Ref; 2] {
         let callers = self.stack.calls.len();
         self.expose_frames(Some(frame));

@@ -27,8 +27,8 @@ impl Machine {
         }
     }
 
-    /// Makes the trace check that `flag` is what it is now, or else resume at the step `otherwise`. It may resume at the
-    /// step `at` instead, which decides between the two.
+    /// Makes the trace check that `flag` is what it is now, or else resume at the step `otherwise`. It may resume at
+    /// the step `at` instead, which decides between the two.
     #[inline(always)]
     pub(super) fn guard(&mut self, flag: Held, at: usize, otherwise: usize) {
         if !flag.is_constant()

@@ -1,4 +1,5 @@
-//! The content of a register.
+//! The content of a register. Invariant: its bits are always the real ones, whether or not the trace has a name for
+//! them.
 
 use crate::Frame;
 use crate::data::Kind;

@@ -3,7 +3,7 @@
 use super::Machine;
 use crate::Frame;
 use crate::anchor::Anchor;
-use crate::hints::add_calls_left;
+use crate::depth::add_calls_left;
 use crate::inspect::with_call;
 use crate::jit::jit;
 use crate::jitcode::{JitCode, Operand, PORTAL_STATE};

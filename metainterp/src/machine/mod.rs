@@ -5,6 +5,7 @@
 
 mod calls;
 mod effects;
+mod escapes;
 mod held;
 mod intrinsics;
 mod merge;

@@ -18,8 +18,10 @@ pub(super) struct CallCache {
 
 impl CallCache {
     pub fn forget(&mut self, descrs: &Descrs, is_written: impl Fn(&str) -> bool) {
-        let is_stale = |id: CallId| matches!(&descrs[id].effects, Effects::Reads(read) if read.iter().any(|name| is_written(name)));
-        self.readers.retain(|((id, _), _)| !is_stale(*id));
+        self.readers.retain(|&((id, _), _)| match &descrs[id].effects {
+            Effects::Reads(names) => !names.iter().any(|name| is_written(name)),
+            _ => true,
+        });
     }
 }
 

@@ -1,5 +1,6 @@
-//! The constant pool, and all computing on real values. Invariant: equal constants have one name, and those that are references
-//! are alive, because the pool is a root. They move, so the index by address is rebuilt after each collection.
+//! The constant pool, and all computing on real values. Invariant: equal constants have one name, and those that are
+//! references are alive, because the pool is a root. They move, so the index by address is rebuilt after each
+//! collection.
 
 #![allow(unsafe_code)]
 

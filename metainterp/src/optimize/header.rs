@@ -99,8 +99,8 @@ impl Optimizer {
         }
     }
 
-    /// Returns names for the header's instructions, of which the inputs' are filled in. It fails unless the objects that
-    /// the body has virtual are virtual here too, alike, and reachable in no other way.
+    /// Returns names for the header's instructions, of which the inputs' are filled in. It fails unless the objects
+    /// that the body has virtual are virtual here too, alike, and reachable in no other way.
     fn match_shapes(&mut self, header: &Header, state: &State<Ref>) -> Option<Vec<Ref>> {
         let (mut names, mut objects) =
             (vec![Ref::NONE; header.trace.insts.len()], vec![Ref::NONE; header.virtuals.len()]);

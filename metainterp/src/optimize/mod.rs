@@ -156,7 +156,7 @@ impl Optimizer {
         if inst.has_list() { self.emit_with_list(inst, &list) } else { self.emit(inst) }
     }
 
-    /// `op` moves a counter of the thread's. It is moved back before anything reads it.
+    /// `op` moves a counter of the thread's. It is moved back before the trace reads it again.
     pub fn adjust(&mut self, op: Op, change: i64) {
         if change != 0 {
             let change = self.int(change);

@@ -1,4 +1,5 @@
 //! What an operation's operands say about its integer result, and what a guard says about its operands.
+//! Invariant: a value's range and its known bits each hold every number that it can be.
 
 use super::Optimizer;
 use super::bits::Bits;

@@ -71,8 +71,8 @@ impl Optimizer {
             && !matches!(self.facts[index].role, Role::Overwritten | Role::Hoisted(_))
     }
 
-    /// Which instructions are needed, `pending` among them. `carry` is told of each hoisted one that is, with its name in
-    /// the header, and answers with its value on the next turn.
+    /// Which instructions are needed, `pending` among them. `carry` is told of each hoisted one that is, with its name
+    /// in the header, and answers with its value on the next turn.
     fn live(&self, mut pending: Vec<Ref>, mut carry: impl FnMut(Ref, Ref) -> Ref) -> Vec<bool> {
         let mut live = vec![false; self.length()];
         pending.extend((0..self.length()).filter(|&index| self.must_stay(index)).map(Ref::instruction));

@@ -1,7 +1,8 @@
 //! The recorder: turns what the machine does into operations for the optimizer.
 //!
 //! Invariant: frames exist only here. `slots` says what each slot of the value stack holds, from the root frame up, and
-//! the trace touches the real stack only to load a slot of a real root frame, or to hand a frame or `Args` to other code.
+//! the trace touches the real stack only to load a slot of a real root frame, or to hand a frame or `Args` to other
+//! code.
 
 mod calls;
 mod ending;
@@ -96,6 +97,7 @@ impl Drop for Recorder {
         self.origin.patience().busy.set(false);
         if !std::thread::panicking() {
             report::spent(jit(), &self.effort);
+            jit().review_pace();
         }
     }
 }

@@ -1,7 +1,8 @@
-//! Resume data: how to turn the values that a failed guard hands over back into jitcode activations, frames and objects.
+//! Resume data: how to turn the values that a failed guard hands over back into jitcode activations, frames and
+//! objects.
 //!
-//! Invariant: an exit resumes where the interpreter would have gone the other way, or at the test just before, so nothing
-//! is redone. Callers' parts are shared between all the guards inside one call.
+//! Invariant: an exit resumes where the interpreter would have gone the other way, or at the test just before, so
+//! nothing is redone. Callers' parts are shared between all the guards inside one call.
 
 mod rebuild;
 

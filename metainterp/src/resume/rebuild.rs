@@ -1,5 +1,5 @@
-//! Rebuilding the interpreter's state. It goes through the machine's ordinary operations, so a recorder sees the objects
-//! and boxes being made, and its bridge keeps them virtual.
+//! Rebuilding the interpreter's state. It goes through the machine's ordinary operations, so a recorder sees the
+//! objects and boxes being made, and its bridge keeps them virtual.
 //!
 //! Invariant: nothing here collects, and each virtual object is built once, even if its activation is forced first.
 

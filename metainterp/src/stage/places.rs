@@ -13,8 +13,11 @@ use sidewinder_gc::{Handle, Value, raw};
 #[diagnostic::on_unimplemented(message = "traced code cannot load or store a field of type `{Self}`")]
 pub trait Storable: Data {
     /// `None` for a struct.
+    #[doc(hidden)]
     const STORAGE: Option<Storage>;
+    #[doc(hidden)]
     fn load_from(place: Place) -> Var<Self>;
+    #[doc(hidden)]
     fn store_to(place: Place, content: Var<Self>) -> Var<()>;
 }
 

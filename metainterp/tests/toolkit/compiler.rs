@@ -1,8 +1,8 @@
 //! Compiles the guest's s-expressions. Invariant: a function's variables come first in its frame, then its temporaries.
 //!
 //! A program is a list of `(def name (parameters) body..)`. The special forms are `do`, `set`, `if`,
-//! `(for name count body..)`, `(try body name handler)`, `raise` and `return`. A name is a variable if the function binds
-//! it and it does not start with `$`; any other is a global.
+//! `(for name count body..)`, `(try body name handler)`, `raise` and `return`. A name is a variable if the function
+//! binds it and it does not start with `$`; any other is a global.
 
 use crate::bytecode::{Constant, Handler, Instruction, Listing, Operator, Register};
 

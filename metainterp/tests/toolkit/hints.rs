@@ -1,12 +1,12 @@
 //! Each hint, and each claim about a residual function, has the effect on traces that it promises.
 
 use crate::builtins::required;
-use crate::harness::{check_with, logged};
+use crate::harness::{check_with, logged, options, run_with};
 use crate::interpreter::Outcome;
 use sidewinder_gc::{Native, Record, Value};
 use sidewinder_metainterp::{
-    Args, assert_constant, assume_record, function, is_constant, keep_alive, note, object, residual, traced,
-    try_promote,
+    Args, Mode, assert_constant, assume_record, function, is_constant, is_virtual, keep_alive, note, object, residual,
+    trace_length, traced, try_promote,
 };
 use std::sync::Arc;
 
@@ -75,7 +75,7 @@ fn a_site_that_meets_many_values_stops_promoting() {
 
 #[traced]
 fn counter(_arguments: Args) -> Outcome {
-    Ok(Counter::new(0, 0).value())
+    Ok(Counter::new(3, 0).value())
 }
 
 #[traced]
@@ -85,13 +85,67 @@ fn trusted_count(arguments: Args) -> Outcome {
     Ok(Value::from_small_i64(required(Counter::of(arguments.get(0)))?.count()))
 }
 
+#[traced]
+fn checked_count(arguments: Args) -> Outcome {
+    Ok(Value::from_small_i64(required(Counter::of(arguments.get(0)))?.count()))
+}
+
 #[test]
 fn a_known_class_is_not_checked() {
     let source = "(def main () (set c (counter)) (set sum 0) (for i 1000 (set sum (+ sum (count c)))) sum)";
-    let extras = [("counter", function!(counter(a) without cx)), ("count", function!(trusted_count(a) without cx))];
-    check_with(source, &extras, "0", |jit| jit.loops > 0);
-    let log = logged(source, &extras);
-    assert!(log.contains("Counter.count") && !log.contains("header."), "{log}");
+    for (count, is_checked) in
+        [(function!(trusted_count(a) without cx), false), (function!(checked_count(a) without cx), true)]
+    {
+        let extras = [("counter", function!(counter(a) without cx)), ("count", count)];
+        check_with(source, &extras, "3000", |jit| jit.loops > 0);
+        let log = logged(source, &extras);
+        assert!(log.contains("Counter.count") && log.contains("header.") == is_checked, "{log}");
+    }
+}
+
+#[traced]
+fn introspect(_arguments: Args) -> Outcome {
+    let (before, counter) = (trace_length(), Counter::new(0, 0));
+    if is_virtual(counter.value()) {
+        note("virtual at first");
+    }
+    doubled(counter);
+    if is_virtual(counter.value()) {
+        note("virtual after a call");
+    }
+    if trace_length() > before {
+        note("longer");
+    }
+    Ok(Value::from_i32(0))
+}
+
+#[test]
+fn an_interpreter_can_ask_about_the_trace() {
+    let log = logged("(def main () (for i 1000 (introspect)))", &[("introspect", function!(introspect(a) without cx))]);
+    let noted = ["virtual at first", "virtual after a call", "longer"].map(|note| log.contains(note));
+    assert_eq!(noted, [true, false, true], "{log}");
+}
+
+#[test]
+fn what_keeps_failing_is_tried_ever_less_often() {
+    let extras = [("constant", function!(constant(a) without cx))];
+    let (source, options) = ("(def main () (for i 100000 (constant i)) i)", options((Mode::On, false)));
+    assert!((5..12).contains(&run_with(source, &extras, options).1.aborts));
+    assert!(logged(source, &extras).contains("# abort: the argument of `assert_constant` is not one, at main:"));
+}
+
+#[traced]
+fn pin(arguments: Args) -> Outcome {
+    Ok(sidewinder_metainterp::promote(arguments.get(0)))
+}
+
+#[test]
+fn a_value_that_is_always_new_gets_few_bridges() {
+    let extras = [("pin", function!(pin(a) without cx))];
+    let (_, jit) = run_with("(def main () (for i 20000 (pin i)))", &extras, options((Mode::On, false)));
+    assert!((30..40).contains(&jit.bridges), "{jit:?}");
+    let log = logged("(def main () (for i 400 (pin (pair i i))))", &extras);
+    assert!(log.contains("# abort: it would be specialized to an object that it has just made"), "{log}");
 }
 
 #[residual(reads(Counter.count))]

@@ -1,4 +1,5 @@
-//! Every operator and cast, at every width. Plain operators get operands that cannot overflow, since that panics natively.
+//! Every operator and cast, at every width. Plain operators get operands that cannot overflow, since that panics
+//! natively.
 
 use crate::probe::{mix, probes};
 use sidewinder_metainterp::{function, in_range, multiply_high, multiply_high_unsigned, traced};

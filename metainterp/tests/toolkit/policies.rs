@@ -25,7 +25,8 @@ fn a_function_that_says_so_is_not_inlined() {
         |name: &str| format!("(def {name} (n) (+ n 1)) (def main () (set n 0) (for i 1000 (set n ({name} n))) n)");
     check(&source("apart"), "1000", |jit| jit.functions > 0);
     assert!(
-        logged(&source("apart"), &[]).contains("call_trace") && !logged(&source("next"), &[]).contains("call_trace")
+        logged(&source("apart"), &[]).contains("not inlined, since its program says so")
+            && !logged(&source("next"), &[]).contains("call_trace")
     );
 }
 
@@ -41,7 +42,10 @@ fn a_callee_that_breeds_bridges_stops_being_inlined() {
     let log = logged(&source, &[]);
     let late =
         log.split("# trace").find(|trace| trace.contains("loop at") && trace.lines().next().unwrap().contains("late"));
-    assert!(late.unwrap().contains("call_trace") && !late.unwrap().contains("ones:"), "{log}");
+    assert!(
+        late.unwrap().contains("not inlined, since it has led to many bridges") && !late.unwrap().contains("ones:"),
+        "{log}"
+    );
 }
 
 /// Each of its functions is hot for a while, and then never called again.
@@ -84,4 +88,31 @@ fn a_trace_stays_while_it_waits_or_is_linked_to() {
         (def spin () (for k 2 0))
         (def main () (set sum 0) (for i 1000 (set sum (+ sum (apart i)))) sum)";
     check(source, "1000", |jit| jit.loops > 0 && jit.functions > 0 && jit.freed == 0);
+}
+
+#[test]
+fn a_loop_is_compiled_while_its_caller_is_being_recorded() {
+    let source = "(def inner (n) (set sum 0) (for j n (set sum (+ sum j))) sum)
+        (def main () (set sum 0) (for i 400 (set sum (+ sum (apply inner (if (= i 301) 1000 0))))) sum)";
+    check(source, "499500", |jit| jit.loops > 1);
+    let log = logged(source, &[]);
+    let loops: Vec<_> = log.lines().filter(|line| line.contains(": loop at")).collect();
+    assert!(loops[0].contains("inner:") && loops[1].contains("main:") && !log.contains("# abort"), "{log}");
+}
+
+#[test]
+fn every_cycle_passes_a_poll() {
+    let source = "(def main () (set sum 0) (for i 2000 (for j 3 (set sum (+ sum (if (& (+ i j) 1) 1 0.5))))) sum)";
+    let log = logged(source, &[]);
+    let cycles: Vec<_> = log.split("# trace").filter(|trace| trace.contains("\njump")).collect();
+    assert!(cycles.len() > 2 && cycles.iter().all(|trace| trace.contains("poll_wanted")), "{log}");
+}
+
+#[test]
+fn a_long_chain_of_virtual_objects_is_allocated() {
+    let links = "(set p (pair i p)) (if (< i 0) (return 0) 0) (set i (^ i (first (rest p))))".repeat(200);
+    let source =
+        format!("(def main () (for n 400 (set i n) (set p (pair (& n 7) 0)) {links} (set last (first p))) last)");
+    let log = logged(&source, &[]);
+    assert!(log.contains("= new ") && !log.contains("# abort"), "{log}");
 }

@@ -1,4 +1,5 @@
-//! The builtins by which the guest looks at its own calls. Only parameters are sure to be live, so it asks only for those.
+//! The builtins by which the guest looks at its own calls. Only parameters are sure to be live, so it asks only for
+//! those.
 
 use crate::builtins::{index_below, required};
 use crate::interpreter::{Code, OUT_OF_RANGE, Outcome, call};

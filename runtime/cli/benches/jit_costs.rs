@@ -3,14 +3,13 @@
 
 use sidewinder_builtins::system;
 use sidewinder_core::prelude::*;
-use sidewinder_metainterp::{Engine, Options, Statistics, Thresholds, statistics};
+use sidewinder_metainterp::{Engine, Options, Statistics, statistics};
 use std::time::{Duration, Instant};
 
-const RUNS: usize = 60;
+/// Each round measures every row, so that a slow spell of the machine does not fall on one alone.
+const ROUNDS: usize = 10;
+const RUNS: usize = 6;
 const EXITS: u32 = 100_000;
-
-/// A guard never gets a bridge, so each failure is an exit.
-const THRESHOLDS: Thresholds = Thresholds { anchor: 50, guard: u32::MAX };
 
 const PRELUDE: &str = "
 class Point:
@@ -30,6 +29,9 @@ const STATEMENTS: &str = "
         items[i & 7] = moved.x & 255
         weight = weight * 0.5 + moved.y + len(items)
 ";
+
+/// Its first cells, and its figures.
+type Row = (String, Vec<f64>);
 
 /// What running one source text took.
 struct Cost {
@@ -55,7 +57,10 @@ fn run_all(cx: Cx, sources: Vec<String>) -> Vec<Cost> {
 
 fn costs(sources: Vec<String>) -> Vec<Cost> {
     let mut options = Options::default();
-    options.thresholds = Some(THRESHOLDS);
+    let mut thresholds = options.mode.thresholds();
+    // A guard never gets a bridge, so each failure is an exit.
+    (thresholds.anchor, thresholds.guard) = (50, u32::MAX);
+    options.thresholds = Some(thresholds);
     let mut engine = Engine::new(options).expect("there is address space");
     engine.enter(sidewinder_gc::entry!(run_all), sources).expect("there is address space")
 }
@@ -69,7 +74,7 @@ fn best(figures: impl Iterator<Item = f64>) -> f64 {
 }
 
 /// Each run traces fresh copies of one loop.
-fn measure_compiling(repetitions: usize) {
+fn measure_compiling(repetitions: usize) -> Row {
     let (body, copies) = (STATEMENTS.repeat(repetitions), 100 / repetitions);
     let function = format!(
         "def f(items, point):\n    total, weight = 0, 1.0\n    for i in range(60):{body}f([1] * 8, Point(1, 2.0))\n"
@@ -84,19 +89,17 @@ fn measure_compiling(repetitions: usize) {
     let operations = after.recorded_operations - before.recorded_operations;
     let tracing = || runs().map(|(before, after)| after.tracing_time - before.tracing_time);
     let compiling = || runs().map(|(before, after)| after.compiling_time - before.compiling_time);
-    println!(
-        "| {} | {} | {:.2} | {:.2} | {:.2} |",
-        instructions / copies as u64,
-        operations / copies as u64,
+    let figures = vec![
         best(tracing().map(|time| micros_each(time, instructions))),
         best(compiling().map(|time| micros_each(time, operations))),
         best(tracing().zip(compiling()).map(|(tracing, compiling)| micros_each(tracing + compiling, operations))),
-    );
+    ];
+    (format!("{} | {}", instructions / copies as u64, operations / copies as u64), figures)
 }
 
 /// The guard is in the innermost of `depth` inlined calls. The figure is for a whole turn that fails it, so it also has
 /// the rest of that turn in the interpreter, and entering the trace again.
-fn measure_exit(depth: usize) {
+fn measure_exit(depth: usize) -> Row {
     let test = "(total + 1 if fails else total + 2)";
     let call = |level: usize| if level == 0 { test.to_owned() } else { format!("f{}(total, fails)", level - 1) };
     let callees: String =
@@ -106,15 +109,21 @@ fn measure_exit(depth: usize) {
     let warm_up = format!("{callees}{driver}run(1000, False)\n");
     let costs = costs([warm_up].into_iter().chain(vec![format!("run({EXITS}, True)\n"); RUNS]).collect());
     assert!(costs[1..].iter().all(|cost| cost.after.exits - cost.before.exits >= u64::from(EXITS) - 1));
-    println!("| {depth} | {:.3} |", best(costs[1..].iter().map(|cost| micros_each(cost.time, EXITS.into()))));
+    (depth.to_string(), vec![best(costs[1..].iter().map(|cost| micros_each(cost.time, EXITS.into())))])
+}
+
+fn print_table(headings: &[&str], sizes: &[usize], measure: fn(usize) -> Row) {
+    println!("| {} |\n|{}", headings.join(" | "), "--:|".repeat(headings.len()));
+    let rounds: Vec<Vec<Row>> = (0..ROUNDS).map(|_| sizes.iter().copied().map(measure).collect()).collect();
+    for (row, (label, figures)) in rounds[0].iter().enumerate() {
+        let cell = |column: usize| format!(" {:.2} |", best(rounds.iter().map(|round| round[row].1[column])));
+        println!("| {label} |{}", (0..figures.len()).map(cell).collect::<String>());
+    }
+    println!();
 }
 
 fn main() {
-    println!(
-        "| instructions | operations | recording, us an instruction | compiling, us an operation | both, us an operation |"
-    );
-    println!("|--:|--:|--:|--:|--:|");
-    [1, 5, 10, 50].into_iter().for_each(measure_compiling);
-    println!("\n| inlined calls | exit, us |\n|--:|--:|");
-    [0, 1, 2, 4, 8].into_iter().for_each(measure_exit);
+    let per_unit = ["recording, us an instruction", "compiling, us an operation", "both, us an operation"];
+    print_table(&[&["instructions", "operations"], &per_unit[..]].concat(), &[1, 5, 10, 50], measure_compiling);
+    print_table(&["inlined calls", "exit, us"], &[0, 1, 2, 4, 8], measure_exit);
 }

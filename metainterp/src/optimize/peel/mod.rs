@@ -1,7 +1,7 @@
-//! Loop peeling. The recorded turn stays as it is, and the loop's body is made by replaying it through a fresh optimizer.
-//! Whenever that is about to compute or check something that the first turn has by its end, the work moves into the
-//! loop's header instead, and the label carries the result. So what does not vary is done once, numbers stay unboxed,
-//! and objects stay virtual.
+//! Loop peeling. The recorded turn stays as it is, and the loop's body is made by replaying it through a fresh
+//! optimizer. Whenever that is about to compute or check something that the first turn has by its end, the work moves
+//! into the loop's header instead, and the label carries the result. So what does not vary is done once, numbers stay
+//! unboxed, and objects stay virtual.
 //!
 //! Invariant: the body does what the first turn does, from any state that the header admits.
 
@@ -41,13 +41,14 @@ struct Peeler<'a> {
     /// How many of the body's instructions have been considered for hoisting.
     considered: usize,
     written: Written,
-    /// The objects that a guard in the body checks, and the calls whose results it does. Loads from them stay behind it.
+    /// The objects that a guard in the body checks, and the calls whose results it does. Loads from them stay behind
+    /// it.
     doubted: FxHashSet<Ref>,
 }
 
 impl Optimizer {
-    /// Closes the loop. `state` is that at its merge point. It fails if a second turn would be sure to leave, and then the
-    /// trace still means what it did, and can end another way.
+    /// Closes the loop. `state` is that at its merge point. It fails if a second turn would be sure to leave, and then
+    /// the trace still means what it did, and can end another way.
     pub fn peel(&mut self, state: &State<Ref>, frame_length: usize) -> bool {
         self.verify("recording");
         let (end, length) = (self.snapshot(state.clone()), self.length());

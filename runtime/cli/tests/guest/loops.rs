@@ -4,7 +4,7 @@ use crate::{finish, sidewinder};
 use libtest_mimic::Trial;
 
 /// A name, a program with one hot loop in `run`, and how many checks its peeled body may have.
-const LOOPS: [(&str, &str, usize); 4] = [
+const LOOPS: [(&str, &str, usize); 5] = [
     (
         "floats_and_attributes",
         "
@@ -49,6 +49,17 @@ run(Vector(0.0, 0.0), Vector(1.0, 0.5))",
         2,
     ),
     (
+        "a_generator_is_inlined_and_removed",
+        "
+def once(x):
+    yield x * 0.5
+def run(total):
+    for n in range(1000):
+        total += next(once(n))
+run(0.0)",
+        2,
+    ),
+    (
         "a_list_grows",
         "
 def run(total):
@@ -72,7 +83,11 @@ pub fn trials() -> impl Iterator<Item = Trial> {
                 let uncommented = operations.iter().filter_map(|line| line.split('#').next());
                 uncommented.filter(|line| line.split(' ').any(|word| words.contains(&word))).count()
             };
-            assert_eq!(count(&["new", "call", "call_trace", "box_float", "stack_load"]), 0, "{log}");
+            assert_eq!(
+                count(&["new", "call", "call_if", "call_indirect", "call_trace", "box_float", "stack_load"]),
+                0,
+                "{log}"
+            );
             assert!((1..=most_guards).contains(&count(&["guard_true", "guard_false"])), "{log}");
             Ok(())
         })

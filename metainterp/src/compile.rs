@@ -1,0 +1,65 @@
+//! From a finished recording to installed code. Invariant: a trace that the CPU has is among the JIT's, in its tree.
+
+use crate::jit::Jit;
+use crate::optimize::{self, Optimized};
+use crate::record::{Origin, Recorder};
+use crate::report::{self, Abort};
+use crate::tree::{Compiled, Exit};
+use sidewinder_backend::{ExitId, Trace, Type};
+use sidewinder_gc::Value;
+use std::rc::Rc;
+
+/// Of a trace whose constants are alive.
+fn references(trace: &Trace) -> impl Iterator<Item = Value> {
+    let values = trace.constants.iter().filter(|constant| constant.ty == Type::Value);
+    // SAFETY: see above.
+    values.map(|constant| unsafe { Value::from_bits(constant.bits) })
+}
+
+/// A callee that leads to many stops being inlined.
+fn blame_callee(parent: &Compiled, exit: ExitId) {
+    let mut calls = parent.levels.chain(parent.exit(exit).data.state.level).filter_map(|level| level.call);
+    if let (Some(innermost), Some(_caller)) = (calls.next(), calls.next()) {
+        innermost.position.counters().count_bridge();
+    }
+}
+
+impl Jit {
+    /// The recording's constants are all old.
+    pub fn compile(&self, recorder: &mut Recorder) -> Result<(), Abort> {
+        let (origin, tree) = (recorder.origin.clone(), recorder.origin.tree().clone());
+        if !tree.is_valid.get() {
+            return Err(Abort::Invalidated);
+        }
+        let Optimized { trace, exits, notes, header } = optimize::sweep(&mut recorder.optimizer);
+        let cpu = self.cpu().expect("there is an anchor");
+        let code = cpu.compile(&trace, &self.descrs.borrow(), origin.gap()).map_err(|error| {
+            self.should_retire.set(true);
+            Abort::Backend(error)
+        })?;
+        report::compiled(self, code, &origin, &trace, &notes);
+
+        let mut constants: Vec<_> = references(&trace).chain(recorder.programs.drain(..)).collect();
+        if let Some(header) = header {
+            constants.extend(references(&tree.header.get_or_init(|| header).trace));
+        }
+        tree.codes.borrow_mut().push(code);
+        let retries = match &origin {
+            Origin::Anchor(_) => {
+                tree.anchor.set_compiled(true);
+                0
+            }
+            Origin::Exit(id, parent) => {
+                blame_callee(parent, *id);
+                parent.retries_at(*id)
+            }
+        };
+        let exits =
+            exits.into_iter().map(|data| Exit { data, failures: 0.into(), patience: Default::default() }).collect();
+        let (levels, links) = (recorder.take_levels(), std::mem::take(&mut recorder.links));
+        let compiled =
+            Compiled { tree, retries, escapes_known: self.escapes_known.get(), levels, exits, constants, links };
+        self.traces.borrow_mut().insert(code.0, Rc::new(compiled));
+        Ok(())
+    }
+}

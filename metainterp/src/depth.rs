@@ -1,0 +1,59 @@
+//! The limit on the depth of guest calls. Invariant: it counts the same calls in every mode, inlined or not.
+
+use crate::hints::intrinsics;
+use crate::jit::jit;
+use crate::stage;
+use sidewinder_gc::raw::thread;
+
+intrinsics! {
+    /// Whether the guest may go one call deeper. Portals and [`one_call_deeper`] use up [`set_call_limit`], alike in
+    /// every mode. It is also false when a stack is nearly full.
+    pub fn can_call[]() -> bool { thread().calls_left.get() > 0 && stacks_have_room() } staged { stage::twins::can_call() }
+
+    /// For recursion that does not count as a guest call. How deep it gets depends on the mode.
+    pub fn stacks_have_room[]() -> bool { thread().stacks_have_room() } staged { stage::twins::stacks_have_room() }
+}
+
+/// How many calls may be active at once.
+pub fn call_limit() -> i64 {
+    jit().call_limit.get()
+}
+
+/// The engine's stack, not this, is the limit when it is above
+/// [`Options::MAX_CALL_DEPTH`](crate::Options::MAX_CALL_DEPTH). A function that calls this must take `cx`, so that
+/// compiled code sees the change.
+pub fn set_call_limit(limit: i64) {
+    let effective = |limit: i64| limit.clamp(0, crate::Options::MAX_CALL_DEPTH);
+    let change = effective(limit) - effective(jit().call_limit.replace(limit));
+    add_calls_left(change);
+}
+
+/// How many calls are active.
+pub fn call_depth() -> i64 {
+    call_limit().clamp(0, crate::Options::MAX_CALL_DEPTH) - thread().calls_left.get()
+}
+
+/// Counts as a call until it is dropped. For recursion that passes no portal, such as printing nested lists.
+#[must_use]
+pub struct Deeper(());
+
+/// `None` unless [`can_call`].
+#[inline]
+pub fn one_call_deeper() -> Option<Deeper> {
+    can_call().then(|| {
+        add_calls_left(-1);
+        Deeper(())
+    })
+}
+
+impl Drop for Deeper {
+    #[inline]
+    fn drop(&mut self) {
+        add_calls_left(1);
+    }
+}
+
+#[inline(always)]
+pub(crate) fn add_calls_left(change: i64) {
+    thread().calls_left.set(thread().calls_left.get() + change);
+}
