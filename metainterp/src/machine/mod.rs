@@ -104,10 +104,7 @@ unsafe impl Scan for Machine {
                 code.live.for_each(step, visit)
             }
         }
-        if let Some(recorder) = &mut self.recorder {
-            recorder.optimizer.scan(visitor);
-            recorder.programs.scan(visitor);
-        }
+        self.recorder.iter_mut().for_each(|recorder| recorder.scan(visitor));
     }
 }
 

@@ -3,7 +3,7 @@
 
 use super::Optimizer;
 use super::facts::Role;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sidewinder_backend::{Descrs, FieldId, Inst, Op, Ref};
 use sidewinder_gc::Record;
 use smallvec::SmallVec;
@@ -28,6 +28,8 @@ pub(super) struct HeapCache {
     unobserved: Vec<(FieldId, Place, Ref)>,
     /// Counts the times that an object may have been given another record.
     pub record_epoch: u32,
+    /// The constants that are objects which the turn being recorded has made.
+    newborn: FxHashSet<Ref>,
 }
 
 impl HeapCache {
@@ -169,6 +171,11 @@ impl Optimizer {
         }
     }
 
+    /// The tracer acts on what is folded, so that must hold in its own turn, where `constant` is one of the allocations.
+    pub fn learn_newborn(&mut self, constant: Ref) {
+        self.heap.newborn.insert(constant);
+    }
+
     /// For an object that a call has just allocated.
     pub fn learn_allocation(&mut self, object: Ref, record: Record, length: Ref) {
         self.learn_record(object, record);
@@ -197,8 +204,9 @@ impl Optimizer {
 
     fn may_be_same(&self, a: Ref, b: Ref, field: FieldId) -> bool {
         let (a, b) = (self.resolve(a), self.resolve(b));
-        // An allocation differs from everything that came before it, and so from every constant.
-        let is_newer = |a: Ref, b: Ref| self.made_by(Op::New, a).is_some() && (b.is_constant() || b < a);
+        // An allocation differs from everything that came before it, as nearly every constant did.
+        let came_before = |a: Ref, b: Ref| if b.is_constant() { !self.heap.newborn.contains(&b) } else { b < a };
+        let is_newer = |a: Ref, b: Ref| self.made_by(Op::New, a).is_some() && came_before(a, b);
         if a == b || a.is_constant() && b.is_constant() || is_newer(a, b) || is_newer(b, a) {
             return a == b;
         }

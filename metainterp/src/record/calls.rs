@@ -40,6 +40,7 @@ impl Recorder {
         let (layout, count) = (record.layout(), length.bits as usize);
         let small = layout.size(count, record.slot_count()).is_some_and(|size| size <= MAX_INLINE_SIZE);
         if small && !layout.born_old && self.knows(length) {
+            self.made.insert(object.bits);
             return object.named(self.optimizer.new_virtual(record, count));
         }
         let id = jit().descrs.borrow_mut().call(CallDescr {

@@ -20,8 +20,9 @@ use crate::optimize::Optimizer;
 use crate::portal::Position;
 use crate::report::{self, Effort};
 use crate::tree::{Compiled, Tree};
+use rustc_hash::FxHashSet;
 use sidewinder_backend::{Constant, ExitId, FieldId, Gap, Inst, Op, Ref, Type};
-use sidewinder_gc::Value;
+use sidewinder_gc::{Scan, Value, Visitor};
 use snapshot::SharedLevels;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -87,6 +88,8 @@ pub(crate) struct Recorder {
     /// How many of them are really on the stack when the trace runs.
     real_slots: usize,
     levels: SharedLevels,
+    /// The objects that the optimizer's virtual ones really are in this turn.
+    made: FxHashSet<u64>,
     /// For each active portal, the pcs that it has been at.
     visited: Vec<Vec<usize>>,
 }
@@ -100,11 +103,26 @@ impl Drop for Recorder {
     }
 }
 
+// SAFETY: its other references are to programs, which its anchors keep.
+unsafe impl Scan for Recorder {
+    fn scan(&mut self, visitor: &mut Visitor) {
+        self.optimizer.scan(visitor);
+        self.programs.scan(visitor);
+        let moved = |bits| {
+            // SAFETY: it has been a root since it was made.
+            let mut object = unsafe { Value::from_bits(bits) };
+            visitor.visit(&mut object);
+            object.bits()
+        };
+        self.made = self.made.drain().map(moved).collect();
+    }
+}
+
 impl Recorder {
     pub fn new(origin: Origin) -> Box<Recorder> {
         origin.patience().busy.set(true);
         let (real_slots, optimizer) = (origin.anchor().real_slots(), Optimizer::new(&jit().descrs, jit().header));
-        let (programs, links, is_disturbed, root, slots, levels, visited) = Default::default();
+        let (programs, links, is_disturbed, root, slots, levels, made, visited) = Default::default();
         let effort = Effort::start();
         Box::new(Recorder {
             origin,
@@ -117,6 +135,7 @@ impl Recorder {
             slots,
             real_slots,
             levels,
+            made,
             visited,
         })
     }
@@ -133,11 +152,14 @@ impl Recorder {
 
     #[inline]
     fn name(&mut self, held: Held) -> Ref {
-        if held.is_constant() {
-            self.optimizer.constant(Constant { ty: held.kind().ty(), bits: held.bits })
-        } else {
-            held.name()
+        if !held.is_constant() {
+            return held.name();
         }
+        let name = self.optimizer.constant(Constant { ty: held.kind().ty(), bits: held.bits });
+        if held.kind() == Kind::Value && self.made.contains(&held.bits) {
+            self.optimizer.learn_newborn(name);
+        }
+        name
     }
 
     /// The optimizer has the last word on a constant: it may know two boxes of one float to be the same value.

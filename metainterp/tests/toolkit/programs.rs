@@ -250,3 +250,15 @@ fn code_grows_with_the_joins_and_not_with_the_paths() {
     let source = format!("(def main () (set n 0) (for i 16384 {tests}) n)");
     check(&source, "98304", |jit| jit.bridges > 16 && jit.bridges < 12 * 64);
 }
+
+/// The tracer's own turn is the only one in which a constant can be an object that the trace has made.
+#[test]
+fn a_constant_may_be_an_object_that_the_trace_has_just_made() {
+    for turn in [1, 2, 3, 299, 300, 301, 302] {
+        let source = format!(
+            "(def publish (p) (set $g p) (set-rest $g 1) (set-rest p 20) (+ (same p $g) (rest $g)))
+            (def main () (set sum 0) (for i 400 (if (= i {turn}) (set sum (publish (pair i 0))) 0)) sum)"
+        );
+        check(&source, "21", |jit| jit.loops + jit.invalidations > 0);
+    }
+}
