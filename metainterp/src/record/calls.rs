@@ -72,7 +72,7 @@ impl Recorder {
     /// active. Returns the names of the results.
     pub fn call(&mut self, inst: Inst, operand: Option<Held>, arguments: &[Held], portals: usize) -> Refs {
         self.effort.operations += 1;
-        let frames = arguments.iter().filter(|argument| argument.kind() == Kind::Frame);
+        let frames = arguments.iter().filter(|argument| argument.kind() == Kind::Frame && argument.frame().len() > 0);
         let lent: Vec<_> = frames.flat_map(|frame| self.slot_names(frame.frame())).collect();
         let uncounted = inst.may_collect(&jit().descrs.borrow()).then(|| self.uncounted(portals));
         self.lending(&lent, uncounted, |recorder| {

@@ -111,6 +111,8 @@ impl Recorder {
             let held = stack.registers[activation.base + usize::from(register)];
             let may_move = held.kind() == Kind::Value && held.bits & tags::REFERENCE_MASK == tags::REFERENCE;
             let source = match held.kind() {
+                // The unused word of a `None` or an `Err`, which must stay zero wherever the root frame is.
+                Kind::Frame if held.bits == 0 => Source::Plain(0, Kind::Int),
                 Kind::Frame => Source::Plain(held.bits.wrapping_sub(self.root), Kind::Frame),
                 kind if held.is_constant() && !may_move => Source::Plain(held.bits, kind),
                 _ => {

@@ -1,6 +1,10 @@
 //! Frame objects, virtual references and forcing. `apply` makes its call opaque, so the callee's callers are compiled.
 
-use crate::harness::check;
+use crate::builtins::required;
+use crate::harness::{check, check_with};
+use crate::interpreter::Outcome;
+use sidewinder_gc::Value;
+use sidewinder_metainterp::{Args, function, residual, traced};
 
 #[test]
 fn inlined_frames_are_seen_without_forcing() {
@@ -102,4 +106,25 @@ fn a_virtual_reference_is_forced_by_a_call_that_follows_it() {
             (for i 1000 (set p (pair i 2)) (set closed (referring-to p body i)) (set sum (+ sum (rest p))))
             (tuple sum (try (target closed) error error)))";
     check(source, "(tuple 2048 -2)", |jit| jit.forced == 1);
+}
+
+#[residual(writes())]
+fn count_given(given: Option<Args>) -> i64 {
+    given.map_or(0, |given| given.len() as i64)
+}
+
+/// Has a guard between making an `Option<Args>` and passing it on.
+#[traced]
+fn count_optional(arguments: Args) -> Outcome {
+    let given = if arguments.len() > 1 { Some(arguments) } else { None };
+    let parity = if required(arguments.get(0).int())? & 1 == 0 { 0 } else { 10 };
+    Ok(Value::from_small_i64(parity + count_given(given)))
+}
+
+#[test]
+fn absent_arguments_are_lent_at_any_depth() {
+    let source = "(def apart (i) (+ (optional i) (optional i i)))
+        (def deeper (a b c) (set sum 0) (for i 400 (set sum (+ sum (apart 0)))) sum)
+        (def main () (set sum (deeper 0 0 0)) (for i 400 (set sum (+ sum (apart i)))) sum)";
+    check_with(source, &[("optional", function!(count_optional(a) without cx))], "5600", |jit| jit.bridges > 0);
 }
