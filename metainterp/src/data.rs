@@ -54,6 +54,21 @@ impl Kind {
 pub unsafe trait Data: Copy + 'static {
     #[doc(hidden)]
     const WORDS: usize;
+    /// Whether a [`Frame`](crate::Frame) is among its parts. Compiled code can lend only copies of slots, so a residual
+    /// function must not be able to write or pop them.
+    ///
+    /// ```compile_fail,E0080
+    /// use sidewinder_metainterp::{VirtualScope, function, residual};
+    ///
+    /// #[residual]
+    /// fn close(scope: Option<(u8, VirtualScope)>) {
+    ///     scope.into_iter().for_each(|(_, scope)| scope.close());
+    /// }
+    ///
+    /// std::hint::black_box(function!(close(scope) without cx));
+    /// ```
+    #[doc(hidden)]
+    const HAS_FRAME: bool = false;
     #[doc(hidden)]
     fn kinds(kinds: &mut Vec<Kind>);
     /// Lets rustc find a method's twin, which never looks at it.
@@ -242,6 +257,7 @@ unsafe impl Data for &'static str {
 // SAFETY: a flag, then the content's words.
 unsafe impl<T: Data> Data for Option<T> {
     const WORDS: usize = 1 + T::WORDS;
+    const HAS_FRAME: bool = T::HAS_FRAME;
     fn kinds(kinds: &mut Vec<Kind>) {
         <(bool, T)>::kinds(kinds);
     }
@@ -265,6 +281,7 @@ unsafe impl<T: Data> Data for Option<T> {
 // SAFETY: an `Option<T>`, then the error's words.
 unsafe impl<T: Data, E: Data> Data for Result<T, E> {
     const WORDS: usize = 1 + T::WORDS + E::WORDS;
+    const HAS_FRAME: bool = T::HAS_FRAME || E::HAS_FRAME;
     fn kinds(kinds: &mut Vec<Kind>) {
         <(bool, T, E)>::kinds(kinds);
     }
@@ -292,6 +309,7 @@ macro_rules! tuples {
         #[allow(unused, clippy::unused_unit)]
         unsafe impl<$($part: Data),*> Data for ($($part,)*) {
             const WORDS: usize = 0 $(+ $part::WORDS)*;
+            const HAS_FRAME: bool = false $(|| $part::HAS_FRAME)*;
             fn kinds(kinds: &mut Vec<Kind>) {
                 $($part::kinds(kinds);)*
             }

@@ -188,10 +188,11 @@ sidewinder_gc::root_as_nothing!(Frame);
 sidewinder_gc::root_as_nothing!(Args);
 
 macro_rules! data_as_frame {
-    ($ty:ty, $wrap:expr, $unwrap:expr) => {
+    ($ty:ty, $has_frame:expr, $wrap:expr, $unwrap:expr) => {
         // SAFETY: it is one word, which the collector need not see.
         unsafe impl crate::Data for $ty {
             const WORDS: usize = 1;
+            const HAS_FRAME: bool = $has_frame;
             fn kinds(kinds: &mut Vec<crate::stage::Kind>) {
                 kinds.push(crate::stage::Kind::Frame);
             }
@@ -211,5 +212,5 @@ macro_rules! data_as_frame {
     };
 }
 
-data_as_frame!(Frame, std::convert::identity, std::convert::identity::<Frame>);
-data_as_frame!(Args, Args, |args: Args| args.0);
+data_as_frame!(Frame, true, std::convert::identity, std::convert::identity::<Frame>);
+data_as_frame!(Args, false, Args, |args: Args| args.0);

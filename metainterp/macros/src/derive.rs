@@ -62,6 +62,7 @@ fn structure(name: &Ident, parts: &Parts) -> TokenStream {
     quote! {
         unsafe impl Data for #name {
             const WORDS: usize = 0 #(+ <#types>::WORDS)*;
+            const HAS_FRAME: bool = false #(|| <#types>::HAS_FRAME)*;
             fn kinds(kinds: &mut Vec<Kind>) { #(<#types>::kinds(kinds);)* }
             fn dummy() -> Self { Self { #(#members: Data::dummy()),* } }
             #[inline(always)]

@@ -98,6 +98,7 @@ pub fn residual<P: Data, R: Data, F: Fn(P) -> R + Copy>(
     const {
         assert!(P::WORDS <= MAX_CALL_WORDS && R::WORDS <= MAX_CALL_WORDS, "a residual function's signature is too long")
     };
+    const { assert!(!P::HAS_FRAME, "compiled code has no frame to lend; pass `Args` or single values") };
     const { assert!(size_of::<F>() == 0) };
     let callee = describe(name, shim::<P, R, F>, [P::kinds, R::kinds], effects, is_conditional);
     Var::new(append(callee, arguments, R::WORDS))
