@@ -66,7 +66,7 @@ impl Jit {
     /// `None` if nothing more can be compiled.
     pub fn anchor(&self, position: Position, is_call: bool, frame_length: usize) -> Option<Rc<Anchor>> {
         if let Some(&entry) = self.entries.borrow().get(&(position.code, Counters::index(position.pc, is_call))) {
-            return Some(self.anchor_at(entry));
+            return Some(self.anchor_for(entry, position));
         }
         let live = is_call.then(|| (0..frame_length).filter(|&slot| position.is_live(slot)).collect::<Vec<_>>());
         let arguments = live.filter(|live| live.len() <= MAX_ARGUMENTS);
@@ -76,6 +76,15 @@ impl Jit {
         self.entries.borrow_mut().insert(anchor.key(), entry);
         self.anchors.borrow_mut().insert(entry.0, anchor.clone());
         Some(anchor)
+    }
+
+    /// `entry` was found from `position`. Another portal's traces would return another type of error.
+    #[inline]
+    pub fn anchor_for(&self, entry: EntryId, position: Position) -> Rc<Anchor> {
+        let anchor = self.anchor_at(entry);
+        let is_its_own = anchor.position == position && anchor.position.portal.id == position.portal.id;
+        assert!(is_its_own, "this trace belongs to another program or portal");
+        anchor
     }
 
     #[inline]

@@ -33,7 +33,7 @@ impl Jit {
         assert!(frame.is_topmost(), "a portal has pushed a frame and not popped it");
         let (counters, index) = (position.counters(), Counters::index(position.pc, is_call));
         let anchor = match counters.compiled(index) {
-            Some(entry) => Some(self.anchor_at(EntryId(entry))),
+            Some(entry) => Some(self.anchor_for(EntryId(entry), position)),
             None => self.anchor(position, is_call, frame.len()),
         };
         anchor.iter().for_each(|anchor| anchor.last_used.set(self.epoch.get()));

@@ -11,10 +11,12 @@ use crate::{Counters, Data, Frame};
 use sidewinder_backend::Finished;
 use sidewinder_gc::raw::{Cx, Reference};
 use sidewinder_gc::{Handle, Value};
+use std::any::TypeId;
 
 /// The code that a portal runs, which must be an `#[object(old)]`. With the pc, it says where a trace starts.
+/// Only one portal may run it.
 pub trait Program: Handle + Scalar {
-    /// The same object each time.
+    /// The same object each time, which no other program has.
     fn counters(self) -> Counters;
 
     /// Whether the guest may still read `slot` when it is about to run the instruction at `pc`. Traces drop the others.
@@ -86,6 +88,7 @@ impl PartialEq for Position {
 
 /// A [`Portal`] without its types. Each function takes a live reference to that portal's kind of code.
 pub(crate) struct PortalInfo {
+    pub id: TypeId,
     pub stage: fn(),
     call: unsafe fn(Frame, u64, usize) -> Finished,
     interpret: unsafe fn(Frame, u64, usize) -> Finished,
@@ -102,6 +105,7 @@ pub(crate) fn info<P: Portal>() -> &'static PortalInfo {
     unsafe {
         &const {
             PortalInfo {
+                id: TypeId::of::<P>(),
                 stage: P::stage,
                 call: |frame, code, pc| call::<P>(Cx::assume(), frame, handle(code), pc).finished(),
                 interpret: |frame, code, pc| interpret::<P>(Cx::assume(), frame, handle(code), pc).finished(),

@@ -1,10 +1,12 @@
 //! A second portal in the same program: a machine that follows a cycle of steps, and calls back into the guest.
 
 use crate::builtins::required;
-use crate::harness::check_with;
+use crate::harness::{check_with, run};
 use crate::interpreter::{Outcome, TOO_DEEP, call};
 use sidewinder_gc::Value;
-use sidewinder_metainterp::{Args, Counters, Frame, Program, can_call, function, object, promote, residual, traced};
+use sidewinder_metainterp::{
+    Args, Counters, Frame, Mode, Program, can_call, function, object, promote, residual, traced,
+};
 
 /// Each step is an amount to add, or zero to pass the total through the guest's function.
 #[object(old)]
@@ -82,4 +84,44 @@ fn two_portals_call_and_inline_each_other() {
     let expected = format!("(tuple {} {})", (0..700).map(|i| run(i, 1 + i % 4)).sum::<i64>(), run(0, 2000));
     let extras = [("cycle", function!(cycle(a) without cx)), ("follow", function!(follow(a)))];
     check_with(source, &extras, &expected, |jit| jit.loops >= 2 && jit.bridges > 0 && jit.aborts == 0);
+}
+
+/// Two cycles that count in the same place.
+#[residual(writes())]
+fn look_alike(arguments: Args) -> Outcome {
+    Ok(Cycle::new(required(Cycle::of(arguments.get(0)))?.heat(), &[2]).value())
+}
+
+#[test]
+#[should_panic(expected = "belongs to another program or portal")]
+fn a_program_cannot_enter_the_trace_of_another() {
+    let source = "(def main () (set ones (cycle 1)) (tuple (follow ones 0 999 0) (follow (look-alike ones) 0 999 0)))";
+    let mut extras = vec![("cycle", function!(cycle(a) without cx)), ("follow", function!(follow(a)))];
+    extras.push(("look-alike", function!(look_alike(a) without cx)));
+    run(source, &extras, (Mode::On, false));
+}
+
+#[traced(portal)]
+fn give_up(cx: Cx, frame: Frame, _cycle: Cycle, _pc: usize) -> Result<Value, Cycle> {
+    loop {
+        merge_point!();
+        if frame.len() > 0 {
+            return Ok(frame.get(TOTAL));
+        }
+    }
+}
+
+#[residual]
+fn elsewhere(cx: Cx, arguments: Args) -> Outcome {
+    give_up(cx, Frame::push(3), required(Cycle::of(arguments.get(0)))?, 0).map_err(Cycle::value)
+}
+
+/// That portal would take the other's error for a `Cycle`.
+#[test]
+#[should_panic(expected = "belongs to another program or portal")]
+fn a_portal_cannot_enter_the_trace_of_another() {
+    let source = "(def main () (set ones (cycle 1)) (for i 999 (apply follow ones 0 1 0)) (elsewhere ones))";
+    let mut extras = vec![("cycle", function!(cycle(a) without cx)), ("follow", function!(follow(a)))];
+    extras.push(("elsewhere", function!(elsewhere(a))));
+    run(source, &extras, (Mode::On, false));
 }
