@@ -16,9 +16,10 @@ use std::rc::Rc;
 
 impl Machine {
     pub(super) fn merge_point(&mut self, cx: Cx, code: &'static JitCode) -> Option<Flow<Finished>> {
-        let (at, looped) = (self.top().step, std::mem::take(&mut self.looped));
+        let at = self.top().step;
         let pc = self.promote(self.read(code, Operand::register(PORTAL_STATE[2])), at);
         self.write(PORTAL_STATE[2], pc);
+        let looped = std::mem::take(&mut self.stack.looped);
         let call = self.stack.calls.last_mut().expect("only a portal has merge points");
         call.position.pc = pc.bits as usize;
         let (frame, position, is_root) = (call.frame(), call.position, self.stack.activations.len() == 1);

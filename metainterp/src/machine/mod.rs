@@ -61,6 +61,8 @@ pub(crate) struct Stack {
     pub registers: Vec<Held>,
     /// One for each activation of a portal.
     pub calls: Vec<GuestCall>,
+    /// Set from a back edge until the merge point that it leads to.
+    pub looped: bool,
 }
 
 impl Stack {
@@ -74,8 +76,6 @@ pub(crate) struct Machine {
     pub stack: Stack,
     /// Of the innermost activation.
     base: usize,
-    /// Set from a back edge until the merge point that it leads to.
-    looped: bool,
     pub recorder: Option<Box<Recorder>>,
     pub exit_values: Vec<u64>,
     /// What an exit's recipes name, while it is rebuilt.
@@ -87,7 +87,7 @@ pub(crate) struct Machine {
 // SAFETY: a register that is not live is never read before it is written.
 unsafe impl Scan for Machine {
     fn scan(&mut self, visitor: &mut Visitor) {
-        let Stack { activations, registers, calls } = &mut self.stack;
+        let Stack { activations, registers, calls, .. } = &mut self.stack;
         calls.iter().for_each(|call| visitor.visit(&mut call.position.program()));
         for &Activation { code, step, base, .. } in &*activations {
             let visit = |register: Register| {
@@ -114,7 +114,7 @@ impl Machine {
         self.stack.activations.clear();
         self.stack.calls.clear();
         recorder.iter_mut().for_each(|recorder| recorder.set_stack(stack));
-        (self.looped, self.recorder) = (false, recorder);
+        (self.stack.looped, self.recorder) = (false, recorder);
     }
 
     /// Gets ready to trace from an anchor.
@@ -307,7 +307,7 @@ impl Machine {
                     let has_room = self.stacks_have_room();
                     self.write(to, has_room);
                 }
-                Step::BackEdge => self.looped = true,
+                Step::BackEdge => self.stack.looped = true,
                 Step::Panic(ref message) => panic!("{message}"),
                 Step::Call(_) | Step::Return(_) | Step::MergePoint => return at,
             }

@@ -134,6 +134,7 @@ impl Recorder {
             step: resume_at.unwrap_or(activation.step),
             registers: first_register..registers.len(),
             call: code.portal.map(|_| stack.calls[activation.callers].moved_by(self.root.wrapping_neg())),
+            looped: stack.looped,
         });
         names_of.push(first_name..names.len());
         LevelId(levels.len() as u32 - 1)

@@ -26,6 +26,8 @@ pub(crate) struct Level {
     pub registers: Range<usize>,
     /// For a portal's. Its frame's address is relative to the root frame.
     pub call: Option<GuestCall>,
+    /// Whether it is between a back edge and its merge point, where a bridge must still poll.
+    pub looped: bool,
 }
 
 /// What a register of a level holds.

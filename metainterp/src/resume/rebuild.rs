@@ -88,6 +88,7 @@ impl Machine {
                 .for_each(|&(slot, recipe)| self.set_slot(stack, slot as usize, self.cook(exit, recipe))),
         }
         let chain: SmallVec<[&Level; 16]> = levels.chain(exit.state.level).collect();
+        self.stack.looped = chain[0].looped;
         let mut values = exit.state.values.iter();
         for level in chain.iter().rev() {
             self.push_activation(level.code, level.step);

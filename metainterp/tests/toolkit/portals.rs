@@ -1,7 +1,7 @@
 //! A second portal in the same program: a machine that follows a cycle of steps, and calls back into the guest.
 
 use crate::builtins::required;
-use crate::harness::{check_with, run};
+use crate::harness::{check_with, logged, run};
 use crate::interpreter::{Outcome, TOO_DEEP, call};
 use sidewinder_gc::Value;
 use sidewinder_metainterp::{
@@ -124,4 +124,34 @@ fn a_portal_cannot_enter_the_trace_of_another() {
     let mut extras = vec![("cycle", function!(cycle(a) without cx)), ("follow", function!(follow(a)))];
     extras.push(("elsewhere", function!(elsewhere(a))));
     run(source, &extras, (Mode::On, false));
+}
+
+/// It goes to and fro between two pcs, until there are few turns left. Then it stays at the first.
+#[traced(portal)]
+fn hop(cx: Cx, frame: Frame, cycle: Cycle, mut pc: usize) -> Outcome {
+    loop {
+        merge_point!();
+        let left = required(frame.get(TURNS_LEFT).int())? - 1;
+        if left == 0 {
+            return Ok(frame.get(TURNS_LEFT));
+        }
+        frame.set(TURNS_LEFT, Value::from_small_i64(left));
+        pc = (left >> 10) as usize & (1 - pc);
+        back_edge!();
+    }
+}
+
+#[residual]
+fn hopping(cx: Cx, arguments: Args) -> Outcome {
+    let frame = Frame::push(3);
+    frame.set(TURNS_LEFT, Value::from_i32(2000));
+    hop(cx, frame, required(Cycle::of(arguments.get(0)))?, 1)
+}
+
+#[test]
+fn a_bridge_from_a_computed_back_edge_polls() {
+    let extras = [("cycle", function!(cycle(a) without cx)), ("hopping", function!(hopping(a)))];
+    let log = logged("(def main () (hopping (cycle 1)))", &extras);
+    let bridge = log.split("# trace").find(|trace| trace.lines().next().unwrap().contains("bridge"));
+    assert!(bridge.expect(&log).contains("poll_wanted"), "{log}");
 }
