@@ -127,9 +127,12 @@ impl Machine {
         }
     }
 
-    /// Whether the recorder takes the object in this slot to be one that nothing else can reach.
+    /// Whether the recorder takes the object in this slot to be one that nothing else can reach. Once it is disturbed,
+    /// any of its objects may have been reached.
     pub fn has_virtual_in(&self, slots: Frame, slot: usize) -> bool {
-        self.recorder.as_ref().is_some_and(|recorder| recorder.has_virtual_in(slots, slot))
+        self.recorder
+            .as_ref()
+            .is_some_and(|recorder| !recorder.is_disturbed.get() && recorder.has_virtual_in(slots, slot))
     }
 
     /// Something that this machine has called has got at the frame of the call at `position`.

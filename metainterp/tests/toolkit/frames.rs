@@ -73,6 +73,14 @@ fn the_tracer_learns_from_a_call_that_looks_at_its_frames() {
 }
 
 #[test]
+fn a_frame_object_that_the_tracer_had_virtual_is_found_again() {
+    let source = "(def look () (frame-get (frame 1) 0))
+        (def middle (a) (frame 0) (apply look))
+        (def main () (set sum 0) (for i 1000 (set sum (+ sum (middle i)))) sum)";
+    check(source, "499500", |jit| jit.aborts > 0 && jit.loops > 0);
+}
+
+#[test]
 fn a_frame_object_outlives_its_call() {
     let source = "(def leak (a p) (set f (frame 0)) (set a (+ a 1)) (if (= a 800) (raise f) f))
         (def main () (set sum 0)
