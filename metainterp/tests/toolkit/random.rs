@@ -3,8 +3,9 @@
 //!
 //! `TOOLKIT_PROGRAMS` sets how many are run, and `TOOLKIT_SEED` the first seed.
 
-use crate::harness::{configurations, run};
+use crate::harness::{configurations, options, run, run_with};
 use fastrand::Rng;
+use sidewinder_metainterp::{Mode, Thresholds};
 
 const NUMBERS: [&str; 3] = ["a", "b", "c"];
 const PAIRS: [&str; 3] = ["p", "q", "r"];
@@ -79,6 +80,7 @@ impl Generator {
 
     fn pair(&mut self, depth: u32) -> String {
         match self.rng.u32(..if depth == 0 { 1 } else { 9 }) {
+            3 if self.rng.bool() => "$p".into(),
             0..4 => self.pick(&PAIRS).into(),
             4 | 5 => format!("(pair {} {})", self.number(depth - 1), self.number(depth - 1)),
             8 if self.rng.bool() => self.parameter(3, "q"),
@@ -137,6 +139,8 @@ impl Generator {
                 "(reshape o $t)",
                 "(do (set o (instance $t)) (put o 0 a) (put o 1 b) (put o 2 i))",
                 "(do (set v (vector 3)) (put v 0 c) (put v 1 i) (put v 2 a))",
+                "(set $p q)",
+                "(do (set $v v) (set $o o))",
                 "(set v $v)",
                 "(set o $o)",
                 "(set c (depth))",
@@ -216,6 +220,13 @@ fn random_programs_give_what_the_interpreter_gives() {
             assert_eq!(*expected.get_or_insert(result.clone()), result, "in {configuration:?}");
             (traces, forced) = (traces + statistics.loops, forced + statistics.forced);
             into_loops += statistics.bridges_into_loops;
+        }
+        // Some faults show only in the turn that is recorded, and these record others.
+        let mut rng = Rng::with_seed(seed);
+        for most in [1, 8, 40] {
+            let mut options = options((Mode::On, false));
+            options.thresholds = Some(Thresholds { anchor: rng.u32(..most), guard: rng.u32(..most) });
+            assert_eq!(expected, Some(run_with(&source, &[], options.clone()).0), "with {options:?}");
         }
     }
     assert!(traces >= count, "the programs got hot");
