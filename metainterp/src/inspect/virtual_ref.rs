@@ -39,7 +39,13 @@ impl VirtualScope {
     }
 
     /// Also pops any frames that were pushed since it was opened.
+    ///
+    /// # Panics
+    /// If it is closed already.
     pub fn close(self) {
+        if !self.reference.is_open() {
+            panic!("this scope was closed before");
+        }
         self.reference.set_is_open(false);
         self.slots.pop();
     }

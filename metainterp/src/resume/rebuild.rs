@@ -90,6 +90,7 @@ impl Machine {
         }
         let mut chain = SmallVec::<[&Level; 32]>::new();
         levels.chain(exit.state.level).for_each(|level| chain.push(level));
+        self.stack.looped = chain[0].looped;
         let mut values = exit.state.values.iter();
         for level in chain.iter().rev() {
             self.push_activation(level.code, level.step);

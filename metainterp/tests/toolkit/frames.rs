@@ -1,6 +1,10 @@
 //! Frame objects, virtual references and forcing. `apply` makes its call opaque, so the callee's callers are compiled.
 
-use crate::harness::check;
+use crate::builtins::required;
+use crate::harness::{check, check_with};
+use crate::interpreter::Outcome;
+use sidewinder_gc::Value;
+use sidewinder_metainterp::{Args, function, residual, traced};
 
 #[test]
 fn inlined_frames_are_seen_without_forcing() {
@@ -69,6 +73,14 @@ fn the_tracer_learns_from_a_call_that_looks_at_its_frames() {
 }
 
 #[test]
+fn a_frame_object_that_the_tracer_had_virtual_is_found_again() {
+    let source = "(def look () (frame-get (frame 1) 0))
+        (def middle (a) (frame 0) (apply look))
+        (def main () (set sum 0) (for i 1000 (set sum (+ sum (middle i)))) sum)";
+    check(source, "499500", |jit| jit.aborts > 0 && jit.loops > 0);
+}
+
+#[test]
 fn a_frame_object_outlives_its_call() {
     let source = "(def leak (a p) (set f (frame 0)) (set a (+ a 1)) (if (= a 800) (raise f) f))
         (def main () (set sum 0)
@@ -102,4 +114,25 @@ fn a_virtual_reference_is_forced_by_a_call_that_follows_it() {
             (for i 1000 (set p (pair i 2)) (set closed (referring-to p body i)) (set sum (+ sum (rest p))))
             (tuple sum (try (target closed) error error)))";
     check(source, "(tuple 2048 -2)", |jit| jit.forced == 1);
+}
+
+#[residual(writes())]
+fn count_given(given: Option<Args>) -> i64 {
+    given.map_or(0, |given| given.len() as i64)
+}
+
+/// Has a guard between making an `Option<Args>` and passing it on.
+#[traced]
+fn count_optional(arguments: Args) -> Outcome {
+    let given = if arguments.len() > 1 { Some(arguments) } else { None };
+    let parity = if required(arguments.get(0).int())? & 1 == 0 { 0 } else { 10 };
+    Ok(Value::from_small_i64(parity + count_given(given)))
+}
+
+#[test]
+fn absent_arguments_are_lent_at_any_depth() {
+    let source = "(def apart (i) (+ (optional i) (optional i i)))
+        (def deeper (a b c) (set sum 0) (for i 400 (set sum (+ sum (apart 0)))) sum)
+        (def main () (set sum (deeper 0 0 0)) (for i 400 (set sum (+ sum (apart i)))) sum)";
+    check_with(source, &[("optional", function!(count_optional(a) without cx))], "5600", |jit| jit.bridges > 0);
 }

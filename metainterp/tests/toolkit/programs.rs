@@ -263,3 +263,15 @@ fn compiled_code_panics_where_native_code_would() {
     let extras = [("hundred-over", sidewinder_metainterp::function!(hundred_over(a) without cx))];
     crate::harness::run(source, &extras, (sidewinder_metainterp::Mode::On, false));
 }
+
+/// The tracer's own turn is the only one in which a constant can be an object that the trace has made.
+#[test]
+fn a_constant_may_be_an_object_that_the_trace_has_just_made() {
+    for turn in [1, 2, 3, 299, 300, 301, 302] {
+        let source = format!(
+            "(def publish (p) (set $g p) (set-rest $g 1) (set-rest p 20) (+ (same p $g) (rest $g)))
+            (def main () (set sum 0) (for i 400 (if (= i {turn}) (set sum (publish (pair i 0))) 0)) sum)"
+        );
+        check(&source, "21", |jit| jit.loops + jit.invalidations > 0);
+    }
+}
