@@ -31,6 +31,12 @@ pub struct Thresholds {
     pub guard: u32,
 }
 
+impl Thresholds {
+    pub const fn new(anchor: u32, guard: u32) -> Thresholds {
+        Thresholds { anchor, guard }
+    }
+}
+
 impl Mode {
     pub fn thresholds(self) -> Thresholds {
         match self {

@@ -225,7 +225,7 @@ fn random_programs_give_what_the_interpreter_gives() {
         let mut rng = Rng::with_seed(seed);
         for most in [1, 8, 40] {
             let mut options = options((Mode::On, false));
-            options.thresholds = Some(Thresholds { anchor: rng.u32(..most), guard: rng.u32(..most) });
+            options.thresholds = Some(Thresholds::new(rng.u32(..most), rng.u32(..most)));
             assert_eq!(expected, Some(run_with(&source, &[], options.clone()).0), "with {options:?}");
         }
     }

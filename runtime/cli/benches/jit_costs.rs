@@ -3,7 +3,7 @@
 
 use sidewinder_builtins::system;
 use sidewinder_core::prelude::*;
-use sidewinder_metainterp::{Engine, Options, Statistics, statistics};
+use sidewinder_metainterp::{Engine, Options, Statistics, Thresholds, statistics};
 use std::time::{Duration, Instant};
 
 /// Each round measures every row, so that a slow spell of the machine does not fall on one alone.
@@ -57,10 +57,8 @@ fn run_all(cx: Cx, sources: Vec<String>) -> Vec<Cost> {
 
 fn costs(sources: Vec<String>) -> Vec<Cost> {
     let mut options = Options::default();
-    let mut thresholds = options.mode.thresholds();
     // A guard never gets a bridge, so each failure is an exit.
-    (thresholds.anchor, thresholds.guard) = (50, u32::MAX);
-    options.thresholds = Some(thresholds);
+    options.thresholds = Some(Thresholds::new(50, u32::MAX));
     let mut engine = Engine::new(options).expect("there is address space");
     engine.enter(sidewinder_gc::entry!(run_all), sources).expect("there is address space")
 }
