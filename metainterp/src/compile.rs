@@ -1,20 +1,12 @@
 //! From a finished recording to installed code. Invariant: a trace that the CPU has is among the JIT's, in its tree.
 
 use crate::jit::Jit;
-use crate::optimize::{self, Optimized};
+use crate::optimize::{self, Optimized, references};
 use crate::record::{Origin, Recorder};
 use crate::report::{self, Abort};
 use crate::tree::{Compiled, Exit};
-use sidewinder_backend::{ExitId, Trace, Type};
-use sidewinder_gc::Value;
+use sidewinder_backend::ExitId;
 use std::rc::Rc;
-
-/// Of a trace whose constants are alive.
-fn references(trace: &Trace) -> impl Iterator<Item = Value> {
-    let values = trace.constants.iter().filter(|constant| constant.ty == Type::Value);
-    // SAFETY: see above.
-    values.map(|constant| unsafe { Value::from_bits(constant.bits) })
-}
 
 /// A callee that leads to many stops being inlined.
 fn blame_callee(parent: &Compiled, exit: ExitId) {

@@ -69,14 +69,14 @@ pub struct CArguments {
 impl CSignature {
     /// Fails if there are more than 32 arguments, or on a machine without the System V ABI for x86-64.
     pub fn describe(arguments: &[CType], result: Option<CType>) -> Result<CSignature, UnsupportedSignature> {
-        let descr = CallDescr {
-            name: "c_function",
-            address: 0,
-            convention: Convention::SystemV,
-            arguments: arguments.iter().map(|argument| argument.storage()).collect(),
-            results: result.map(CType::storage).into_iter().collect(),
-            effects: Effects::Writes(Vec::new()),
-        };
+        let descr = CallDescr::new(
+            "c_function",
+            0,
+            Convention::SystemV,
+            arguments.iter().map(|argument| argument.storage()).collect(),
+            result.map(CType::storage).into_iter().collect(),
+            Effects::Writes(Vec::new()),
+        );
         descr.check().map_err(UnsupportedSignature).map(|()| CSignature::new(Native::new(descr)))
     }
 

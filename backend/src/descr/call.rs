@@ -56,6 +56,7 @@ impl Effects {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
+#[non_exhaustive]
 pub struct CallDescr {
     pub name: &'static str,
     /// May be zero if it is only for `call_indirect`.
@@ -71,6 +72,17 @@ pub struct CallDescr {
 struct Pair<A, B>(A, B);
 
 impl CallDescr {
+    pub fn new(
+        name: &'static str,
+        address: usize,
+        convention: Convention,
+        arguments: Vec<Storage>,
+        results: Vec<Storage>,
+        effects: Effects,
+    ) -> CallDescr {
+        CallDescr { name, address, convention, arguments, results, effects }
+    }
+
     /// Says what is wrong with it, if anything.
     #[doc(hidden)]
     pub fn check(&self) -> Result<(), &'static str> {

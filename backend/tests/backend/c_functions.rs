@@ -56,14 +56,14 @@ macro_rules! functions {
                 // SAFETY: nothing has collected since they were made.
                 $(unsafe { Results($(<$R>::from_word(_words.next().unwrap())),+) })?
             }
-            CallDescr {
-                name: stringify!($name),
-                address: function as *const () as usize,
-                convention: Convention::SystemV,
-                arguments: vec![$(<$A>::STORAGE),*],
-                results: RESULTS.to_vec(),
-                effects: effects(stringify!($name)),
-            }
+            CallDescr::new(
+                stringify!($name),
+                function as *const () as usize,
+                Convention::SystemV,
+                vec![$(<$A>::STORAGE),*],
+                RESULTS.to_vec(),
+                effects(stringify!($name)),
+            )
         }),*]
     };
     (@results $($R:ty),+) => { Results };
@@ -87,6 +87,10 @@ pub fn all() -> Vec<CallDescr> {
     };
     // A callee may leave anything above a narrow result, and one that really returns 64 bits does.
     let narrow = [Storage::U8, Storage::I8, Storage::U16, Storage::I16, Storage::U32, Storage::I32];
-    let narrowed = narrow.map(|storage| CallDescr { results: vec![storage], ..functions[0].clone() });
+    let narrowed = narrow.map(|storage| {
+        let mut descr = functions[0].clone();
+        descr.results = vec![storage];
+        descr
+    });
     functions.into_iter().chain(narrowed).collect()
 }

@@ -22,7 +22,7 @@ struct Division(i64, i64);
 fn add(descrs: &mut Descrs, name: &'static str, function: *const (), arguments: &[Storage], results: &[Storage]) {
     let (address, arguments, results) = (function as usize, arguments.to_vec(), results.to_vec());
     let (convention, effects) = (Convention::SystemV, Effects::Anything);
-    descrs.call(CallDescr { name, address, convention, arguments, results, effects });
+    descrs.call(CallDescr::new(name, address, convention, arguments, results, effects));
 }
 
 fn float(x: f64) -> Token {

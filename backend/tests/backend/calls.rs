@@ -43,7 +43,7 @@ pub fn all() -> Vec<CallDescr> {
     }
     let describe = |(&(name, arguments, results), address): (&(_, &[Type], &[Type]), _)| {
         let [arguments, results] = [arguments, results].map(|types| types.iter().copied().map(Storage::of).collect());
-        CallDescr { name, address, convention: Convention::Words, arguments, results, effects: effects(name) }
+        CallDescr::new(name, address, Convention::Words, arguments, results, effects(name))
     };
     SIGNATURES.iter().zip(functions!(0 1 2 3 4 5 6 7 8 9 10)).map(describe).collect()
 }

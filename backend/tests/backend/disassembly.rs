@@ -32,7 +32,7 @@ fn descrs() -> Descrs {
     }
     let mut add = |name, convention, arguments: &[Storage], results: &[Storage], effects| {
         let (arguments, results) = (arguments.to_vec(), results.to_vec());
-        descrs.call(CallDescr { name, address: 0x1000, convention, arguments, results, effects });
+        descrs.call(CallDescr::new(name, 0x1000, convention, arguments, results, effects));
     };
     add("may_fail", Convention::Words, &[Value], &[I64, Value], Effects::Anything);
     add("ldexp", Convention::SystemV, &[F64, I32], &[F64], Effects::Pure);

@@ -109,7 +109,7 @@ fn broken_call_descrs_are_refused() {
             (1, Convention::SystemV, vec![Storage::I64; 3], "more results than C can return"),
         ] {
             let (mut descrs, arguments) = (Descrs::default(), Vec::new());
-            descrs.call(CallDescr { name: "callee", address, convention, arguments, results, effects: Effects::Pure });
+            descrs.call(CallDescr::new("callee", address, convention, arguments, results, Effects::Pure));
             let trace = parse("v0 = input; c1 = call callee []; finish 1, v0", &descrs);
             assert_refused(&trace, &descrs, entry(0), "call", problem);
             assert_refused(&trace, &Descrs::default(), entry(0), "call", "no call descr");

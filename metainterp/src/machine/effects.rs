@@ -44,11 +44,14 @@ impl Machine {
     /// Whether a promotion that is free not to happen should not.
     pub(super) fn gives_up_on(&self, held: Held) -> bool {
         let (Some(recorder), Some(call)) = (&self.recorder, self.stack.calls.last()) else { return true };
+        if recorder.knows(held) {
+            return false;
+        }
         let (counters, pc) = (call.position.counters(), call.position.pc);
-        if !recorder.knows(held) && recorder.is_tired_of_promoting() {
+        if recorder.is_tired_of_promoting() {
             counters.learn(pc, Lesson::Megamorphic);
         }
-        !recorder.knows(held) && counters.knows(pc, Lesson::Megamorphic)
+        counters.knows(pc, Lesson::Megamorphic)
     }
 
     /// A trace that meets another value runs the step `at` again.

@@ -76,7 +76,7 @@ impl Machine {
 
     /// Compiles the finished recording, and drops the recorder.
     pub(super) fn install(&mut self, cx: Cx) {
-        self.recorder.iter_mut().for_each(|recorder| recorder.stop_tracing());
+        self.recorder.iter_mut().for_each(|recorder| recorder.effort.stop_tracing());
         if self.recorder.as_ref().is_some_and(|recorder| recorder.optimizer.has_young_constants()) {
             // SAFETY: a collection cannot reach this machine otherwise.
             unsafe { with_roots(self, || raw::promote_all(cx)) };

@@ -72,9 +72,7 @@ impl Optimizer {
     pub fn has_young_constants(&self) -> bool {
         let traces =
             self.peeled.iter().flat_map(|peeled| [&peeled.body.trace, &peeled.header.trace]).chain([&self.trace]);
-        let values = traces.flat_map(|trace| &trace.constants).filter(|constant| constant.ty == Type::Value);
-        // SAFETY: the module's invariant.
-        values.map(|constant| unsafe { Value::from_bits(constant.bits) }).any(raw::is_young)
+        traces.flat_map(references).any(raw::is_young)
     }
 
     pub fn scan(&mut self, visitor: &mut Visitor) {
@@ -87,6 +85,13 @@ impl Optimizer {
             scan_constants(&mut peeled.header.trace, visitor, |_, _, _| {});
         }
     }
+}
+
+/// Of a trace that an optimizer has made, while that or the compiled code keeps them alive.
+pub(crate) fn references(trace: &Trace) -> impl Iterator<Item = Value> {
+    let values = trace.constants.iter().filter(|constant| constant.ty == Type::Value);
+    // SAFETY: see above.
+    values.map(|constant| unsafe { Value::from_bits(constant.bits) })
 }
 
 /// `moved` is told each constant that changes, what to, and its name.

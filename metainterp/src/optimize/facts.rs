@@ -105,6 +105,12 @@ impl Optimizer {
         value
     }
 
+    /// `None` for a constant.
+    #[inline]
+    pub(super) fn role(&self, value: Ref) -> Option<Role> {
+        (!value.is_constant()).then(|| self.facts[value.index()].role)
+    }
+
     pub fn are_same(&self, a: Ref, b: Ref) -> bool {
         self.resolve(a) == self.resolve(b)
     }

@@ -25,6 +25,7 @@ mod verify;
 mod virtuals;
 
 pub(crate) use calls::Refs;
+pub(crate) use concrete::references;
 pub(crate) use facts::Heritage;
 pub(crate) use header::Header;
 pub(crate) use sweep::{Optimized, sweep};

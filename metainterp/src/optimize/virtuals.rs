@@ -27,15 +27,16 @@ impl Optimizer {
     /// `value` has been resolved.
     #[inline]
     pub(super) fn is_virtual(&self, value: Ref) -> bool {
-        !value.is_constant() && matches!(self.facts[value.index()].role, Role::Placeholder(_))
+        self.virtual_index(value).is_some()
     }
 
     pub fn is_unallocated(&self, value: Ref) -> bool {
         self.is_virtual(self.resolve(value))
     }
 
+    #[inline]
     fn virtual_index(&self, value: Ref) -> Option<usize> {
-        match self.trace.definition(value).map(|_| self.facts[value.index()].role) {
+        match self.role(value) {
             Some(Role::Placeholder(index)) => Some(index as usize),
             _ => None,
         }

@@ -43,14 +43,14 @@ impl Recorder {
             self.made.insert(object.bits);
             return object.named(self.optimizer.new_virtual(record, count));
         }
-        let id = jit().descrs.borrow_mut().call(CallDescr {
-            name: "allocate_zeroed",
-            address: allocate_zeroed as sidewinder_backend::Function as usize,
-            convention: Convention::Words,
-            arguments: vec![Storage::I64; 2],
-            results: vec![Storage::Value],
-            effects: Effects::Writes(Vec::new()),
-        });
+        let id = jit().descrs.borrow_mut().call(CallDescr::new(
+            "allocate_zeroed",
+            allocate_zeroed as sidewinder_backend::Function as usize,
+            Convention::Words,
+            vec![Storage::I64; 2],
+            vec![Storage::Value],
+            Effects::Writes(Vec::new()),
+        ));
         let arguments = [self.optimizer.int(record.index().into()), self.name(length)];
         let name = self.optimizer.call(id, &arguments)[0];
         self.optimizer.learn_allocation(name, record, arguments[1]);

@@ -86,7 +86,7 @@ impl Recorder {
 
     /// Peels the loop, or from a bridge, jumps to its label. If that fails the trace must link to the top.
     pub fn close_loop(&mut self, frame: Frame, stack: &mut Stack) -> bool {
-        self.stop_tracing();
+        self.effort.stop_tracing();
         let (tree, position) = (self.origin.tree().clone(), self.origin.anchor().position);
         if let Some(header) = tree.header.get() {
             // The body may expect one to be null.

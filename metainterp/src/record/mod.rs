@@ -148,10 +148,6 @@ impl Recorder {
         self.slots.resize(stack.len(), Slot::Untouched);
     }
 
-    pub fn stop_tracing(&mut self) {
-        self.effort.stop_tracing();
-    }
-
     #[inline]
     fn name(&mut self, held: Held) -> Ref {
         if !held.is_constant() {

@@ -139,7 +139,6 @@ fn describe(
     };
     let [arguments, results] =
         [arguments, results].map(|kinds| kinds.into_iter().map(|kind| Storage::of(kind.ty())).collect());
-    let descr =
-        CallDescr { name, address: function as usize, convention: Convention::Words, arguments, results, effects };
+    let descr = CallDescr::new(name, function as usize, Convention::Words, arguments, results, effects);
     Callee::Residual { id: jit().descrs.borrow_mut().call(descr.clone()), descr, is_conditional }
 }

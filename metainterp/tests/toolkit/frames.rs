@@ -4,7 +4,7 @@ use crate::builtins::required;
 use crate::harness::{check, check_with};
 use crate::interpreter::Outcome;
 use sidewinder_gc::Value;
-use sidewinder_metainterp::{Args, function, residual, traced};
+use sidewinder_metainterp::{Args, frame_object, function, residual, traced};
 
 #[test]
 fn inlined_frames_are_seen_without_forcing() {
@@ -135,4 +135,20 @@ fn absent_arguments_are_lent_at_any_depth() {
         (def deeper (a b c) (set sum 0) (for i 400 (set sum (+ sum (apart 0)))) sum)
         (def main () (set sum (deeper 0 0 0)) (for i 400 (set sum (+ sum (apart i)))) sum)";
     check_with(source, &[("optional", function!(count_optional(a) without cx))], "5600", |jit| jit.bridges > 0);
+}
+
+/// Returns what its caller's frame object held before.
+#[traced]
+fn swap_data(cx: Cx, arguments: Args) -> Outcome {
+    let frame = required(frame_object(cx, 0))?;
+    let earlier = frame.data();
+    frame.set_data(arguments.get(0));
+    Ok(if earlier.is_null() { Value::from_i32(0) } else { earlier })
+}
+
+#[test]
+fn each_call_has_its_own_data() {
+    let source = "(def twice (i) (+ (swap-data (pair i 0)) (first (apply swap-data 1))))
+        (def main () (set sum 0) (for i 1000 (set sum (+ sum (twice i)))) sum)";
+    check_with(source, &[("swap-data", function!(swap_data(arguments)))], "499500", |jit| jit.loops > 0);
 }

@@ -1,7 +1,9 @@
 //! Where traces end and what they inline, when their code is freed, and what happens when there is no room for more.
 
-use crate::harness::{check, logged, options, run_with};
-use sidewinder_metainterp::Mode;
+use crate::harness::{Extra, check, logged, options, run, run_with};
+use crate::interpreter::{Outcome, TOO_DEEP};
+use sidewinder_gc::Value;
+use sidewinder_metainterp::{Args, Mode, function, stacks_have_room, traced};
 
 #[test]
 fn a_bridge_jumps_into_the_peeled_loop_with_numbers_unboxed_and_objects_virtual() {
@@ -115,4 +117,53 @@ fn a_long_chain_of_virtual_objects_is_allocated() {
         format!("(def main () (for n 400 (set i n) (set p (pair (& n 7) 0)) {links} (set last (first p))) last)");
     let log = logged(&source, &[]);
     assert!(log.contains("= new ") && !log.contains("# abort"), "{log}");
+}
+
+#[traced]
+fn churn(arguments: Args) -> Outcome {
+    let mut hash = arguments.get(0).int().unwrap_or(0);
+    #[unroll]
+    for _ in 0..10_000 {
+        hash = if hash & 4 == 0 { hash.wrapping_mul(5) + 1 } else { hash.wrapping_mul(3) >> 1 };
+    }
+    Ok(Value::from_small_i64(hash & 255))
+}
+
+#[traced]
+fn descend(depth: i64) -> Outcome {
+    if !stacks_have_room() {
+        Err(TOO_DEEP)
+    } else if depth == 0 {
+        Ok(Value::from_i32(1))
+    } else {
+        descend(depth - 1)
+    }
+}
+
+#[traced]
+fn plunge(arguments: Args) -> Outcome {
+    descend(if arguments.get(0) == Value::from_i32(0) { 0 } else { 1 << 20 })
+}
+
+#[test]
+fn a_recording_that_passes_a_limit_is_dropped_and_the_program_goes_on() {
+    let extras: [Extra; 2] =
+        [("churn", function!(churn(arguments) without cx)), ("plunge", function!(plunge(arguments) without cx))];
+    let source = "(def main () (set sum 0) (for i 400 (set sum (+ sum (churn i)))) sum)";
+    assert_eq!(run(source, &extras, (Mode::On, false)).0, run(source, &extras, (Mode::Off, false)).0);
+    assert!(logged(source, &extras).contains("# abort: one instruction unrolled past the length limit"));
+
+    let source = "(def main () (for i 400 (try (plunge (= i 301)) error 0)) 7)";
+    assert_eq!(run(source, &extras, (Mode::On, false)).0, "7");
+    assert!(logged(source, &extras).contains("# abort: a stack is nearly full"));
+}
+
+#[test]
+fn a_tree_has_a_limited_number_of_bridges() {
+    let cases: String = (0..300).map(|n| format!("(if (= n {n}) (return 1) 0)")).collect();
+    let source = format!(
+        "(def apart (n) {cases} 0) (def main () (set sum 0) (for i 5120 (set sum (+ sum (apart (- 511 (& i 511)))))) sum)"
+    );
+    let (result, jit) = run(&source, &[], (Mode::Stress, false));
+    assert!(result == "3000" && (256..260).contains(&jit.bridges), "{result} {jit:?}");
 }

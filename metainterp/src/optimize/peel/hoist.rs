@@ -44,7 +44,7 @@ impl Peeler<'_> {
 
     /// What a value of the body is at the end of the first turn, if it is hoisted or a constant.
     fn first_value(&mut self, value: Ref) -> Option<Ref> {
-        match self.body.trace.definition(value).map(|_| self.body.facts[value.index()].role) {
+        match self.body.role(value) {
             None => Some(self.turn.import(&self.body.trace, value, &[])),
             Some(Role::Hoisted(name)) => Some(self.turn.resolve(self.first[name.index()])),
             Some(_) => None,
@@ -66,13 +66,13 @@ impl Peeler<'_> {
         Some(passes)
     }
 
-    /// Has the header check that a test holds, if the first turn knows so. Returns whether the body then does.
-    pub(super) fn assume(&mut self, op: Op, operands: &[Ref]) -> bool {
+    /// Has the header check that a test holds, if the first turn knows so.
+    pub(super) fn assume(&mut self, op: Op, operands: &[Ref]) {
         let flag = self.body.pure(op, operands);
-        if self.body.trace.definition(flag).is_some_and(|_| self.body.facts[flag.index()].role == Role::Ordinary) {
-            self.consider(flag.index());
+        self.consider(flag);
+        if let Ok(test) = self.body.test_for(flag, true) {
+            self.hoist_guard(test);
         }
-        self.body.test_for(flag, true).map_or_else(|holds| holds, |test| self.hoist_guard(test) == Some(true))
     }
 
     /// Only in round figures, which hold on later turns too and are one comparison.
@@ -91,18 +91,19 @@ impl Peeler<'_> {
     pub(super) fn hoist(&mut self) {
         while self.considered < self.body.length() {
             self.considered += 1;
-            if self.body.facts[self.considered - 1].role == Role::Ordinary {
-                self.consider(self.considered - 1);
-            }
+            self.consider(Ref::instruction(self.considered - 1));
         }
     }
 
-    fn consider(&mut self, index: usize) {
-        let (name, inst) = (Ref::instruction(index), self.body.trace.insts[index]);
+    fn consider(&mut self, name: Ref) {
+        if self.body.role(name) != Some(Role::Ordinary) {
+            return;
+        }
+        let inst = self.body.trace.insts[name.index()];
         let uses: Refs = self.body.trace.uses(&inst).collect();
         let first_uses: Option<Refs> = uses.iter().map(|&value| self.first_value(value)).collect();
         match first_uses {
-            Some(arguments) if inst.op == Op::Call && self.hoist_call(index, &arguments).is_some() => {}
+            Some(arguments) if inst.op == Op::Call && self.hoist_call(name.index(), &arguments).is_some() => {}
             Some(first_uses) if let Some(first) = self.known_in_first_turn(inst, &first_uses) => {
                 self.move_to_header(name, first);
                 if inst.op == Op::UntagInt || matches!(inst.op, Op::Load | Op::LoadItem) && inst.ty == Type::Int {
@@ -144,19 +145,17 @@ impl Peeler<'_> {
         // Its own check may have been dropped for one that stays in the body.
         let (Some(index), Some(count)) = (place.index, descr.count) else { return place.index.is_none() };
         let count = self.body.load(object, None, count);
-        if self.body.trace.definition(count).is_some_and(|_| self.body.facts[count.index()].role == Role::Ordinary) {
-            self.consider(count.index());
-        }
-        self.check_in_header(Op::UintLt, [index, count])
+        self.consider(count);
+        self.check_bound_in_header([index, count])
     }
 
-    /// Like `assume`, whatever the body knows.
-    fn check_in_header(&mut self, op: Op, operands: [Ref; 2]) -> bool {
+    /// Like `assume`, whatever the body knows. Returns whether the header then checks it.
+    fn check_bound_in_header(&mut self, operands: [Ref; 2]) -> bool {
         let [Some(a), Some(b)] = operands.map(|operand| self.first_value(operand)) else { return false };
-        let first = self.turn.pure(op, &[a, b]);
+        let first = self.turn.pure(Op::UintLt, &[a, b]);
         let holds = self.turn.known(first) == Some(1);
         if holds {
-            let flag = self.add_to_header(Inst::new(op, &[]), &operands, first);
+            let flag = self.add_to_header(Inst::new(Op::UintLt, &[]), &operands, first);
             self.header.trace.push(Inst::new(Op::GuardTrue, &[flag]));
             self.first.push(Ref::NONE);
         }
@@ -216,7 +215,7 @@ impl Peeler<'_> {
     /// `uses` are the body's, and hoisted or constant.
     pub(super) fn add_to_header(&mut self, mut inst: Inst, uses: &[Ref], first: Ref) -> Ref {
         let (body, trace) = (&self.body, &mut self.header.trace);
-        let name = |&value: &Ref| match body.trace.definition(value).map(|_| body.facts[value.index()].role) {
+        let name = |&value: &Ref| match body.role(value) {
             None => trace.push_constant(body.trace.constants[value.index()]),
             Some(Role::Hoisted(name)) => name,
             Some(_) => unreachable!("the header uses only what is in it"),

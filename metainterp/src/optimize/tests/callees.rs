@@ -201,7 +201,7 @@ pub fn describe(descrs: &mut Descrs) -> Calls {
     use Storage::{I64, Value};
     let mut add = |name, function: Function, (arguments, results): (&[Storage], &[Storage]), effects| {
         let (address, arguments, results) = (function as usize, arguments.to_vec(), results.to_vec());
-        descrs.call(CallDescr { name, address, convention: Convention::Words, arguments, results, effects })
+        descrs.call(CallDescr::new(name, address, Convention::Words, arguments, results, effects))
     };
     let usual @ (arguments, results) = (&[Value, I64][..], &[I64, Value][..]);
     let nothing = || Effects::Writes(Vec::new());
