@@ -124,12 +124,13 @@ pub trait Cpu: Send + sealed::Sealed {
     /// # Safety
     /// A heap has been entered and may collect. The arguments are live values, as many as the entry takes. The traces
     /// that run keep their descrs' promises: they touch only fields that exist, and their constants are old and alive.
+    /// A trace that another calls writes no slot of the value stack below those by which that one has last grown it.
     unsafe fn run(&self, entry: EntryId, arguments: &[u64]) -> Outcome;
 
     /// Swaps the values of the last gap reached into `values`. At a `guard_not_forced`, also returns the token.
     fn take_values(&self, values: &mut Vec<u64>) -> Option<NonZeroU32>;
 
-    /// The innermost waiting activation, or else the next one out from `callee`, through every run in progress.
+    /// The innermost waiting activation, or else the next one out from `callee`, through every run on this stack.
     ///
     /// # Safety
     /// The caller may collect, and `callee` is still waiting.

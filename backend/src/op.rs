@@ -21,7 +21,7 @@ pub enum Form {
     Of(Type),
     /// An `Int` that is 0 or 1.
     Flag,
-    /// An `Int` that is the index of a type record.
+    /// A `Value` that is a type record.
     Record,
     /// An `Int` constant.
     Immediate,
@@ -61,7 +61,7 @@ operand! {
     bool, Form::Flag, |bits| bits != 0, |flag| flag.into();
     f64, Form::Of(Type::Float), |bits| f64::from_bits(bits), |x| x.to_bits();
     // SAFETY: the promise made to `evaluate`.
-    Record, Form::Record, |bits| unsafe { Record::from_raw(bits as u32) }, |record| record.index().into();
+    Record, Form::Record, |bits| unsafe { Record::from_bits(bits) }, |record| record.word().bits();
     // SAFETY: the promise made to `evaluate`.
     Value, Form::Of(Type::Value), |bits| unsafe { Value::from_bits(bits) }, |value| value.bits();
 }
@@ -265,6 +265,7 @@ operations! {
         AddCallsLeft "add_calls_left" (Immediate) -> Void [];
         /// Whether neither the value stack nor the native one is past its limit.
         StacksHaveRoom "stacks_have_room" () -> Flag [removable];
+        /// Whether the interpreter's poll has something to do.
         PollWanted "poll_wanted" () -> Flag [removable];
 
         Call "call" () -> Void [call, variadic];
@@ -327,7 +328,8 @@ impl Form {
     pub fn ty(self) -> Option<Type> {
         match self {
             Form::Of(ty) => Some(ty),
-            Form::Flag | Form::Record | Form::Immediate => Some(Type::Int),
+            Form::Flag | Form::Immediate => Some(Type::Int),
+            Form::Record => Some(Type::Value),
             Form::Call => Some(Type::Void),
             Form::Described => None,
         }

@@ -31,8 +31,24 @@ struct State {
     descrs: Rc<Descrs>,
     values: Vec<u64>,
     token: Option<NonZeroU32>,
-    /// Outermost first, each with the position of its call.
-    waiting: Vec<(*mut Activation<'static>, usize)>,
+}
+
+/// An activation in a call. The stack's `machine_state` points to the innermost.
+#[derive(Clone, Copy)]
+struct Pause {
+    activation: *mut Activation<'static>,
+    /// The position of the call.
+    call: usize,
+    outer: *const Pause,
+}
+
+impl Pause {
+    /// # Safety
+    /// It is still waiting.
+    unsafe fn of(waiting: Waiting) -> Pause {
+        // SAFETY: the caller's promise.
+        unsafe { *(waiting.place[0] as *const Pause) }
+    }
 }
 
 pub struct ReferenceCpu {
@@ -40,7 +56,7 @@ pub struct ReferenceCpu {
     state: RefCell<State>,
 }
 
-// SAFETY: its `Rc`s are shared only with one another, and it has pointers only while it is borrowed.
+// SAFETY: its `Rc`s are shared only with one another.
 unsafe impl Send for ReferenceCpu {}
 
 /// Where control goes when it leaves a trace without finishing.
@@ -151,30 +167,35 @@ impl Cpu for ReferenceCpu {
     }
 
     unsafe fn waiting(&self, callee: Option<Waiting>) -> Option<Waiting> {
-        let waiting = &self.state.borrow().waiting;
-        let depth = callee.map_or(waiting.len(), |callee| callee.place[0]).checked_sub(1)?;
-        // SAFETY: it is in the list only while it waits.
-        let (&Activation { id, code, is_outermost, token, .. }, call) =
-            (unsafe { &*waiting[depth].0 }, waiting[depth].1);
-        let guard = code.trace.forcing_guard(call, &code.descrs);
+        // SAFETY: the caller's promise. A pause is linked only while its activation waits.
+        let (pause, &Activation { id, code, is_outermost, token, .. }) = unsafe {
+            let innermost = thread().stack.machine_state.get().cast_const().cast();
+            let pause = callee.map_or(innermost, |callee| Pause::of(callee).outer).as_ref()?;
+            (pause, &*pause.activation)
+        };
+        let guard = code.trace.forcing_guard(pause.call, &code.descrs);
         let number = |position| code.guards.partition_point(|&earlier| earlier < position) as u32;
         let exit = guard.map(|position| ExitId { code: id, guard: number(position) });
-        Some(Waiting { code: id, is_outermost, guard: exit, token, place: [depth, guard.unwrap_or(usize::MAX)] })
+        Some(Waiting {
+            code: id,
+            is_outermost,
+            guard: exit,
+            token,
+            place: [std::ptr::from_ref(pause) as usize, guard.unwrap_or(usize::MAX)],
+        })
     }
 
     unsafe fn peek(&self, waiting: Waiting, index: usize) -> u64 {
-        let (activation, call) = self.state.borrow().waiting[waiting.place[0]];
         // SAFETY: the caller's promise.
-        let activation = unsafe { &*activation };
+        let (activation, call) = unsafe { (&*Pause::of(waiting).activation, Pause::of(waiting).call) };
         let trace = &activation.code.trace;
         let value = trace.list(trace.insts[waiting.place[1]])[index];
         if value.is_constant() || value.index() < call { activation.get(value) } else { 0 }
     }
 
     unsafe fn force(&self, waiting: Waiting, token: NonZeroU32) {
-        let (activation, _) = self.state.borrow().waiting[waiting.place[0]];
         // SAFETY: the caller's promise.
-        unsafe { (*activation).token = Some(token) }
+        unsafe { (*Pause::of(waiting).activation).token = Some(token) }
     }
 }
 
@@ -221,11 +242,12 @@ impl Activation<'_> {
     /// Runs something that may collect, from the instruction at `index`.
     fn waiting_for<R>(&mut self, index: usize, action: impl FnOnce() -> R) -> R {
         self.token = None;
-        let (cpu, this) = (self.cpu, std::ptr::from_mut(self));
-        cpu.state.borrow_mut().waiting.push((this.cast(), index));
+        let (innermost, this) = (&thread().stack.machine_state, std::ptr::from_mut(self));
+        let pause = Pause { activation: this.cast(), call: index, outer: innermost.get().cast() };
+        innermost.set((&raw const pause).cast_mut().cast());
         // SAFETY: only the pointer is used meanwhile.
         let result = unsafe { with_roots(this, action) };
-        cpu.state.borrow_mut().waiting.pop();
+        innermost.set(pause.outer.cast_mut().cast());
         result
     }
 
@@ -275,7 +297,7 @@ impl Activation<'_> {
     unsafe fn execute(&mut self, index: usize, [a, b, c]: [u64; 3]) -> u64 {
         let inst = self.code.trace.insts[index];
         let (thread, descrs, cpu) = (thread(), &*self.code.descrs, self.cpu);
-        let slot = thread.stack_top.get().wrapping_offset(a as isize);
+        let slot = thread.stack.top.get().wrapping_offset(a as isize);
         // SAFETY: the caller's promise. Whatever may collect runs with this activation rooted.
         unsafe {
             match inst.op {
@@ -295,12 +317,12 @@ impl Activation<'_> {
                 }
                 Op::StackLoad => return slot.read().bits(),
                 Op::StackStore => slot.write(Value::from_bits(b)),
-                Op::StackGrow => thread.stack_top.set(slot),
+                Op::StackGrow => thread.stack.top.set(slot),
                 Op::StackAddress => return slot as u64,
-                Op::CallsLeft => return thread.calls_left.get() as u64,
-                Op::AddCallsLeft => thread.calls_left.set(thread.calls_left.get() + a as i64),
-                Op::StacksHaveRoom => return thread.stacks_have_room().into(),
-                Op::PollWanted => return (thread.poll.get() & raw::thread::COLLECTION_WANTED != 0).into(),
+                Op::CallsLeft => return thread.stack.calls_left.get() as u64,
+                Op::AddCallsLeft => thread.stack.calls_left.set(thread.stack.calls_left.get() + a as i64),
+                Op::StacksHaveRoom => return thread.stack.has_room().into(),
+                Op::PollWanted => return thread.has_request(!raw::thread::STRESS).into(),
                 Op::CallIf if a == 0 => {}
                 Op::Call | Op::CallIndirect | Op::CallIf => {
                     let descr = &descrs[inst.call()];

@@ -2,6 +2,7 @@
 //! descrs, results follow their call, and the loop's body uses only what its label carries.
 
 use crate::{Descrs, Effects, FieldDescr, Form, Inst, MAX_ARGUMENTS, Op, Ref, Storage, Trace, Type};
+use sidewinder_gc::raw::header;
 use std::fmt;
 
 /// The largest object that `new` can make.
@@ -176,11 +177,13 @@ impl Verifier<'_> {
 fn check_field(op: Op, descr: &FieldDescr) -> Result<(), &'static str> {
     require((1..1 << 24).contains(&descr.stride), "its descr's stride must be from 1 byte to 16 MB")?;
     require(descr.offset.unsigned_abs() < 1 << 30, "its descr's offset is too large")?;
-    if descr.storage != Storage::Value {
+    if descr.storage == Storage::Record {
+        let is_header = matches!(op, Op::Load | Op::Store) && descr.offset == header::RECORD_OFFSET;
+        return require(is_header, "its descr puts a record where no header has one");
+    } else if descr.storage != Storage::Value {
         return Ok(());
     }
     require(!matches!(op, Op::RawLoad | Op::RawStore), "raw memory cannot hold a value")?;
-    let is_aligned =
-        (descr.offset - sidewinder_gc::raw::header::FLAGS_OFFSET) % 8 == 0 && descr.stride.is_multiple_of(8);
+    let is_aligned = (descr.offset - header::FLAGS_OFFSET) % 8 == 0 && descr.stride.is_multiple_of(8);
     require(is_aligned, "its descr puts a value where no word of an object lies")
 }

@@ -6,7 +6,8 @@
 use crate::header::{self, Header};
 use crate::layout::Layout;
 use crate::value::tags;
-use crate::{Record, Value, heap};
+use crate::{Record, Value, allocate, barrier};
+use std::hash::BuildHasher;
 use std::ptr::NonNull;
 
 /// A type that can be a field or an item.
@@ -99,6 +100,11 @@ impl Reference {
     }
 
     #[inline(always)]
+    pub(crate) fn object(self) -> Object {
+        Object(self)
+    }
+
+    #[inline(always)]
     pub(crate) fn start(self) -> *mut u8 {
         self.pointer(header::FLAGS_OFFSET)
     }
@@ -139,7 +145,8 @@ impl Reference {
     /// A store without a barrier.
     ///
     /// # Safety
-    /// A `T` belongs at `offset`. If it is a value, there has been no collection since the object was allocated.
+    /// A `T` belongs at `offset`. If it is a value, there has been no collection since the object was allocated, and
+    /// for an item, [`Reference::barrier`] follows.
     #[inline(always)]
     pub unsafe fn initialize<T: Copy>(self, offset: i32, content: T) {
         // SAFETY: the caller's promise.
@@ -152,25 +159,57 @@ impl Reference {
     pub unsafe fn write<T: Stored>(self, place: *mut T, content: T) {
         // SAFETY: the caller's promise.
         unsafe { place.write(content) };
-        if T::VALUE_WORDS != 0 && self.has_flag(header::NEEDS_BARRIER) {
+        if T::VALUE_WORDS == 1 {
             // SAFETY: `VALUE_WORDS` promises that the first word is a value.
-            if T::VALUE_WORDS != 1 || unsafe { place.cast::<Value>().read() }.object().is_some() {
-                heap::remember(self);
+            if self.has_flag(header::NEEDS_BARRIER) && unsafe { place.cast::<Value>().read() }.is_traced() {
+                barrier::remember(self, place as usize);
             }
+        } else {
+            self.barrier(place, 1);
         }
     }
 
-    /// Call after storing any number of values.
+    /// Call after storing `count` things from `first` on.
     #[inline(always)]
-    pub fn barrier(self) {
+    pub fn barrier<T: Stored>(self, first: *mut T, count: usize) {
+        if T::VALUE_WORDS != 0 && self.has_flag(header::NEEDS_BARRIER) && count != 0 {
+            barrier::remember_run(self, first as usize..first.wrapping_add(count) as usize);
+        }
+    }
+
+    /// Copies `size` bytes, which hold values, from another object or from this one.
+    ///
+    /// # Safety
+    /// `to` is inside this object and `from` inside `source`, at items of one type that fill so many bytes.
+    #[inline(always)]
+    pub unsafe fn copy_values(self, to: *mut u8, source: Reference, from: *const u8, size: usize) {
+        // SAFETY: the caller's promise.
+        unsafe { to.copy_from(from, size) };
+        if self.has_flag(header::NEEDS_BARRIER) && size != 0 {
+            barrier::remember_copy((self, to as usize), (source, from as usize), size);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn record(self) -> Record {
+        Record::from_header(self.header())
+    }
+
+    /// # Safety
+    /// The object's own record is interchangeable with `record`.
+    #[inline(always)]
+    pub unsafe fn set_record(self, record: Record) {
+        // SAFETY: the size and pointer map stay the same.
+        unsafe { self.initialize(header::RECORD_OFFSET, record.bits()) };
         if self.has_flag(header::NEEDS_BARRIER) {
-            heap::remember(self);
+            barrier::remember(self, self.start() as usize);
         }
     }
 
     #[inline(always)]
     pub(crate) fn layout(self) -> &'static Layout {
-        Record::from_index(self.header().record).layout()
+        // SAFETY: the module's invariant.
+        unsafe { self.record().layout_unchecked() }
     }
 
     /// The number of items.
@@ -242,7 +281,7 @@ impl Object {
 
     #[inline(always)]
     pub fn record(self) -> Record {
-        Record::from_index(self.0.header().record)
+        self.0.record()
     }
 
     /// # Panics
@@ -250,8 +289,8 @@ impl Object {
     #[inline(always)]
     pub fn set_record(self, record: Record) {
         assert!(self.record().is_interchangeable_with(record), "incompatible records");
-        // SAFETY: the size and pointer map stay the same.
-        unsafe { self.0.initialize(header::RECORD_OFFSET, record.index()) }
+        // SAFETY: checked above.
+        unsafe { self.0.set_record(record) }
     }
 
     /// One of the values that the object's record adds to its layout.
@@ -269,7 +308,17 @@ impl Object {
 
     /// A number that stays the same as the object moves, and that no other live object has.
     pub fn identity(self) -> u64 {
-        heap::identity(self.0)
+        allocate::identity(self.0)
+    }
+
+    /// The [identity](Object::identity), with its bits mixed for use in a hash table.
+    pub fn identity_hash(self) -> u64 {
+        rustc_hash::FxBuildHasher.hash_one(self.identity())
+    }
+
+    /// In bytes, without what a Rust payload owns.
+    pub fn size(self) -> usize {
+        self.0.size(self.layout())
     }
 
     #[inline(always)]

@@ -73,29 +73,32 @@ impl<'a, T: Stored> Items<'a, T> {
     /// The two may overlap, and must be equally long.
     #[inline(always)]
     pub fn copy_from(self, source: Items<T>) {
+        assert!(source.length == self.length, "copying between runs of different lengths");
         // SAFETY: a view is valid for its length.
-        unsafe { self.copy_from_raw(source.first, source.length) }
+        unsafe {
+            if T::VALUE_WORDS == 0 {
+                return self.first.copy_from(source.first, self.length);
+            }
+            self.owner.copy_values(self.first.cast(), source.owner, source.first.cast(), self.length * size_of::<T>())
+        }
     }
 
     #[inline(always)]
     pub fn copy_from_slice(self, source: &[T]) {
-        // SAFETY: a slice is valid for its length.
-        unsafe { self.copy_from_raw(source.as_ptr(), source.len()) }
-    }
-
-    #[inline(always)]
-    unsafe fn copy_from_raw(self, source: *const T, length: usize) {
-        assert!(length == self.length, "copying between runs of different lengths");
-        // SAFETY: the caller's promise, and the check above.
-        unsafe { self.first.copy_from(source, length) };
-        if T::VALUE_WORDS != 0 {
-            self.owner.barrier();
-        }
+        assert!(source.len() == self.length, "copying between runs of different lengths");
+        // SAFETY: a view is valid for its length, and no slice of mutable items is ever lent.
+        unsafe { self.first.copy_from_nonoverlapping(source.as_ptr(), self.length) };
+        self.owner.barrier(self.first, self.length);
     }
 
     #[inline]
     pub fn fill(self, item: T) {
-        (0..self.length).for_each(|index| self.set(index, item));
+        // SAFETY: a view is valid for its length.
+        (0..self.length).for_each(|index| unsafe { self.first.add(index).write(item) });
+        // SAFETY: `VALUE_WORDS` promises that the first word is a value.
+        if T::VALUE_WORDS != 1 || unsafe { (&raw const item).cast::<Value>().read() }.is_traced() {
+            self.owner.barrier(self.first, self.length);
+        }
     }
 
     /// Only for plain data, since a store through a cell has no barrier.

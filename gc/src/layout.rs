@@ -3,7 +3,6 @@
 //! An id is a hash of the layout's name, so that a downcast compares with an immediate and nobody numbers types by
 //! hand. The linker gathers every layout, and a new heap refuses to start if two collide.
 
-use crate::handle::Reference;
 use std::marker::PhantomData;
 
 #[linkme::distributed_slice]
@@ -24,8 +23,19 @@ pub struct Layout {
     pub item_value_words: u64,
     /// Instances never move.
     pub born_old: bool,
-    /// Runs when an instance is freed. Only for those born old, since the nursery's dead are never visited.
-    pub destructor: Option<unsafe fn(Reference)>,
+    pub tracing: Tracing,
+}
+
+/// What the marker does with an object.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Tracing {
+    Strong,
+    /// It empties the items.
+    Cache,
+    /// The object is a [`Weak`](crate::Weak).
+    Weak,
+    /// The object is a [`Traced`](crate::Traced).
+    Custom,
 }
 
 impl Layout {

@@ -1,4 +1,4 @@
-//! A moving, generational collector for interpreters, with automatic and precise rooting.
+//! A moving, generational, incremental collector for interpreters, with automatic and precise rooting.
 //!
 //! Invariant: only a call that passes `cx` may collect. [`macro@collects`] roots what is live across each such call,
 //! and all other code, allocation included, is plain Rust with nothing to root.
@@ -27,46 +27,66 @@
 
 extern crate self as sidewinder_gc;
 
+mod allocate;
+mod barrier;
 mod collect;
 mod cx;
+mod draft;
+mod finalize;
 mod handle;
 mod header;
 mod heap;
+mod introspect;
 mod items;
 mod layout;
+mod limit;
 mod native;
 mod nursery;
-mod old_space;
+mod old;
+mod persistent;
+mod places;
 mod record;
 mod root;
-mod shadow_stack;
+mod stacks;
 mod thread;
 mod value;
+mod weak;
 
-pub use collect::Visitor;
-pub use cx::Entry;
+pub use allocate::unmoving;
+pub use collect::{RootKind, Visitor};
+pub use cx::{Entry, poll_is_due};
+pub use draft::Draft;
+pub use finalize::{Finalizer, set_error_reporter};
 pub use handle::{Handle, Object, Stored, Zeroable};
-pub use heap::{Config, Heap, Statistics, globals, set_globals, statistics};
+pub use heap::{Config, Heap, globals, set_globals};
+pub use introspect::{DUMP_VERSION, Namer, Pauses, Statistics, TypeCount, pauses, statistics};
 pub use items::{Array, Items};
-pub use native::Native;
-pub use record::Record;
+pub use limit::{OutOfMemory, check_limit, max_size, set_max_size};
+pub use native::{Native, Traced};
+pub use persistent::{ExternalMemory, Persistent, Pinned};
+pub use record::{Description, Hooks, Record};
 pub use root::{Plain, Root, RootedInPlace, Scan};
 pub use sidewinder_gc_macros::{Root, collects, object};
+pub use stacks::{Coroutine, NotResumable, Resumed};
 pub use value::Value;
+pub use weak::{Weak, WeakTable};
 
 /// What the macros and a JIT need: the heap's representation, without its safety. An interpreter never names these.
 #[doc(hidden)]
 pub mod raw {
+    pub use crate::allocate::{Request, allocate, allocate_polling, is_inline};
+    pub use crate::barrier::{CARD_SIZE, remember};
+    pub use crate::collect::{promote_all, verify};
     pub use crate::cx::Cx;
     pub use crate::handle::Reference;
     pub use crate::header::Header;
-    pub use crate::heap::{allocate, allocate_polling, is_young, promote_all, remember};
-    pub use crate::layout::{Field, ItemField, LAYOUTS, Layout};
+    pub use crate::heap::{Host, host, is_young};
+    pub use crate::layout::{Field, ItemField, LAYOUTS, Layout, Tracing};
     pub use crate::record::table as record_table;
     pub use crate::root::{InPlace, Probe, ProbeFallback, require_rooted_in_place};
-    pub use crate::shadow_stack::{Roots, with_roots};
+    pub use crate::stacks::{Checkpoint, Roots, Stack, for_each_stack, with_roots};
     pub use crate::thread::{Thread, thread};
-    pub use crate::value::tags;
+    pub use crate::value::{is_traced, tags};
     pub use linkme;
 
     pub mod header {

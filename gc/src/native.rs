@@ -1,9 +1,13 @@
-//! Rust data owned by the heap. Invariant: the data is `Send + 'static`, so it holds no handle and needs no scanning.
+//! Rust data owned by the heap. Invariant: it is dropped once, during the collection that finds it dead or when the heap
+//! is, and its `Drop` cannot reach the heap.
 
+use crate::allocate::{Request, allocate};
+use crate::collect::Visitor;
 use crate::handle::{Reference, Stored};
 use crate::header::{self, Header};
-use crate::layout::{LAYOUTS, Layout};
-use crate::{Handle, Plain, heap};
+use crate::layout::{LAYOUTS, Layout, Tracing};
+use crate::{Handle, Plain, Scan, heap};
+use std::cell::RefCell;
 use std::marker::PhantomData;
 
 #[derive(Clone, Copy)]
@@ -11,53 +15,109 @@ use std::marker::PhantomData;
 struct Fields {
     data: *mut (),
     drop: unsafe fn(*mut ()),
+    scan: unsafe fn(*mut (), &mut Visitor),
 }
 
 const FIELDS: i32 = header::from_reference(size_of::<Header>());
 
-const LAYOUT: Layout = Layout {
-    name: "Native",
-    // The macro never gives out this id.
-    id: 1,
-    fixed_size: size_of::<Header>() + size_of::<Fields>(),
-    value_words: 0,
-    item_size: 0,
-    item_value_words: 0,
-    born_old: true,
-    destructor: Some(|object| {
-        // SAFETY: `new` wrote a box and the function that drops it, and an object is destroyed once.
-        unsafe {
-            let Fields { data, drop } = object.read(FIELDS);
-            drop(data);
-        }
-    }),
-};
+/// The macro never gives out these ids.
+const fn layout(name: &'static str, id: u16, tracing: Tracing) -> Layout {
+    let fixed_size = size_of::<Header>() + size_of::<Fields>();
+    Layout { name, id, fixed_size, value_words: 0, item_size: 0, item_value_words: 0, born_old: true, tracing }
+}
 
 #[linkme::distributed_slice(LAYOUTS)]
-static REGISTERED: &Layout = &LAYOUT;
+static NATIVE: &Layout = <Native<()>>::LAYOUT;
+#[linkme::distributed_slice(LAYOUTS)]
+static TRACED: &Layout = <Traced<()>>::LAYOUT;
 
-/// A handle to a `T`, which is dropped during the collection that finds it dead. Its `Drop` must not use the heap.
-#[repr(transparent)]
-pub struct Native<T>(Reference, PhantomData<T>);
+pub(crate) fn has_payload(layout: &Layout) -> bool {
+    [NATIVE.id, TRACED.id].contains(&layout.id)
+}
 
-impl<T> Clone for Native<T> {
-    fn clone(&self) -> Self {
-        *self
+fn own<T>(layout: &'static Layout, data: T, scan: unsafe fn(*mut (), &mut Visitor)) -> Reference {
+    let request = Request { header: Header::of_layout(layout.id), length: 0, zeroed: false, is_fallible: false };
+    // SAFETY: it is called with the pointer that it is stored beside.
+    let drop = |data: *mut ()| drop(unsafe { Box::from_raw(data.cast::<T>()) });
+    // SAFETY: the header is that of the layout, and the fields are written at once.
+    unsafe {
+        let object = allocate(layout, request).expect("out of memory");
+        object.initialize(FIELDS, Fields { data: Box::into_raw(Box::new(data)).cast(), drop, scan });
+        heap::with(|spaces| spaces.natives.push(object));
+        object
     }
 }
 
-impl<T> Copy for Native<T> {}
+/// # Safety
+/// The object has a payload, which will never be used again.
+pub(crate) unsafe fn destroy(object: Reference) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let Fields { data, drop, .. } = object.read(FIELDS);
+        drop(data);
+    }
+}
+
+/// Of a [`Traced`].
+pub(crate) fn scan(object: Reference, visitor: &mut Visitor) {
+    assert!(object.header().layout == TRACED.id, "it has no payload to scan");
+    // SAFETY: checked above.
+    unsafe {
+        let Fields { data, scan, .. } = object.read(FIELDS);
+        scan(data, visitor);
+    }
+}
+
+macro_rules! handle {
+    ($(#[$doc:meta])* $Name:ident<T: $Bound:ident>, $id:literal, $tracing:ident) => {
+        $(#[$doc])*
+        #[repr(transparent)]
+        pub struct $Name<T>(Reference, PhantomData<*mut T>);
+
+        impl<T> Clone for $Name<T> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<T> Copy for $Name<T> {}
+
+        // SAFETY: it is a transparent reference.
+        unsafe impl<T: $Bound + 'static> Stored for $Name<T> {
+            const VALUE_WORDS: u64 = 1;
+        }
+
+        // SAFETY: it is a transparent reference to an object that `new` made.
+        unsafe impl<T: $Bound + 'static> Handle for $Name<T> {
+            const LAYOUT: &'static Layout = &layout(stringify!($Name), $id, Tracing::$tracing);
+
+            fn reference(self) -> Reference {
+                self.0
+            }
+
+            unsafe fn from_reference(reference: Reference) -> Self {
+                $Name(reference, PhantomData)
+            }
+        }
+
+        crate::root_as_value!($Name<T>, T: $Bound + 'static);
+    };
+}
+
+handle! {
+    /// A handle to a `T`, which holds no handle. Its `Drop` is a light destructor, which must not use the heap.
+    Native<T: Plain>, 1, Strong
+}
+
+handle! {
+    /// Like [`Native`], for a `T` that holds handles, and shows them to the collector itself. Each change has all of it
+    /// scanned again, in one step.
+    Traced<T: Scan>, 2, Custom
+}
 
 impl<T: Plain> Native<T> {
     pub fn new(data: T) -> Native<T> {
-        // SAFETY: it is called with the pointer that it is stored beside.
-        let drop = |data: *mut ()| drop(unsafe { Box::from_raw(data.cast::<T>()) });
-        // SAFETY: the header is that of the layout, and both fields are written at once.
-        unsafe {
-            let object = heap::allocate(&LAYOUT, Header::of_layout(LAYOUT.id), 0, false).expect("out of memory");
-            object.initialize(FIELDS, Fields { data: Box::into_raw(Box::new(data)).cast(), drop });
-            Native(object, PhantomData)
-        }
+        Native(own(Self::LAYOUT, data, |_, _| {}), PhantomData)
     }
 
     /// The borrow is of the handle, so it ends before anything can collect. For mutation, store a `RefCell`.
@@ -68,22 +128,29 @@ impl<T: Plain> Native<T> {
     }
 }
 
-// SAFETY: it is a transparent reference.
-unsafe impl<T: Plain> Stored for Native<T> {
-    const VALUE_WORDS: u64 = 1;
-}
-
-// SAFETY: it is a transparent reference to an object that `new` made.
-unsafe impl<T: Plain> Handle for Native<T> {
-    const LAYOUT: &'static Layout = &LAYOUT;
-
-    fn reference(self) -> Reference {
-        self.0
+impl<T: Scan + 'static> Traced<T> {
+    pub fn new(data: T) -> Traced<T> {
+        // SAFETY: it is called with the pointer that it is stored beside.
+        let scan =
+            |data: *mut (), visitor: &mut Visitor| unsafe { &*data.cast::<RefCell<T>>() }.borrow_mut().scan(visitor);
+        Traced(own(Self::LAYOUT, RefCell::new(data), scan), PhantomData)
     }
 
-    unsafe fn from_reference(reference: Reference) -> Self {
-        Native(reference, PhantomData)
+    fn cell(&self) -> &RefCell<T> {
+        // SAFETY: `new` stored one, which lives as long as the object.
+        unsafe { &*self.0.read::<Fields>(FIELDS).data.cast() }
+    }
+
+    /// # Panics
+    /// Inside [`Traced::with_mut`] of the same object.
+    pub fn with<R>(self, action: impl FnOnce(&T) -> R) -> R {
+        action(&self.cell().borrow())
+    }
+
+    /// # Panics
+    /// Inside this or [`Traced::with`], of the same object.
+    pub fn with_mut<R>(self, action: impl FnOnce(&mut T) -> R) -> R {
+        self.0.barrier(self.0.start().cast::<crate::Value>(), 1);
+        action(&mut self.cell().borrow_mut())
     }
 }
-
-crate::root_as_value!(Native<T>, T: Plain);

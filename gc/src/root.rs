@@ -8,7 +8,8 @@ use std::marker::PhantomData;
 /// Shows the collector the values inside. Derive it with `#[derive(Root)]`.
 ///
 /// # Safety
-/// `scan` visits every reference that `self` holds, and neither allocates nor reads an object.
+/// `scan` visits every reference and record that `self` holds, and neither allocates nor reads an object. Dropping
+/// `self` uses none of them, since in a [`Traced`](crate::Traced) they may be gone by then.
 pub unsafe trait Scan {
     fn scan(&mut self, visitor: &mut Visitor);
 }

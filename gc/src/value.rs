@@ -5,10 +5,11 @@
 //! | `..1` | a 63-bit int |
 //! | `.10` | a float whose exponent is tiny, moderate or huge: zero, 2^-127 to 2^129, infinity and NaN all fit |
 //! | `100` | a reference, which is its object's address plus four |
-//! | `000` | an immediate: null, or a constant that the guest defines |
+//! | `000` | an immediate: null, a constant that the guest defines, or inside the toolkit, a [`Record`](crate::Record) |
 //!
 //! References carry the tag, and not immediates, so that zeroed memory is null and one test tells a reference.
 
+use crate::record::table;
 use crate::{Object, object};
 use std::fmt;
 use std::marker::PhantomData;
@@ -45,7 +46,11 @@ impl Value {
     pub const MIN_INT: i64 = i64::MIN >> 1;
 
     /// A constant that needs no object, such as a guest's `true`. Number 0 is [`Value::NULL`].
+    ///
+    /// # Panics
+    /// From 2^27 on, which are the collector's own.
     pub const fn immediate(number: u32) -> Value {
+        assert!(number < table::FIRST_WORD >> 3, "an immediate's number is below 2^27");
         Value((number as u64) << 3, PhantomData)
     }
 
@@ -121,6 +126,11 @@ impl Value {
         (self.0 & tags::REFERENCE_MASK == tags::REFERENCE).then(|| unsafe { Object::from_bits(self.0) })
     }
 
+    #[inline(always)]
+    pub(crate) fn is_traced(self) -> bool {
+        is_traced(self.0)
+    }
+
     /// Identity. Floats go by their bits, boxed or not, since compiled code boxes them when it pleases.
     #[inline(always)]
     pub fn is(self, other: Value) -> bool {
@@ -129,6 +139,12 @@ impl Value {
                 .zip(FloatBox::of(other))
                 .is_some_and(|(a, b)| a.number().to_bits() == b.number().to_bits())
     }
+}
+
+/// Whether a value with these bits is something that can be freed: a reference, or a record that was made at run time.
+#[inline(always)]
+pub fn is_traced(bits: u64) -> bool {
+    bits & tags::REFERENCE_MASK == tags::REFERENCE || table::is_dynamic(bits)
 }
 
 #[cold]

@@ -23,6 +23,7 @@ impl Jit {
         if !tree.is_valid.get() {
             return Err(Abort::Invalidated);
         }
+        let records = recorder.optimizer.dynamic_records();
         let Optimized { trace, exits, notes, header } = optimize::sweep(&mut recorder.optimizer);
         let cpu = self.cpu().expect("there is an anchor");
         let code = cpu.compile(&trace, &self.descrs.borrow(), origin.gap()).map_err(|error| {
@@ -49,8 +50,16 @@ impl Jit {
         let exits =
             exits.into_iter().map(|data| Exit { data, failures: 0.into(), patience: Default::default() }).collect();
         let (levels, links) = (recorder.take_levels(), std::mem::take(&mut recorder.links));
-        let compiled =
-            Compiled { tree, retries, escapes_known: self.escapes_known.get(), levels, exits, constants, links };
+        let compiled = Compiled {
+            tree,
+            retries,
+            escapes_known: self.escapes_known.get(),
+            levels,
+            exits,
+            constants,
+            records,
+            links,
+        };
         self.traces.borrow_mut().insert(code.0, Rc::new(compiled));
         Ok(())
     }

@@ -4,7 +4,7 @@
 //! the collector and the register allocator can go by the kind, and equal values have equal words.
 
 use sidewinder_backend::{Op, Storage, Type};
-use sidewinder_gc::{Native, Object, Plain, Record, Value};
+use sidewinder_gc::{Coroutine, Native, Object, OutOfMemory, Plain, Record, Scan, Traced, Value, Weak, WeakTable};
 use std::ops::Deref;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -165,18 +165,27 @@ data_as_word!([] bool, Int, Storage::U8, 0, |word| word != 0, |flag| flag.into()
 impl Integer for bool {}
 data_as_word!([] f32, Float, Storage::F32, 0, |word| f64::from_bits(word) as f32, |x| f64::from(x).to_bits());
 data_as_word!([] f64, Float, Storage::F64, 0, |word| f64::from_bits(word), |x| x.to_bits());
-data_as_word!(
-    [] Record,
-    Int,
-    Storage::U32,
-    0,
-    // SAFETY: the promise made to `load`.
-    |word| unsafe { Record::from_raw(word as u32) },
-    |record| record.index().into()
-);
+data_as_value!(Record);
 data_as_value!(Value);
 data_as_value!(Object);
 data_as_value!(Native<T>, T: Plain);
+data_as_value!(Traced<T>, T: Scan + 'static);
+data_as_value!(Weak);
+data_as_value!(WeakTable);
+data_as_value!(Coroutine);
+
+// SAFETY: it has no words.
+unsafe impl Data for OutOfMemory {
+    const WORDS: usize = 0;
+    fn kinds(_: &mut Vec<Kind>) {}
+    fn dummy() -> Self {
+        OutOfMemory
+    }
+    unsafe fn load(_: &[u64]) -> Self {
+        OutOfMemory
+    }
+    fn store(self, _: &mut [u64]) {}
+}
 
 /// A `&'static T` that traced code can hold, and objects can store. `==` compares addresses.
 #[repr(transparent)]

@@ -3,15 +3,15 @@
 use crate::hints::intrinsics;
 use crate::jit::jit;
 use crate::stage;
-use sidewinder_gc::raw::thread;
+use sidewinder_gc::raw::{for_each_stack, thread};
 
 intrinsics! {
     /// Whether the guest may go one call deeper. Portals and [`one_call_deeper`] use up [`set_call_limit`], alike in
     /// every mode. It is also false when a stack is nearly full.
-    pub fn can_call[]() -> bool { thread().calls_left.get() > 0 && stacks_have_room() } staged { stage::twins::can_call() }
+    pub fn can_call[]() -> bool { thread().stack.calls_left.get() > 0 && stacks_have_room() } staged { stage::twins::can_call() }
 
     /// For recursion that does not count as a guest call. How deep it gets depends on the mode.
-    pub fn stacks_have_room[]() -> bool { thread().stacks_have_room() } staged { stage::twins::stacks_have_room() }
+    pub fn stacks_have_room[]() -> bool { thread().stack.has_room() } staged { stage::twins::stacks_have_room() }
 }
 
 /// How many calls may be active at once.
@@ -25,12 +25,13 @@ pub fn call_limit() -> i64 {
 pub fn set_call_limit(limit: i64) {
     let effective = |limit: i64| limit.clamp(0, crate::Options::MAX_CALL_DEPTH);
     let change = effective(limit) - effective(jit().call_limit.replace(limit));
-    add_calls_left(change);
+    // SAFETY: it only counts.
+    unsafe { for_each_stack(|| add_calls_left(change)) };
 }
 
-/// How many calls are active.
+/// How many calls are active. A coroutine starts with those of whoever first resumes it.
 pub fn call_depth() -> i64 {
-    call_limit().clamp(0, crate::Options::MAX_CALL_DEPTH) - thread().calls_left.get()
+    call_limit().clamp(0, crate::Options::MAX_CALL_DEPTH) - thread().stack.calls_left.get()
 }
 
 /// Counts as a call until it is dropped. For recursion that passes no portal, such as printing nested lists.
@@ -55,5 +56,5 @@ impl Drop for Deeper {
 
 #[inline(always)]
 pub(crate) fn add_calls_left(change: i64) {
-    thread().calls_left.set(thread().calls_left.get() + change);
+    thread().stack.calls_left.set(thread().stack.calls_left.get() + change);
 }

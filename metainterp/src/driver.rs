@@ -155,7 +155,7 @@ pub(crate) unsafe fn complete(gap: Gap) -> Finished {
     // SAFETY: the caller's promise. The frame will start at the top of the stack, or ends there if the caller pushed
     // it.
     let (cx, frame) = unsafe {
-        (Cx::assume(), Frame::at(thread().stack_top.get().wrapping_sub(anchor.real_slots()), anchor.frame_length))
+        (Cx::assume(), Frame::at(thread().stack.top.get().wrapping_sub(anchor.real_slots()), anchor.frame_length))
     };
     let position = anchor.position;
     let finished = with_call(frame, position.code, position.pc, || position.finish(cx, frame, jit().cross(cx, gap)));

@@ -1,4 +1,4 @@
-//! A heap with its JIT. Invariant: nothing is process-wide, so any number of engines can run at once, one to a thread.
+//! A heap with its JIT. Invariant: nothing is process-wide, so any number of engines can run at once.
 
 use crate::jit::Jit;
 use sidewinder_gc::raw::thread;
@@ -71,30 +71,37 @@ impl Options {
     pub const MAX_CALL_DEPTH: i64 = 1 << 21;
 }
 
+/// Its clones are the same engine, so that several threads can enter it. They share its traces.
+#[derive(Clone)]
 pub struct Engine {
     heap: Heap,
-    jit: Box<Jit>,
 }
 
 impl Engine {
     /// Fails if the system refuses the address space.
     pub fn new(options: Options) -> io::Result<Engine> {
-        Ok(Engine { heap: Heap::new(options.heap.clone())?, jit: Box::new(Jit::new(options)) })
+        Ok(Engine { heap: Heap::with_host(options.heap.clone(), Some(Box::new(Jit::new(options))))? })
+    }
+
+    /// The one that this thread has entered.
+    pub fn current() -> Engine {
+        assert!(Jit::is_active(), "no engine has been entered on this thread");
+        Engine { heap: Heap::current() }
     }
 
     /// Runs a function that takes `cx`, on a large stack. See [`Heap::enter`]. Fails if the system refuses the stack.
-    pub fn enter<A: Send, R: Send>(&mut self, entry: Entry<A, R>, argument: A) -> io::Result<R> {
-        let Engine { heap, jit } = self;
+    pub fn enter<A: Send, R: Send>(&self, entry: Entry<A, R>, argument: A) -> io::Result<R> {
         let mut stack = memmap2::MmapOptions::new().len(NATIVE_STACK_SIZE).no_reserve_swap().stack().map_anon()?;
-        let (base, jit) = (stack.as_mut_ptr(), &mut **jit);
-        let outer_limit = thread().native_stack_limit.replace(base as usize + NATIVE_STACK_RESERVE);
-        let run = std::panic::AssertUnwindSafe(|| {
-            // SAFETY: the JIT roots its own references, and the entry the rest.
-            unsafe { heap.enter_unrooted(|cx| jit.activate(|| entry.call(cx, argument))) }
+        let (base, limit) = (stack.as_mut_ptr(), stack.as_ptr() as usize + NATIVE_STACK_RESERVE);
+        // SAFETY: the heap is an engine's. The JIT roots its own references, and the entry the rest.
+        let run = std::panic::AssertUnwindSafe(|| unsafe {
+            self.heap.enter_unrooted(|cx| {
+                thread().stack.native_limit.set(limit);
+                Jit::activate(|| entry.call(cx, argument))
+            })
         });
         // SAFETY: the mapping is aligned and outlives the call, and no panic leaves it.
         let outcome = unsafe { psm::on_stack(base, NATIVE_STACK_SIZE, || std::panic::catch_unwind(run)) };
-        thread().native_stack_limit.set(outer_limit);
-        Ok(outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }

@@ -34,7 +34,7 @@ impl Frame {
     /// Whether there is room for a frame of this length, with some to spare. Ask where it comes from input.
     #[inline(always)]
     pub fn fits(length: usize) -> bool {
-        (thread().stack_limit.get() as usize).saturating_sub(thread().stack_top.get() as usize) / size_of::<Value>()
+        (thread().stack.limit.get() as usize).saturating_sub(thread().stack.top.get() as usize) / size_of::<Value>()
             > length
     }
 
@@ -44,19 +44,19 @@ impl Frame {
     /// If the stack is full, which [`can_call`](crate::can_call) foresees.
     #[inline(always)]
     pub fn push(length: usize) -> Frame {
-        let first = thread().stack_top.get();
+        let first = thread().stack.top.get();
         assert!(
-            length < (thread().stack_end.get() as usize - first as usize) / size_of::<Value>(),
+            length < (thread().stack.end.get() as usize - first as usize) / size_of::<Value>(),
             "the value stack is full"
         );
-        thread().stack_top.set(first.wrapping_add(length + Frame::HIDDEN_SLOTS));
+        thread().stack.top.set(first.wrapping_add(length + Frame::HIDDEN_SLOTS));
         Frame { first, length }
     }
 
     /// Also pops any frames above it.
     #[inline(always)]
     pub fn pop(self) {
-        let (mut slot, top) = (self.first, thread().stack_top.get());
+        let (mut slot, top) = (self.first, thread().stack.top.get());
         assert!(slot <= top, "this frame was popped before");
         // Most frames are a few words, for which a call to `memset` costs more than the stores.
         while slot < top {
@@ -64,7 +64,7 @@ impl Frame {
             unsafe { slot.write_volatile(Value::NULL) };
             slot = slot.wrapping_add(1);
         }
-        thread().stack_top.set(self.first);
+        thread().stack.top.set(self.first);
     }
 
     #[inline(always)]
@@ -132,7 +132,7 @@ impl Frame {
     }
 
     pub(crate) fn whole_stack() -> Frame {
-        let (first, top) = (thread().stack_base.get(), thread().stack_top.get());
+        let (first, top) = (thread().stack.base.get(), thread().stack.top.get());
         Frame { first, length: (top as usize - first as usize) / size_of::<Value>() }
     }
 
@@ -145,15 +145,15 @@ impl Frame {
     /// Grows the last `old_length` slots of the stack to `length`, and returns them.
     #[inline]
     pub(crate) fn extend_stack(old_length: usize, length: usize) -> Frame {
-        let first = thread().stack_top.get().wrapping_sub(old_length);
-        assert!(first.wrapping_add(length) <= thread().stack_end.get(), "the value stack is full");
-        thread().stack_top.set(first.wrapping_add(length));
+        let first = thread().stack.top.get().wrapping_sub(old_length);
+        assert!(first.wrapping_add(length) <= thread().stack.end.get(), "the value stack is full");
+        thread().stack.top.set(first.wrapping_add(length));
         Frame { first, length }
     }
 
     #[inline(always)]
     pub(crate) fn is_topmost(self) -> bool {
-        self.first.wrapping_add(self.with_hidden_slots().length) == thread().stack_top.get()
+        self.first.wrapping_add(self.with_hidden_slots().length) == thread().stack.top.get()
     }
 }
 

@@ -4,7 +4,6 @@
 use crate::anchor::Anchor;
 use crate::driver::complete;
 use crate::engine::{Mode, Options};
-use crate::inspect;
 use crate::jitcode::JitCode;
 use crate::machine::Machine;
 use crate::pace::Pace;
@@ -15,8 +14,7 @@ use crate::stage::{self, HeaderFields};
 use crate::tree::{Compiled, Tree};
 use rustc_hash::FxHashMap;
 use sidewinder_backend::{Cpu, Descrs, EntryId, ReferenceCpu, X64Cpu, X64Options};
-use sidewinder_gc::raw::{thread, with_roots};
-use sidewinder_gc::{Scan, Value, Visitor};
+use sidewinder_gc::raw::{self, thread};
 use slab::Slab;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
@@ -70,7 +68,7 @@ pub(crate) fn threshold() -> u32 {
 /// The reference must not be kept outside the JIT's own state.
 #[inline]
 pub(crate) fn jit() -> &'static Jit {
-    // SAFETY: the pointer is set only while `activate` borrows the JIT.
+    // SAFETY: the pointer is set only while its heap is entered.
     unsafe { ACTIVE.get().as_ref() }.expect("no engine has been entered on this thread")
 }
 
@@ -98,22 +96,24 @@ impl Jit {
         }
     }
 
-    /// Makes this the thread's JIT while `action` runs. Its heap has been entered.
-    pub fn activate<R>(&mut self, action: impl FnOnce() -> R) -> R {
-        struct Active;
-        impl Drop for Active {
-            fn drop(&mut self) {
-                ACTIVE.set(std::ptr::null());
-                THRESHOLD.set(0);
-                inspect::forget_calls();
-            }
-        }
-        let (_active, mut roots) = (Active, Roots(self));
-        ACTIVE.set(roots.0);
-        roots.0.set_pace(roots.0.pace.get());
-        thread().calls_left.set(roots.0.call_limit.get().clamp(0, crate::Options::MAX_CALL_DEPTH));
-        // SAFETY: `roots` is a local that nothing else borrows.
-        unsafe { with_roots(&raw mut roots, action) }
+    /// Makes the JIT of the heap that this thread has entered the thread's own, while `action` runs.
+    ///
+    /// # Safety
+    /// That heap is an engine's.
+    pub unsafe fn activate<R>(action: impl FnOnce() -> R) -> R {
+        let outer = (ACTIVE.replace(raw::host().expect("an engine's heap has a JIT").cast()), THRESHOLD.get());
+        let _restore = scopeguard::guard(outer, |(active, threshold)| {
+            ACTIVE.set(active);
+            THRESHOLD.set(threshold);
+        });
+        jit().set_pace(jit().pace.get());
+        thread().stack.calls_left.set(jit().call_limit.get().clamp(0, crate::Options::MAX_CALL_DEPTH));
+        action()
+    }
+
+    /// Whether this thread is inside an engine, and not some other heap.
+    pub fn is_active() -> bool {
+        raw::host().is_some_and(|host| std::ptr::addr_eq(host, ACTIVE.get()))
     }
 
     /// This is the thread's JIT.
@@ -157,27 +157,5 @@ impl Jit {
 
     pub fn portal_jitcode(&'static self, portal: &'static PortalInfo) -> &'static JitCode {
         self.jitcode((portal.stage as usize, 0), Some(portal), portal.stage)
-    }
-}
-
-struct Roots<'a>(&'a Jit);
-
-// SAFETY: all other references in the JIT's state are to objects among these, or belong to a machine that roots itself.
-unsafe impl Scan for Roots<'_> {
-    fn scan(&mut self, visitor: &mut Visitor) {
-        let jit = self.0;
-        for (_, forced) in jit.forced.borrow_mut().iter_mut() {
-            forced.objects.scan(visitor);
-            forced.slots.scan(visitor);
-        }
-        if visitor.wants_old_objects() {
-            let (traces, anchors) = (jit.traces.borrow(), jit.anchors.borrow());
-            let constants = traces.values().flat_map(|trace| &trace.constants).copied();
-            // SAFETY: a call's code is alive.
-            let running = inspect::active_programs().map(|code| unsafe { Value::from_bits(code) });
-            let programs = anchors.values().map(|anchor| anchor.position.program()).chain(running);
-            constants.chain(programs).for_each(|mut old| visitor.visit(&mut old));
-            jit.count_major_collection();
-        }
     }
 }

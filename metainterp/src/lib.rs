@@ -23,10 +23,12 @@ mod jitcode;
 mod machine;
 mod optimize;
 mod pace;
+mod polling;
 mod record;
 mod report;
 mod resume;
 mod retire;
+mod roots;
 mod tree;
 
 #[doc(hidden)]
@@ -49,6 +51,7 @@ pub use hints::{
     try_promote,
 };
 pub use inspect::{FrameObject, VirtualRef, VirtualScope, call_position, frame_object};
+pub use polling::poll;
 pub use portal::Program;
 pub use report::{Statistics, statistics};
 pub use sidewinder_metainterp_macros::{Data, Inline, object, residual, traced};

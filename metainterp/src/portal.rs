@@ -229,7 +229,7 @@ impl PcCell {
 
 #[inline(always)]
 pub fn back_edge<P: Portal>(cx: Cx, frame: Frame, code: P::Code, pc: usize) -> Flow<P::Result> {
-    cx.poll();
+    cx.collect_if_due();
     enter_if_hot::<P>(cx, frame, code, pc, false)
 }
 

@@ -21,6 +21,8 @@ pub struct Statistics {
     pub bridges: u64,
     pub aborts: u64,
     pub invalidations: u64,
+    /// Traces at loops and functions that were given up because a record of theirs was freed.
+    pub abandoned: u64,
     /// Guard failures that left compiled code.
     pub exits: u64,
     /// Guest calls that the tracer did not inline.
@@ -189,6 +191,11 @@ pub(crate) fn aborted(jit: &Jit, reason: &Abort, position: Position) {
 pub(crate) fn invalidated(jit: &Jit, code: CodeId, position: Position) {
     jit.statistics.borrow_mut().invalidations += 1;
     log::info!("# invalidate trace {}, which starts at {}", code.0, position.describe());
+}
+
+pub(crate) fn abandoned(jit: &Jit, code: CodeId) {
+    jit.statistics.borrow_mut().abandoned += 1;
+    log::info!("# abandon trace {}, since a type that it was specialized to is gone", code.0);
 }
 
 pub(crate) fn freed(jit: &Jit, code: CodeId, position: Position) {

@@ -7,9 +7,9 @@ use crate::anchor::Anchor;
 use crate::jit::Jit;
 use crate::report;
 use crate::tree::Tree;
-use rustc_hash::FxHashMap;
-use sidewinder_backend::{Cpu, EntryId};
-use sidewinder_gc::raw::Cx;
+use rustc_hash::{FxHashMap, FxHashSet};
+use sidewinder_backend::{CodeId, EntryId};
+use sidewinder_gc::raw::{Cx, for_each_stack};
 use std::rc::Rc;
 
 /// In major collections.
@@ -33,7 +33,7 @@ impl Jit {
     pub fn retire(&self, cx: Cx) {
         self.should_retire.set(false);
         let Some(cpu) = self.cpu() else { return };
-        for tree in self.unused_trees(cx, cpu) {
+        for tree in self.unused_trees(cx) {
             let codes = tree.codes.take();
             // SAFETY: it has no activation.
             let is_freed = unsafe { cpu.free(codes[0]) };
@@ -61,18 +61,28 @@ impl Jit {
         self.epoch.get() - epoch <= MAX_IDLE_AGE
     }
 
-    fn unused_trees(&self, _: Cx, cpu: &dyn Cpu) -> Vec<Rc<Tree>> {
+    /// The traces that have an activation, on any stack.
+    pub fn running(&self, _: Cx) -> FxHashSet<CodeId> {
+        let mut running = FxHashSet::default();
+        if let Some(cpu) = (!self.traces.borrow().is_empty()).then(|| self.cpu()).flatten() {
+            // SAFETY: every stack is in a call that may collect, and no guest code runs meanwhile.
+            unsafe {
+                let waiting = || std::iter::successors(cpu.waiting(None), |&callee| cpu.waiting(Some(callee)));
+                for_each_stack(|| running.extend(waiting().map(|activation| activation.code)));
+            }
+        }
+        running
+    }
+
+    fn unused_trees(&self, cx: Cx) -> Vec<Rc<Tree>> {
         let traces = self.traces.borrow();
         let mut unused: FxHashMap<_, _> =
             traces.values().map(|trace| (trace.tree.codes.borrow()[0], &trace.tree)).collect();
         let valid = || unused.values().copied().filter(|tree| tree.is_valid.get());
         let installed: FxHashMap<EntryId, _> = valid().map(|tree| (tree.anchor.entry, tree)).collect();
 
-        // SAFETY: the caller may collect, and no guest code runs meanwhile.
-        let waiting =
-            std::iter::successors(unsafe { cpu.waiting(None) }, |&callee| unsafe { cpu.waiting(Some(callee)) });
         let recent = valid().filter(|tree| self.is_recent(tree.anchor.last_used.get()));
-        let mut pending: Vec<_> = waiting.map(|activation| &traces[&activation.code.0].tree).chain(recent).collect();
+        let mut pending: Vec<_> = self.running(cx).iter().map(|code| &traces[&code.0].tree).chain(recent).collect();
         while let Some(tree) = pending.pop() {
             let codes = tree.codes.borrow();
             if unused.remove(&codes[0]).is_some() {

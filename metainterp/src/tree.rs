@@ -8,7 +8,7 @@ use crate::optimize::Header;
 use crate::report;
 use crate::resume::{ExitState, Levels};
 use sidewinder_backend::{CodeId, ExitId};
-use sidewinder_gc::Value;
+use sidewinder_gc::{Record, Value};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
@@ -20,11 +20,14 @@ pub(crate) struct Tree {
     /// If the root is a peeled loop.
     pub header: OnceCell<Header>,
     pub is_valid: Cell<bool>,
+    /// Set when one of its records is freed. From then on its constants may be gone too.
+    pub is_abandoned: Cell<bool>,
 }
 
 impl Tree {
     pub fn new(anchor: Rc<Anchor>) -> Rc<Tree> {
-        Rc::new(Tree { anchor, codes: RefCell::default(), header: OnceCell::new(), is_valid: Cell::new(true) })
+        let (codes, header, is_abandoned) = Default::default();
+        Rc::new(Tree { anchor, codes, header, is_valid: Cell::new(true), is_abandoned })
     }
 
     pub fn bridge_count(&self) -> usize {
@@ -42,6 +45,8 @@ pub(crate) struct Compiled {
     pub exits: Vec<Exit>,
     /// The old objects that its code, its exits and its header refer to.
     pub constants: Vec<Value>,
+    /// Those made at run time that it was specialized to.
+    pub records: Vec<Record>,
     /// Those that it calls, or jumps to.
     pub links: Vec<Rc<Anchor>>,
 }
@@ -86,14 +91,22 @@ impl Jit {
 
     /// The tree will be traced anew. Its running activations go on until they reach what assumed too much, or leave.
     pub fn invalidate(&self, tree: &Tree) {
-        let (codes, anchor) = (tree.codes.borrow(), &tree.anchor);
-        if let (true, Some(&root), Some(cpu)) = (tree.is_valid.replace(false), codes.first(), self.cpu()) {
-            codes.iter().for_each(|&code| cpu.invalidate(code));
-            cpu.clear_entry(anchor.entry);
-            anchor.set_compiled(false);
-            anchor.patience.back_off();
-            report::invalidated(self, root, anchor.position);
+        if self.withdraw(tree) {
+            tree.anchor.patience.back_off();
+            report::invalidated(self, tree.codes.borrow()[0], tree.anchor.position);
             self.count_invalidation();
         }
+    }
+
+    /// Makes the tree invalid, and returns whether it was installed. It does not use the heap.
+    pub fn withdraw(&self, tree: &Tree) -> bool {
+        let codes = tree.codes.borrow();
+        let cpu = self.cpu().filter(|_| tree.is_valid.replace(false) && !codes.is_empty());
+        if let Some(cpu) = cpu {
+            codes.iter().for_each(|&code| cpu.invalidate(code));
+            cpu.clear_entry(tree.anchor.entry);
+            tree.anchor.set_compiled(false);
+        }
+        cpu.is_some()
     }
 }

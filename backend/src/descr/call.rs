@@ -87,6 +87,8 @@ impl CallDescr {
     #[doc(hidden)]
     pub fn check(&self) -> Result<(), &'static str> {
         require(self.arguments.len().max(self.results.len()) <= MAX_CALL_WORDS, "its descr has too many words")?;
+        let has_record = self.arguments.iter().chain(&self.results).any(|&storage| storage == Storage::Record);
+        require(!has_record, "its descr must pass a record as a value")?;
         match self.convention {
             Convention::Words => require(
                 self.arguments.iter().chain(&self.results).all(|storage| storage.size() == 8),

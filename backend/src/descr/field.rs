@@ -1,8 +1,8 @@
 //! Where a field or an item lies, and how to read and write it. Invariant: in a register it is always 64 bits wide.
 
 use crate::{FieldId, Type};
-use sidewinder_gc::Value;
 use sidewinder_gc::raw::Reference;
+use sidewinder_gc::{Record, Value};
 
 /// How a field lies in memory, or an argument is passed. In a register it is widened to 64 bits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -18,6 +18,8 @@ pub enum Storage {
     F32,
     F64,
     Value,
+    /// The 32 bits of a header that name its record, which in a register is a value.
+    Record,
 }
 
 impl Storage {
@@ -41,7 +43,7 @@ impl Storage {
         match self {
             Storage::U8 | Storage::I8 => 1,
             Storage::U16 | Storage::I16 => 2,
-            Storage::U32 | Storage::I32 | Storage::F32 => 4,
+            Storage::U32 | Storage::I32 | Storage::F32 | Storage::Record => 4,
             Storage::I64 | Storage::F64 | Storage::Value => 8,
         }
     }
@@ -55,7 +57,7 @@ impl Storage {
     pub const fn ty(self) -> Type {
         match self {
             Storage::F32 | Storage::F64 => Type::Float,
-            Storage::Value => Type::Value,
+            Storage::Value | Storage::Record => Type::Value,
             _ => Type::Int,
         }
     }
@@ -147,6 +149,7 @@ impl FieldDescr {
         unsafe {
             match self.storage {
                 Storage::Value => Reference::from_bits(base).write(place.cast(), Value::from_bits(bits)),
+                Storage::Record => Reference::from_bits(base).set_record(Record::from_bits(bits)),
                 plain => place.copy_from_nonoverlapping(plain.narrow(bits).to_le_bytes().as_ptr(), plain.size()),
             }
         }
@@ -160,11 +163,15 @@ impl FieldDescr {
     #[inline]
     #[doc(hidden)]
     pub unsafe fn copy(&self, [source, from, target, to, count]: [u64; 5]) {
+        let (to, from, size) =
+            (self.address(target, to), self.address(source, from), count as usize * self.stride as usize);
         // SAFETY: the caller's promise.
         unsafe {
-            self.address(target, to).copy_from(self.address(source, from), count as usize * self.stride as usize);
-            if self.storage == Storage::Value {
-                Reference::from_bits(target).barrier();
+            match self.storage {
+                Storage::Value => {
+                    Reference::from_bits(target).copy_values(to, Reference::from_bits(source), from, size)
+                }
+                _ => to.copy_from(from, size),
             }
         }
     }

@@ -23,6 +23,8 @@ pub(super) struct Safepoint {
     /// The number of the `guard_not_forced` that follows, and where what it will hand over is meanwhile.
     pub guard: Option<u32>,
     pub for_guard: Vec<Location>,
+    /// Whether the code has stored the floor in its frame.
+    pub has_floor: bool,
 }
 
 pub(super) struct Placed {

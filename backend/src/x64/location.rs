@@ -62,11 +62,13 @@ pub(super) enum Location {
 }
 
 /// From `rbp`. The frame holds the saved `rbp`, the token that it was forced with, the key of the safepoint that it is
-/// at, the slots, and at `rsp` the words of its calls. A bridge keeps its guard's slots, and moves `rsp` to make room
+/// at, the floor of the value stack during its call, the slots, and at `rsp` the words of its calls. A bridge keeps its guard's slots, and moves `rsp` to make room
 /// for its own.
 pub(super) const SAFEPOINT_OFFSET: i32 = -8;
 pub(super) const TOKEN_OFFSET: i32 = -4;
+pub(super) const FLOOR_OFFSET: i32 = -16;
+pub(super) const FIXED_WORDS: usize = 2;
 
 pub(super) fn slot_offset(slot: u32) -> i32 {
-    SAFEPOINT_OFFSET - 8 * (slot as i32 + 1)
+    FLOOR_OFFSET - 8 * (slot as i32 + 1)
 }

@@ -6,7 +6,7 @@
 
 use crate::verify::MAX_NEW_SIZE;
 use crate::{Descrs, FieldId, Form, Inst, Op, Ref, Storage, Trace, Type};
-use sidewinder_gc::raw::{header, tags};
+use sidewinder_gc::raw::{self, header, tags};
 use smallvec::SmallVec;
 
 pub(super) enum Kind {
@@ -41,6 +41,8 @@ pub(super) enum Barrier {
     /// The value is a float, so hardly ever a reference.
     Unlikely,
     Needed,
+    /// The value is a reference or a record. Even a constant one needs it, since its trace may be freed before marking ends.
+    Certain,
 }
 
 pub(super) struct Node {
@@ -198,7 +200,15 @@ impl Lowering<'_> {
         let is_young =
             self.definition(object).is_some_and(|made| made.op == Op::New && object.index() >= self.first_young);
         let barrier = match self.definition(value).map(|made| made.op) {
-            _ if descr.storage != Storage::Value || value.is_constant() || is_young => Barrier::None,
+            _ if descr.storage.ty() != Type::Value || is_young => Barrier::None,
+            _ if let Some(bits) = self.trace.constant(value) => {
+                if raw::is_traced(bits) {
+                    Barrier::Certain
+                } else {
+                    Barrier::None
+                }
+            }
+            _ if descr.storage == Storage::Record => Barrier::Certain,
             Some(Op::TagInt) => Barrier::None,
             Some(Op::BoxFloat) => Barrier::Unlikely,
             _ => Barrier::Needed,

@@ -202,13 +202,13 @@ impl Cpu for X64Cpu {
         let outer = runtime::current();
         let mut run = Run { frame: null_mut(), registers: null_mut(), cpu: self, outer };
         let run = &raw mut run;
-        thread().machine_state.set(run.cast());
+        thread().stack.machine_state.set(run.cast());
         // SAFETY: the routine has this signature, and the rest is the caller's promise.
         let finished = unsafe {
             let enter = std::mem::transmute::<usize, runtime::Enter>(self.routines.enter);
             with_roots(run, || enter(entry, &registers, thread()))
         };
-        thread().machine_state.set(outer.cast());
+        thread().stack.machine_state.set(outer.cast());
         if finished.succeeded == runtime::LEFT as u64 {
             Outcome::Left(self.departure.borrow().gap)
         } else {

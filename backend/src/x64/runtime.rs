@@ -6,7 +6,9 @@
 
 use super::allocate::Safepoint;
 use super::code::Way;
-use super::location::{ARGUMENTS, Location, R10, R11, RBP, RSP, SAFEPOINT_OFFSET, TOKEN_OFFSET, members, slot_offset};
+use super::location::{
+    ARGUMENTS, FLOOR_OFFSET, Location, R10, R11, RBP, RSP, SAFEPOINT_OFFSET, TOKEN_OFFSET, members, slot_offset,
+};
 use super::memory::{CodeMemory, Image};
 use super::{Assembler, Entry, State, X64Cpu, asm};
 use crate::{CodeId, ExitId, Finished, Gap, MAX_ARGUMENTS, Waiting};
@@ -37,6 +39,10 @@ pub(super) struct Saved {
     registers: [u64; 32],
 }
 
+/// Added to the key in a frame once a minor collection has scanned it. Its next call writes a new key, so until then neither
+/// it nor its callers change.
+const SCANNED: u32 = 1 << 31;
+
 /// With a return address, it keeps the stack aligned.
 const SAVED_SIZE: i32 = size_of::<Saved>() as i32 + 8;
 
@@ -57,7 +63,7 @@ impl Frame {
     /// The frame exists, and its call may collect.
     unsafe fn safepoint(self, state: &State) -> &(CodeId, Safepoint) {
         // SAFETY: the module's invariant.
-        &state.safepoints[unsafe { *self.at::<u32>(SAFEPOINT_OFFSET) } as usize]
+        &state.safepoints[(unsafe { *self.at::<u32>(SAFEPOINT_OFFSET) } & !SCANNED) as usize]
     }
 
     /// # Safety
@@ -79,7 +85,15 @@ unsafe impl Scan for Run {
         unsafe {
             let (state, mut frame, mut saved) =
                 ((*self.cpu).state.borrow(), Frame(self.frame), self.registers.as_mut());
+            let (is_minor, mut fresh, mut floor) = (!visitor.wants_old_objects(), Vec::new(), std::ptr::null_mut());
             while !frame.0.is_null() {
+                let key = frame.at::<u32>(SAFEPOINT_OFFSET);
+                if is_minor && *key & SCANNED != 0 {
+                    floor = *frame.at(FLOOR_OFFSET);
+                    visitor.skip_slots_below(floor);
+                    break;
+                }
+                *key |= if is_minor { SCANNED } else { 0 };
                 let (_, safepoint) = frame.safepoint(&state);
                 safepoint.slots.iter().for_each(|&slot| visitor.visit(frame.at(slot_offset(slot))));
                 if let Some(saved) = saved.take() {
@@ -87,14 +101,20 @@ unsafe impl Scan for Run {
                         visitor.visit(&mut *(&raw mut saved.registers[usize::from(register)]).cast())
                     });
                 }
+                fresh.extend(is_minor.then_some((frame, safepoint.has_floor)));
                 frame = *frame.at(0);
+            }
+            // A frame that lends its callee no slots has its caller's floor.
+            for (frame, has_floor) in fresh.into_iter().rev() {
+                floor = if has_floor { *frame.at(FLOOR_OFFSET) } else { floor };
+                *frame.at(FLOOR_OFFSET) = floor;
             }
         }
     }
 }
 
 pub(super) fn current() -> *mut Run {
-    thread().machine_state.get().cast()
+    thread().stack.machine_state.get().cast()
 }
 
 /// # Safety
@@ -146,6 +166,7 @@ pub(super) struct Routines {
     /// Jumped to with the number of a guard in `r10`, and that of its trace in `r11`.
     pub exit: usize,
     /// These three are called with their argument in `r11`, leave their result there, and preserve all else.
+    /// `remember` also takes the address of the store, in `r10`.
     pub allocate: usize,
     pub remember: usize,
     pub box_float: usize,
@@ -229,8 +250,9 @@ unsafe extern "C" fn allocate(saved: &mut Saved) {
 }
 
 unsafe extern "C" fn remember(saved: &mut Saved) {
+    let [object, address] = [R11, R10].map(|register| saved.registers[usize::from(register)]);
     // SAFETY: the barrier passes the object that it has just stored into.
-    raw::remember(unsafe { Reference::from_bits(saved.registers[usize::from(R11)]) });
+    raw::remember(unsafe { Reference::from_bits(object) }, address as usize);
 }
 
 unsafe extern "C" fn box_float(saved: &mut Saved) {
@@ -238,13 +260,13 @@ unsafe extern "C" fn box_float(saved: &mut Saved) {
     *r11 = Value::from_f64(f64::from_bits(*r11)).bits();
 }
 
-/// `holder` is the object copied into, if what is copied holds values.
-pub(super) unsafe extern "C" fn copy_bytes(to: *mut u8, from: *const u8, count: usize, holder: u64) {
+/// `target` is zero unless what is copied holds values.
+pub(super) unsafe extern "C" fn copy_bytes(to: *mut u8, from: *const u8, count: usize, target: u64, source: u64) {
     // SAFETY: the precondition of `copy_items`.
     unsafe {
-        to.copy_from(from, count);
-        if holder != 0 {
-            Reference::from_bits(holder).barrier();
+        match target {
+            0 => to.copy_from(from, count),
+            _ => Reference::from_bits(target).copy_values(to, Reference::from_bits(source), from, count),
         }
     }
 }

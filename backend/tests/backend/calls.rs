@@ -76,7 +76,7 @@ pub unsafe fn perform(
         let mut values: Vec<_> = given.iter().filter(|word| word.0 == V).map(|word| Value::from_bits(word.1)).collect();
         match name {
             "link" => Node::of(values[0]).into_iter().for_each(|node| node.set_left(node_holding(values[1]).value())),
-            "want_poll" => thread().poll.set(thread().poll.get() | raw::thread::COLLECTION_WANTED),
+            "want_poll" => thread().request(raw::thread::COLLECTION_WANTED),
             "promote" => with_roots(&raw mut values, || raw::promote_all(Cx::assume())),
             "collect" => with_roots(&raw mut values, || Cx::assume().collect()),
             "reenter" => _ = with_roots(&raw mut values, || machine::run(LEAF, &[given[0].1, given[1].1])),

@@ -107,7 +107,8 @@ impl<'a> Program<'a> {
                 (0..runs).for_each(|_| self.run(rng));
                 // What the barrier has missed does not survive this.
                 finish(cx);
-            });
+            })
+            .unwrap();
         }
         machine::take_log()
     }
@@ -128,12 +129,12 @@ impl<'a> Program<'a> {
         let arguments: Vec<_> = self.entries[0].iter().map(|&kind| random_value(rng, kind).bits()).collect();
         // Garbage, so that a small nursery runs out part of the way through.
         Array::new((NURSERY_SIZE - 16 - rng.usize(..6000)) / 8);
-        thread().calls_left.set(1000);
+        thread().stack.calls_left.set(1000);
         raw_memory::fill(rng);
         // SAFETY: a heap has been entered, the generator's invariant holds, and no reference is used afterwards.
         unsafe {
             machine::run(EntryId(0), &arguments);
-            machine::log(Token::Event("calls_left", 0), [(Type::Int, thread().calls_left.get() as u64)]);
+            machine::log(Token::Event("calls_left", 0), [(Type::Int, thread().stack.calls_left.get() as u64)]);
             let jumps = raw_memory::FULL_TANK - raw_memory::fuel();
             machine::log(Token::Event("jumps to labels", jumps as u32), raw_memory::contents());
         }
@@ -151,7 +152,7 @@ fn make_old_objects(rng: &mut Rng) {
         old.set(index, if kind == Kind::FloatValue { Value::from_f64(1e100) } else { random_value(rng, kind) });
     }
     set_globals(old.value());
-    thread().stack_top.set(thread().stack_top.get().wrapping_add(STACK_SLOTS));
+    thread().stack.top.set(thread().stack.top.get().wrapping_add(STACK_SLOTS));
 }
 
 #[collects]
@@ -163,7 +164,7 @@ fn finish(cx: Cx) {
 }
 
 fn log_roots() {
-    let (base, top) = (thread().stack_base.get(), thread().stack_top.get());
+    let (base, top) = (thread().stack.base.get(), thread().stack.top.get());
     // SAFETY: the value stack holds live values below its top, and null above.
     unsafe {
         let stack = std::slice::from_raw_parts(base, top.offset_from_unsigned(base) + 4);

@@ -31,7 +31,7 @@ impl Kind {
 
     pub fn ty(self) -> Type {
         match self {
-            Kind::Int | Kind::Flag | Kind::Record | Kind::Address => Type::Int,
+            Kind::Int | Kind::Flag | Kind::Address => Type::Int,
             Kind::Float => Type::Float,
             _ => Type::Value,
         }

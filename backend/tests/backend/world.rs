@@ -4,13 +4,13 @@ use crate::shapes::{Entries, Entry, Floats, Ints, Node, Pair, Pairs, Shape, Sing
 use crate::{c_functions, calls, raw_memory};
 use sidewinder_backend::{CallId, Descrs, FieldDescr, FieldId, Storage};
 use sidewinder_gc::raw::{Field, header};
-use sidewinder_gc::{Array, Config, Heap, Record};
+use sidewinder_gc::{Array, Config, Heap, Persistent, Record};
 use std::mem::offset_of;
 use std::sync::OnceLock;
 
 static RECORDS: OnceLock<Vec<u32>> = OnceLock::new();
 
-/// The indices of a family of records, once a heap has been made.
+/// The words of a family of records, once a heap has been made.
 pub fn records() -> &'static [u32] {
     RECORDS.get().expect("a heap has been made")
 }
@@ -18,9 +18,9 @@ pub fn records() -> &'static [u32] {
 pub fn heap(nursery_size: usize, stress: bool) -> Heap {
     let mut config = Config::default();
     (config.nursery_size, config.stress) = (nursery_size, stress);
-    let mut heap = Heap::new(config).unwrap();
+    let heap = Heap::new(config).unwrap();
     // SAFETY: the closure holds no reference.
-    let family = unsafe { heap.enter_unrooted(|_| make_records()) };
+    let family = unsafe { heap.enter_unrooted(|_| make_records()) }.unwrap();
     assert_eq!(RECORDS.get_or_init(|| family.clone()), &family);
     heap
 }
@@ -30,7 +30,8 @@ fn make_records() -> Vec<u32> {
     for base in [0, 0, 1, 2, 2, 5] {
         family.push(Record::extending::<Node>(family[base], 0).unwrap());
     }
-    family.into_iter().map(Record::index).collect()
+    family.iter().for_each(|&record| std::mem::forget(Persistent::new(record)));
+    family.into_iter().map(Record::bits).collect()
 }
 
 pub struct World {
@@ -116,7 +117,7 @@ impl World {
             fuel: descrs.field(raw_memory::FUEL),
             length: descrs.field(FieldDescr::new("length", header::LENGTH_OFFSET, Storage::I64, true)),
             layout: descrs.field(FieldDescr::new("layout", header::LAYOUT_OFFSET, Storage::U16, true)),
-            record: descrs.field(FieldDescr::new("record", header::RECORD_OFFSET, Storage::U32, true)),
+            record: descrs.field(FieldDescr::new("record", header::RECORD_OFFSET, Storage::Record, true)),
             calls: calls::all().into_iter().chain(c_functions::all()).map(|call| descrs.call(call)).collect(),
             descrs,
         }

@@ -56,9 +56,9 @@ fn function(
     exempt: &[Ident],
 ) -> Result<()> {
     let Some(cx) = resolve_cx(signature)? else { return Ok(()) };
-    // The callee polls, and not the caller, because only the callee roots the arguments.
+    // The callee collects, and not the caller, because only the callee roots the arguments.
     if !attributes.iter().any(is_inline_always) {
-        body.stmts.insert(0, parse_quote!(if ::sidewinder_gc::raw::Cx::poll_is_due() { #cx.poll(); }));
+        body.stmts.insert(0, parse_quote!(if ::sidewinder_gc::raw::Cx::collection_is_due() { #cx.collect_if_due(); }));
     }
     temporaries::name_all(body);
     let mut wrapper = Wrapper(liveness::analyze(signature, body, exempt)?);

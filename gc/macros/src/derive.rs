@@ -23,6 +23,13 @@ pub fn root(item: TokenStream) -> Result<TokenStream> {
             }
         }
         ::sidewinder_gc::root_in_place!([#parameters] #name #arguments);
+        const _: () = {
+            // The two conflict if it implements `Drop`, which could use its handles after they have been freed.
+            trait RootMustNotImplementDrop {}
+            #[allow(drop_bounds)]
+            impl<T: ::std::ops::Drop> RootMustNotImplementDrop for T {}
+            impl<#parameters> RootMustNotImplementDrop for #name #arguments {}
+        };
     })
 }
 

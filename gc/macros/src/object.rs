@@ -43,6 +43,8 @@ struct Object {
     /// Of its constructors.
     visibility: Visibility,
     born_old: bool,
+    /// A variant of `Tracing`.
+    tracing: Ident,
     fields: Vec<Field>,
     items: Option<Field>,
 }
@@ -53,12 +55,15 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
         return Err(Error::new_spanned(item.generics, "an object cannot be generic"));
     }
     let (mut born_old, mut layout_name, mut visibility) = (false, item.ident.to_string(), item.vis.clone());
+    let mut tracing = format_ident!("Strong");
     let option = syn::meta::parser(|option| {
         match option.path.require_ident()?.to_string().as_str() {
             "old" => born_old = true,
+            "cache" => tracing = format_ident!("Cache"),
+            "unsafe_weak" => tracing = format_ident!("Weak"),
             "sealed" => visibility = Visibility::Inherited,
             "name" => layout_name = option.value()?.parse::<LitStr>()?.value(),
-            _ => return Err(option.error("expected `old`, `sealed` or `name = \"..\"`")),
+            _ => return Err(option.error("expected `old`, `cache`, `sealed` or `name = \"..\"`")),
         }
         Ok(())
     });
@@ -71,7 +76,12 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
         Some(_) => return Err(Error::new_spanned(item.fields, "only the last field can be a slice")),
         None => None,
     };
-    let object = Object { name: item.ident, layout_name, visibility, born_old, fields, items };
+    let is_values =
+        |items: &Field| matches!(&items.ty, Type::Path(ty) if ty.path.is_ident("Value")) && !items.immutable;
+    if tracing == "Cache" && !items.as_ref().is_some_and(is_values) {
+        return Err(Error::new_spanned(item.fields, "a cache ends with mutable items of type `Value`"));
+    }
+    let object = Object { name: item.ident, layout_name, visibility, born_old, tracing, fields, items };
     let (attributes, visibility, name) = (&item.attrs, &item.vis, &object.name);
     let (layout, common, constructors) = (object.layout(), object.common(), object.constructors());
     let accessors = object.fields.iter().map(|field| object.accessors(field));
@@ -99,7 +109,7 @@ fn layout_id(name: &str) -> u16 {
 
 impl Object {
     fn layout(&self) -> TokenStream {
-        let Object { name, layout_name, born_old, .. } = self;
+        let Object { name, layout_name, born_old, tracing, .. } = self;
         let (names, types): (Vec<_>, Vec<_>) = self.fields.iter().map(|field| (&field.name, &field.ty)).unzip();
         let (id, item) = (layout_id(layout_name), self.items.as_ref().map(|items| &items.ty));
         let (prefix, item) = item.map_or((8_usize, quote!(())), |item| (16, quote!(#item)));
@@ -120,7 +130,7 @@ impl Object {
                     item_size: size_of::<#item>(),
                     item_value_words: <#item as ::sidewinder_gc::Stored>::VALUE_WORDS,
                     born_old: #born_old,
-                    destructor: None,
+                    tracing: raw::Tracing::#tracing,
                 };
                 #[inline(always)]
                 fn reference(self) -> raw::Reference { self.0 }
@@ -149,7 +159,7 @@ impl Object {
             #[inline(always)]
             pub fn exactly(value: ::sidewinder_gc::Value) -> Option<Self> {
                 let object = value.object()?.reference();
-                if object.header().record == LAYOUT.id as u32 { Some(Self(object)) } else { None }
+                if object.header().record == raw::Header::of_layout(LAYOUT.id).record { Some(Self(object)) } else { None }
             }
             #[inline(always)]
             pub fn value(self) -> ::sidewinder_gc::Value { self.0.value() }
@@ -169,69 +179,48 @@ impl Object {
             Some(Field { ty, immutable: false, .. }) => {
                 (quote!(__items: usize), quote!(__items), true, quote!(), quote!(where #ty: ::sidewinder_gc::Zeroable))
             }
-            Some(items @ Field { ty, .. }) => {
-                let descr = items.descr();
-                let fill = quote!(__object.0.pointer::<#ty>(Self::#descr.offset).copy_from_nonoverlapping(__items.as_ptr(), __items.len()););
-                (quote!(__items: &[#ty]), quote!(__items.len()), false, fill, quote!())
-            }
+            Some(Field { ty, .. }) => (
+                quote!(__items: &[#ty]),
+                quote!(__items.len()),
+                false,
+                quote!(__object.fill_with_runs(&[__items]);),
+                quote!(),
+            ),
         };
         let (parameters, pass_items) =
             (quote!(#(#names: #types,)* #items), self.items.as_ref().map(|_| quote!(__items)));
-        let arguments = quote!(#(#names,)* #pass_items);
-        let from_fn = self.items.as_ref().filter(|items| items.immutable).map(|items @ Field { ty, .. }| {
-            let descr = items.descr();
-            quote! {
-                /// `None` if it is too large.
-                #[inline(always)]
-                #visibility fn from_fn(
-                    __record: ::sidewinder_gc::Record, #(#names: #types,)* __length: usize, mut __item: impl FnMut(usize) -> #ty
-                ) -> Option<Self> {
-                    // An unwinding `item` must leave no wild reference for the collector.
-                    let object = unsafe { Self::allocate_raw(Self::header_of(__record), #(#names,)* __length, LAYOUT.item_value_words != 0) }?;
-                    let first = object.0.pointer::<#ty>(Self::#descr.offset);
-                    (0..__length).for_each(|index| unsafe { first.add(index).write(__item(index)) });
-                    Some(object)
-                }
-                /// With the items of each run in turn. `None` if it is too large.
-                #[inline]
-                #visibility fn from_runs(#(#names: #types,)* __runs: &[&[#ty]]) -> Option<Self> {
-                    let __length = __runs.iter().try_fold(0_usize, |sum, run| sum.checked_add(run.len()))?;
-                    unsafe {
-                        let __object = Self::allocate_raw(raw::Header::of_layout(LAYOUT.id), #(#names,)* __length, false)?;
-                        __runs.iter().fold(__object.0.pointer::<#ty>(Self::#descr.offset), |next, run| {
-                            next.copy_from_nonoverlapping(run.as_ptr(), run.len());
-                            next.add(run.len())
-                        });
-                        Some(__object)
-                    }
-                }
-            }
-        });
+        let (arguments, with_items) =
+            (quote!(#(#names,)* #pass_items), self.items.as_ref().map(|items| self.item_constructors(items)));
         quote! {
             #[inline(always)]
-            unsafe fn allocate_raw(__header: raw::Header, #(#names: #types,)* __length: usize, __zeroed: bool) -> Option<Self> {
+            unsafe fn allocate_raw(
+                __record: ::sidewinder_gc::Record, #(#names: #types,)* __length: usize, __zeroed: bool, __is_fallible: bool
+            ) -> Option<Self> {
+                let __header = if __record == ::sidewinder_gc::Record::default_of::<Self>() {
+                    raw::Header::of_layout(LAYOUT.id)
+                } else {
+                    assert!(__record.header().layout == LAYOUT.id, "the record is for another layout");
+                    __record.header()
+                };
                 unsafe {
-                    let __object = raw::allocate(LAYOUT, __header, __length, __zeroed)?;
+                    let __request = raw::Request { header: __header, length: __length, zeroed: __zeroed, is_fallible: __is_fallible };
+                    let __object = raw::allocate(LAYOUT, __request)?;
                     #(__object.initialize(Self::#descrs.offset, #names);)*
                     Some(Self(__object))
                 }
             }
             #[inline(always)]
-            fn header_of(record: ::sidewinder_gc::Record) -> raw::Header {
-                if record.index() == LAYOUT.id as u32 {
-                    return raw::Header::of_layout(LAYOUT.id);
-                }
-                assert!(record.header().layout == LAYOUT.id, "the record is for another layout");
-                record.header()
-            }
-            /// `None` if it is too large.
-            #[inline(always)]
-            #visibility fn try_new_as(__record: ::sidewinder_gc::Record, #parameters) -> Option<Self> #bound {
+            fn construct(__is_fallible: bool, __record: ::sidewinder_gc::Record, #parameters) -> Option<Self> #bound {
                 unsafe {
-                    let __object = Self::allocate_raw(Self::header_of(__record), #(#names,)* #length, #zeroed)?;
+                    let __object = Self::allocate_raw(__record, #(#names,)* #length, #zeroed, __is_fallible)?;
                     #fill
                     Some(__object)
                 }
+            }
+            /// `None` if it is too large.
+            #[inline(always)]
+            #visibility fn try_new_as(__record: ::sidewinder_gc::Record, #parameters) -> Option<Self> {
+                Self::construct(true, __record, #arguments)
             }
             /// `None` if it is too large.
             #[inline(always)]
@@ -240,13 +229,73 @@ impl Object {
             }
             #[inline(always)]
             #visibility fn new_as(__record: ::sidewinder_gc::Record, #parameters) -> Self {
-                Self::try_new_as(__record, #arguments).expect("out of memory")
+                Self::construct(false, __record, #arguments).expect("out of memory")
             }
             #[inline(always)]
             #visibility fn new(#parameters) -> Self {
                 Self::new_as(::sidewinder_gc::Record::default_of::<Self>(), #arguments)
             }
-            #from_fn
+            #with_items
+        }
+    }
+
+    fn item_constructors(&self, items: &Field) -> TokenStream {
+        let (visibility, ty, descr) = (&self.visibility, &items.ty, items.descr());
+        let (names, types): (Vec<_>, Vec<_>) = self.fields.iter().map(|field| (&field.name, &field.ty)).unzip();
+        let (record, default) =
+            (quote!(::sidewinder_gc::Record), quote!(::sidewinder_gc::Record::default_of::<Self>()));
+        let draft = quote! {
+            /// With room for `capacity` items, of which it may keep fewer. `None` if it is too large.
+            #[inline]
+            #visibility fn draft(#(#names: #types,)* __capacity: usize) -> Option<::sidewinder_gc::Draft<Self, #ty>>
+            where for<'deferred> #ty: ::sidewinder_gc::Zeroable {
+                unsafe { Some(::sidewinder_gc::Draft::new(Self::allocate_raw(#default, #(#names,)* __capacity, true, true)?)) }
+            }
+        };
+        if !items.immutable {
+            return draft;
+        }
+        quote! {
+            #draft
+            #[inline(always)]
+            unsafe fn fill_with_runs(self, runs: &[&[#ty]]) {
+                let first = self.0.pointer::<#ty>(Self::#descr.offset);
+                runs.iter().fold(first, |next, run| unsafe {
+                    next.copy_from_nonoverlapping(run.as_ptr(), run.len());
+                    next.add(run.len())
+                });
+                self.0.barrier(first, self.len());
+            }
+            #[inline(always)]
+            fn construct_from_fn(
+                __is_fallible: bool, __record: #record, #(#names: #types,)* __length: usize, mut __item: impl FnMut(usize) -> #ty
+            ) -> Option<Self> {
+                // An unwinding `item` must leave no wild reference for the collector.
+                let object = unsafe { Self::allocate_raw(__record, #(#names,)* __length, LAYOUT.item_value_words != 0, __is_fallible) }?;
+                let first = object.0.pointer::<#ty>(Self::#descr.offset);
+                (0..__length).for_each(|index| unsafe { first.add(index).write(__item(index)) });
+                object.0.barrier(first, __length);
+                Some(object)
+            }
+            #[inline]
+            fn construct_from_runs(__is_fallible: bool, #(#names: #types,)* __runs: &[&[#ty]]) -> Option<Self> {
+                let __length = __runs.iter().try_fold(0_usize, |sum, run| sum.checked_add(run.len()))?;
+                unsafe { Self::allocate_raw(#default, #(#names,)* __length, false, __is_fallible).inspect(|object| object.fill_with_runs(__runs)) }
+            }
+            /// `None` if it is too large.
+            #[inline(always)]
+            #visibility fn from_fn(__record: #record, #(#names: #types,)* __length: usize, __item: impl FnMut(usize) -> #ty) -> Option<Self> {
+                Self::construct_from_fn(true, __record, #(#names,)* __length, __item)
+            }
+            #[inline(always)]
+            #visibility fn new_from_fn(__record: #record, #(#names: #types,)* __length: usize, __item: impl FnMut(usize) -> #ty) -> Self {
+                Self::construct_from_fn(false, __record, #(#names,)* __length, __item).expect("out of memory")
+            }
+            /// With the items of each run in turn. `None` if it is too large.
+            #[inline]
+            #visibility fn from_runs(#(#names: #types,)* __runs: &[&[#ty]]) -> Option<Self> {
+                Self::construct_from_runs(true, #(#names,)* __runs)
+            }
         }
     }
 

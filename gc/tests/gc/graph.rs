@@ -234,7 +234,7 @@ fn churn(cx: Cx, seed: u64) -> Vec<Arc<AtomicU32>> {
         // The long runs go past the nursery's spare room, and so into the old space.
         let changes = if round % 250 == 0 { 800 } else { graph.rng.usize(..6) };
         (0..changes).for_each(|_| graph.change());
-        cx.poll();
+        cx.collect_if_due();
         if round % 20 == 0 {
             graph.check(false);
         }

@@ -29,7 +29,7 @@ fn extend(cx: Cx, count: i64) -> i64 {
     for number in 1..=count {
         list = Some(Link::new(number, list));
         Array::new(20);
-        cx.poll();
+        cx.collect_if_due();
     }
     set_globals(list.unwrap().value());
     cx.collect();
@@ -41,13 +41,13 @@ fn heaps_run_at_once_and_move_between_threads() {
     let sum = |count: i64| count * (count + 1) / 2;
     let start = |number: i64| {
         std::thread::spawn(move || {
-            let (mut heap, count) = (heap(TINY_NURSERY, number % 2 == 0), 3000 + number);
+            let (heap, count) = (heap(TINY_NURSERY, number % 2 == 0), 3000 + number);
             assert_eq!(heap.enter(entry!(extend), count), sum(count));
             (heap, count)
         })
     };
     for thread in (0..4).map(start).collect::<Vec<_>>() {
-        let (mut heap, count) = thread.join().unwrap();
+        let (heap, count) = thread.join().unwrap();
         assert_eq!(heap.enter(entry!(extend), 10), sum(count) + sum(10));
     }
 }
@@ -63,7 +63,7 @@ fn old_garbage_is_freed_without_being_asked() {
     fn litter(cx: Cx, (): ()) {
         for _ in 0..100 {
             Array::new(10_000);
-            cx.poll();
+            cx.collect_if_due();
         }
         assert!(statistics().major_collections >= 10 && statistics().live_bytes == 0, "{:?}", statistics());
     }
@@ -108,7 +108,7 @@ fn a_heap_can_be_dropped_inside_another() {
         drop(inner);
         extend(cx, 4)
     }
-    let (payload, mut inner) = (Arc::new(()), heap(TINY_NURSERY, false));
+    let (payload, inner) = (Arc::new(()), heap(TINY_NURSERY, false));
     inner.enter(entry!(keep), payload.clone());
     assert_eq!(Arc::strong_count(&payload), 2);
     assert_eq!(heap(TINY_NURSERY, true).enter(entry!(drop_and_go_on), inner), 10);
@@ -125,7 +125,7 @@ fn a_heap_outlives_a_panic() {
         }
         kept.get(1);
     }
-    let mut heap = heap(TINY_NURSERY, true);
+    let heap = heap(TINY_NURSERY, true);
     heap.enter(entry!(extend), 3);
     assert!(catch_unwind(AssertUnwindSafe(|| heap.enter(entry!(fail), 3))).is_err());
     assert_eq!(heap.enter(entry!(extend), 2), 9);

@@ -17,11 +17,17 @@ fn an_int_fits_if_it_needs_at_most_63_bits() {
 
 #[test]
 fn an_immediate_is_nothing_else() {
-    for number in [0, 1, 2, u32::MAX] {
+    for number in [0, 1, 2, (1 << 27) - 1] {
         let value = Value::immediate(number);
         assert_eq!((value.int(), value.float(), value.object().is_some()), (None, None, false));
         assert_eq!(value.is_null(), number == 0);
     }
+}
+
+#[test]
+#[should_panic(expected = "below 2^27")]
+fn higher_immediates_are_refused() {
+    Value::immediate(1 << 27);
 }
 
 /// With no heap entered, boxing would panic.

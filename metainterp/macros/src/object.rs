@@ -171,7 +171,7 @@ impl Constructor {
             quote! {
                 #[inline(always)]
                 #visibility fn from_args(#(#names: #types,)* items: ::sidewinder_metainterp::Args) -> Self {
-                    Self::from_fn(Record::default_of::<Self>(), #(#names,)* items.len(), |index| items.get(index)).expect("out of memory")
+                    Self::new_from_fn(Record::default_of::<Self>(), #(#names,)* items.len(), |index| items.get(index))
                 }
             }
         })
@@ -188,7 +188,7 @@ impl Constructor {
             /// With the items of `first`, and then those of `second`.
             #[inline]
             #visibility fn new_joined(#(#names: #types,)* first: Self, second: Self) -> Self {
-                Self::from_runs(#(#names,)* &[first.#items(), second.#items()]).expect("out of memory")
+                Self::construct_from_runs(false, #(#names,)* &[first.#items(), second.#items()]).expect("out of memory")
             }
             /// With `count` items of `source`.
             #[inline]

@@ -1,6 +1,6 @@
 //! Looking at the guest's active calls, wherever each is running.
 //!
-//! Invariant: each call that is not inlined has a [`Call`] on the native stack. While the machine or compiled code has
+//! Invariant: each call that is not inlined has a [`Call`] on the shadow stack. While the machine or compiled code has
 //! taken one over, that is its host, and stands for it and for all the calls that the host has made itself.
 
 mod frames;
@@ -14,14 +14,16 @@ pub use virtual_ref::{VirtualRef, VirtualScope};
 
 use crate::Frame;
 use crate::machine::Machine;
+use sidewinder_gc::Value;
+use sidewinder_gc::raw::Checkpoint;
 use std::cell::Cell;
-use std::ptr::{null, null_mut};
+use std::ptr::null_mut;
 
-struct Call {
-    caller: *const Call,
-    frame: Frame,
-    /// A reference, which never moves.
-    code: u64,
+/// Its floor is the start of its frame.
+type Call = Checkpoint<CallState>;
+
+struct CallState {
+    frame_length: usize,
     /// Of the instruction in progress, while the interpreter is the host.
     pc: Cell<usize>,
     host: Cell<Host>,
@@ -36,31 +38,19 @@ impl Host {
     pub const COMPILED: Host = Host(std::ptr::without_provenance_mut(1));
 }
 
-thread_local!(static INNERMOST: Cell<*const Call> = const { Cell::new(null()) });
-
 /// The innermost first. None may be used after the function that asked has returned.
+#[inline(always)]
 fn calls() -> impl Iterator<Item = &'static Call> {
-    // SAFETY: each lies in a frame of `with_call` that is still active, or `forget_calls` has been called.
-    unsafe { std::iter::successors(INNERMOST.get().as_ref(), |call| call.caller.as_ref()) }
+    // SAFETY: only `with_call` makes checkpoints, and see above.
+    unsafe { Checkpoint::all() }
 }
 
-/// The programs that they are running, which nothing else need keep alive.
-pub(crate) fn active_programs() -> impl Iterator<Item = u64> {
-    calls().map(|call| call.code)
-}
-
-/// A panic leaves some behind.
-pub(crate) fn forget_calls() {
-    INNERMOST.set(null());
-}
-
+/// `code` is a reference that never moves.
 #[inline(always)]
 pub(crate) fn with_call<R>(frame: Frame, code: u64, pc: usize, action: impl FnOnce() -> R) -> R {
-    let call = Call { caller: INNERMOST.get(), frame, code, pc: Cell::new(pc), host: Cell::new(Host::INTERPRETER) };
-    INNERMOST.set(&raw const call);
-    let result = action();
-    INNERMOST.set(call.caller);
-    result
+    let state = CallState { frame_length: frame.len(), pc: Cell::new(pc), host: Cell::new(Host::INTERPRETER) };
+    // SAFETY: a portal is given no borrow and no frame but its own, so only `walk` reaches what lies below.
+    unsafe { Checkpoint::during(frame.address() as *mut Value, Value::from_bits(code), state, action) }
 }
 
 /// The pc of the innermost call.
@@ -70,13 +60,13 @@ pub(crate) fn with_call<R>(frame: Frame, code: u64, pc: usize, action: impl FnOn
 #[inline(always)]
 pub(crate) unsafe fn innermost_pc() -> &'static Cell<usize> {
     // SAFETY: the caller's promise.
-    unsafe { &(*INNERMOST.get()).pc }
+    &unsafe { calls().next().unwrap_unchecked() }.data.pc
 }
 
 /// Hands the innermost call over while `action` runs.
 #[inline]
 pub(crate) fn hosted_by<R>(host: Host, action: impl FnOnce() -> R) -> R {
-    let call = calls().next().expect("a portal has been called");
+    let call = &calls().next().expect("a portal has been called").data;
     let outer = call.host.replace(host);
     let result = action();
     call.host.set(outer);

@@ -42,15 +42,19 @@ struct Activation<'a> {
 
 /// Shows `visit` each active call, the innermost first, until it answers. It must not collect.
 pub(super) fn find_call<R>(_: Cx, mut visit: impl FnMut(&Found) -> Option<R>) -> Option<R> {
-    let (mut end, mut callee) = (thread().stack_top.get() as u64, None);
+    let (mut end, mut callee) = (thread().stack.top.get() as u64, None);
     let mut on_stack = |code: u64, pc, frame: Frame, host| {
         let slot_count = (std::mem::replace(&mut end, frame.address()) - frame.address()) as usize / size_of::<Value>();
         // SAFETY: the code is alive while its call is, and these slots lie below the top of the stack.
         let (code, slots) = unsafe { (Value::from_bits(code), Frame::at(frame.address() as *mut Value, slot_count)) };
         Found { code, pc, frame_length: frame.len(), slot_count, home: Home::Stack(slots, host) }
     };
-    calls().find_map(|call| match call.host.get() {
-        Host::INTERPRETER => visit(&on_stack(call.code, call.pc.get(), call.frame, None)),
+    calls().find_map(|call| match call.data.host.get() {
+        Host::INTERPRETER => {
+            // SAFETY: that is its frame.
+            let frame = unsafe { Frame::at(call.floor, call.data.frame_length) };
+            visit(&on_stack(call.program.bits(), call.data.pc.get(), frame, None))
+        }
         Host::COMPILED => loop {
             let cpu = jit().cpu().expect("something has been compiled");
             // SAFETY: the caller may collect, and the activations that it has seen are still waiting.
@@ -121,6 +125,7 @@ impl Found<'_> {
                 let mut content = slots.get(slot);
                 let result = action(&mut content);
                 slots.set(slot, content);
+                thread().stack.note_write((slots.address() as *mut Value).wrapping_add(slot));
                 result
             }
             Home::Compiled(activation, first, position) => {

@@ -129,7 +129,7 @@ impl Machine {
     }
 
     pub fn allocate(&mut self, record: Record, length: Held) -> Held {
-        let mut words = [record.index().into(), length.bits];
+        let mut words = [record.word().bits(), length.bits];
         // SAFETY: these are its arguments.
         unsafe { crate::record::allocate_zeroed(words.as_mut_ptr()) };
         let object = Held::constant(words[0], Kind::Value);
@@ -154,14 +154,13 @@ impl Machine {
     }
 
     pub(super) fn can_call(&mut self) -> Held {
-        let allowed = Held::int((thread().calls_left.get() > 0).into());
+        let allowed = Held::int((thread().stack.calls_left.get() > 0).into());
         self.recorder.as_mut().map_or(allowed, |recorder| recorder.can_call(self.stack.calls.len(), allowed))
     }
 
     /// The machine's own activations are a stack too.
     pub(super) fn stacks_have_room(&mut self) -> Held {
-        let has_room =
-            Held::int((thread().stacks_have_room() && self.stack.activations.len() < MAX_ACTIVATIONS).into());
+        let has_room = Held::int((thread().stack.has_room() && self.stack.activations.len() < MAX_ACTIVATIONS).into());
         if has_room.bits == 0 {
             self.abort(&Abort::StackFull);
         }

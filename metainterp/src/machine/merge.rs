@@ -35,8 +35,8 @@ impl Machine {
                 Verdict::CloseLoop | Verdict::Link => self.link(cx, position, frame),
             }
         }
-        if Cx::poll_is_due() {
-            self.waiting_for(|| cx.poll());
+        if Cx::collection_is_due() {
+            self.waiting_for(|| cx.collect_if_due());
         }
         if is_root {
             return Some(Flow::Resume(position.pc));

@@ -276,7 +276,7 @@ impl Machine {
                 }
                 Step::Allocate { to, record, length } => {
                     // SAFETY: jitcode is well typed.
-                    let record = unsafe { sidewinder_gc::Record::from_raw(self.read(code, record).bits as u32) };
+                    let record = unsafe { sidewinder_gc::Record::from_bits(self.read(code, record).bits) };
                     let object = self.allocate(record, self.read(code, length));
                     self.write(to, object);
                 }

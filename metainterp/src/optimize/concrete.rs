@@ -31,6 +31,11 @@ impl Optimizer {
         self.constant(Constant { ty: Type::Value, bits: 0 })
     }
 
+    /// Every record that the optimizer knows of passes through here, so that the pool keeps it alive.
+    pub fn record(&mut self, record: Record) -> Ref {
+        self.constant(Constant { ty: Type::Value, bits: record.word().bits() })
+    }
+
     /// The bits of `value`, if it is a constant by now.
     #[inline]
     pub fn known(&self, value: Ref) -> Option<u64> {
@@ -47,10 +52,12 @@ impl Optimizer {
         self.known(value).map(|bits| unsafe { Value::from_bits(bits) })
     }
 
-    /// `value` was loaded from, stored in or compared with the record field of a header.
+    /// `value` is of type `Value`.
     pub(super) fn known_record(&self, value: Ref) -> Option<Record> {
-        // SAFETY: such a value is a record's index.
-        self.known(value).map(|bits| unsafe { Record::from_raw(bits as u32) })
+        // SAFETY: the module's invariant.
+        self.known(value)
+            .filter(|&bits| raw::record_table::is_record(bits))
+            .map(|bits| unsafe { Record::from_bits(bits) })
     }
 
     pub(super) fn evaluate(&mut self, op: Op, operands: &[Ref]) -> Option<Ref> {
@@ -69,10 +76,20 @@ impl Optimizer {
         Some(self.constant(Constant { ty: field.storage.ty(), bits: unsafe { field.load(object, index) } }))
     }
 
+    fn all_references(&self) -> impl Iterator<Item = Value> {
+        let peeled = self.peeled.iter().flat_map(|peeled| [&peeled.body.trace, &peeled.header.trace]);
+        peeled.chain([&self.trace]).flat_map(references)
+    }
+
     pub fn has_young_constants(&self) -> bool {
-        let traces =
-            self.peeled.iter().flat_map(|peeled| [&peeled.body.trace, &peeled.header.trace]).chain([&self.trace]);
-        traces.flat_map(references).any(raw::is_young)
+        self.all_references().any(raw::is_young)
+    }
+
+    /// Those that it has used for anything, of which its exits and its code may name any.
+    pub fn dynamic_records(&self) -> Vec<Record> {
+        let words = self.all_references().map(Value::bits).filter(|&bits| raw::record_table::is_dynamic(bits));
+        // SAFETY: the module's invariant.
+        words.map(|bits| unsafe { Record::from_bits(bits) }).collect()
     }
 
     pub fn scan(&mut self, visitor: &mut Visitor) {
@@ -145,8 +162,8 @@ impl Header {
                     op if op.is_pure() => op.evaluate(operands),
                     Op::Load | Op::LoadItem => descrs[inst.field()].load(a, b),
                     Op::StackLoad => slot(self.frame_length.wrapping_add(a as usize)).bits(),
-                    Op::CallsLeft => raw::thread().calls_left.get() as u64,
-                    Op::StacksHaveRoom => raw::thread().stacks_have_room().into(),
+                    Op::CallsLeft => raw::thread().stack.calls_left.get() as u64,
+                    Op::StacksHaveRoom => raw::thread().stack.has_room().into(),
                     Op::GuardTrue | Op::GuardFalse if (a != 0) != (inst.op == Op::GuardTrue) => return false,
                     Op::Call => return false,
                     _ => results[index],

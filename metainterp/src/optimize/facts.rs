@@ -139,6 +139,7 @@ impl Optimizer {
             Op::TagInt => form::INT,
             Op::BoxFloat => form::FLOAT,
             Op::New => form::OTHER_OBJECT,
+            Op::Load if self.header.tells_class(inst.field()) => form::IMMEDIATE,
             _ => form::ANY,
         };
         let (range, bits) = match inst.ty {
@@ -161,7 +162,10 @@ impl Optimizer {
         (known.forms, known.layout) = (heritage.forms, heritage.layout);
         match heritage.record {
             Some((record, true)) => self.learn_record(input, record),
-            Some((record, false)) => known.record = Some((record, stale)),
+            Some((record, false)) => {
+                known.record = Some((record, stale));
+                self.record(record);
+            }
             None => {}
         }
         input
@@ -202,7 +206,10 @@ impl Optimizer {
                 .into_iter()
                 .for_each(|subject| self.known_mut(subject).forms &= if holds { forms } else { !forms }),
             Op::ValueEq if holds && inst.operand(1).is_constant() => {
-                subject().into_iter().for_each(|subject| self.facts[subject.index()].same_as = Some(inst.operand(1)))
+                if let Some(subject) = subject() {
+                    self.facts[subject.index()].same_as = Some(inst.operand(1));
+                    self.learn_from_header(subject);
+                }
             }
             _ => self.learn_comparison(inst, holds),
         }
@@ -212,10 +219,17 @@ impl Optimizer {
     pub(super) fn learn_constant(&mut self, value: Ref, n: i64) {
         self.facts[value.index()].same_as = Some(self.int(n));
         self.learn_masked_bits(value, n);
+        self.learn_from_header(value);
+    }
+
+    /// `value` has just been found to be a constant, and may have been loaded from a header.
+    fn learn_from_header(&mut self, value: Ref) {
         let Some(load) = self.trace.definition(value).filter(|inst| inst.op == Op::Load) else { return };
         let (object, field, header) = (self.resolve(load.operand(0)), load.field(), self.header);
-        if field == header.layout {
-            self.learn_header(object, n as u16, None);
+        if field == header.layout
+            && let Some(layout) = self.known(value)
+        {
+            self.learn_header(object, layout as u16, None);
         } else if (field == header.record || field == header.first_record)
             && let Some(record) = self.known_record(value)
         {

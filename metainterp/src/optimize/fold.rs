@@ -56,8 +56,8 @@ impl Optimizer {
                 let (always, never) = (self.forms(a) & !tested == 0, self.forms(a) & tested == 0);
                 return (always || never).then(|| self.int(always.into()));
             }
+            Op::ValueEq if self.is_never_record(a, b) => return Some(self.int(0)),
             Op::ValueEq => return self.simplify_identity(a, b),
-            Op::IntEq if self.is_never_record(a, b) => return Some(self.int(0)),
             Op::RecordExtends => return (a == b).then(|| self.int(1)),
             // Only zero becomes zero.
             Op::FloatEq if self.known(b) == Some(0) => {

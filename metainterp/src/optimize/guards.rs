@@ -64,7 +64,7 @@ impl Optimizer {
         let implies = match (earlier.op, test.op) {
             (Op::UintLt, Op::UintLt) => self.known(earlier.operand(0)) <= self.known(test.operand(0)),
             _ if self.trace.insts[guard].op == Op::GuardTrue => false,
-            (Op::IntEq, Op::IntEq) => earlier.operand(1) != test.operand(1),
+            (Op::IntEq, Op::IntEq) | (Op::ValueEq, Op::ValueEq) => earlier.operand(1) != test.operand(1),
             _ => passing(earlier).zip(passing(test)).is_some_and(|(excluded, required)| excluded & required == 0),
         };
         if implies {

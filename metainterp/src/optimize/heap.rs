@@ -4,7 +4,7 @@
 use super::Optimizer;
 use super::facts::Role;
 use rustc_hash::{FxHashMap, FxHashSet};
-use sidewinder_backend::{Descrs, FieldId, Inst, Op, Ref};
+use sidewinder_backend::{Constant, Descrs, FieldId, Inst, Op, Ref};
 use sidewinder_gc::Record;
 use smallvec::SmallVec;
 
@@ -61,8 +61,8 @@ impl Optimizer {
     /// What a load from a real object would give, if there is no need of one. The operands have been resolved.
     pub(super) fn known_load(&mut self, object: Ref, index: Option<Ref>, field: FieldId) -> Option<Ref> {
         let descrs = self.descrs.borrow();
-        if let Some(n) = self.known_header_field(object, field) {
-            Some(self.int(n.into()))
+        if let Some(bits) = self.known_header_field(object, field) {
+            Some(self.constant(Constant { ty: descrs[field].storage.ty(), bits: bits.into() }))
         } else if descrs[field].mutable {
             self.cached(object, index, field)
         } else {
@@ -78,8 +78,8 @@ impl Optimizer {
         match field {
             _ if field == fields.layout && !object.is_constant() => known().layout.map(u32::from),
             _ if field == fields.slot_count => Some(record()?.slot_count().into()),
-            _ if field == fields.first_record => Some(record()?.index()),
-            _ if field == fields.record => record().filter(|record| record.is_default()).map(Record::index),
+            _ if field == fields.first_record => Some(record()?.bits()),
+            _ if field == fields.record => record().filter(|record| record.is_default()).map(Record::bits),
             _ => None,
         }
     }
@@ -166,8 +166,8 @@ impl Optimizer {
     pub(super) fn learn_record(&mut self, object: Ref, record: Record) {
         self.learn_header(object, record.header().layout, Some((record, self.heap.record_epoch)));
         if !record.is_default() {
-            let index = self.int(record.index().into());
-            self.assume(object, None, self.header.record, index);
+            let record = self.record(record);
+            self.assume(object, None, self.header.record, record);
         }
     }
 

@@ -20,6 +20,7 @@ fn is_among(objects: &[(Ref, Virtual<Ref>)], object: Ref) -> bool {
 
 impl Optimizer {
     pub fn new_virtual(&mut self, record: Record, length: usize) -> Ref {
+        self.record(record);
         self.virtuals.push(Virtual { record, length, fields: Vec::new() });
         self.emit_as(Role::Placeholder(self.virtuals.len() as u32 - 1), Inst::new(Op::New, &[]))
     }

@@ -18,16 +18,17 @@ use std::rc::Rc;
 /// Bigger objects are neither removed nor allocated inline.
 const MAX_INLINE_SIZE: usize = 512;
 
-/// Takes a record's index and a length, and gives an object that is zero after its header and length.
+/// Takes a record and a length, and gives an object whose fields and items are zero.
 ///
 /// # Safety
 /// As for any [`sidewinder_backend::Function`].
 pub(crate) unsafe extern "C" fn allocate_zeroed(words: *mut u64) {
     // SAFETY: zeroed fields are null to the collector, and the stores that follow an allocation fill them in.
     unsafe {
-        let (record, length) = (Record::from_raw(words.read() as u32), words.add(1).read() as usize);
-        let layout = record.layout();
-        let object = raw::allocate(layout, record.header(), length, true).expect("out of memory");
+        let (record, length) = (Record::from_bits(words.read()), words.add(1).read() as usize);
+        let (layout, request) =
+            (record.layout(), raw::Request { header: record.header(), length, zeroed: true, is_fallible: false });
+        let object = raw::allocate(layout, request).expect("out of memory");
         let prefix = if layout.item_size == 0 { 8 } else { 16 };
         object.pointer::<u8>(header::from_reference(prefix)).write_bytes(0, layout.fixed_size - prefix);
         words.write(object.bits());
@@ -39,7 +40,7 @@ impl Recorder {
         self.effort.operations += 1;
         let (layout, count) = (record.layout(), length.bits as usize);
         let small = layout.size(count, record.slot_count()).is_some_and(|size| size <= MAX_INLINE_SIZE);
-        if small && !layout.born_old && self.knows(length) {
+        if small && raw::is_inline(layout, record.header()) && self.knows(length) {
             self.made.insert(object.bits);
             return object.named(self.optimizer.new_virtual(record, count));
         }
@@ -47,11 +48,11 @@ impl Recorder {
             "allocate_zeroed",
             allocate_zeroed as sidewinder_backend::Function as usize,
             Convention::Words,
-            vec![Storage::I64; 2],
+            vec![Storage::Value, Storage::I64],
             vec![Storage::Value],
             Effects::Writes(Vec::new()),
         ));
-        let arguments = [self.optimizer.int(record.index().into()), self.name(length)];
+        let arguments = [self.optimizer.record(record), self.name(length)];
         let name = self.optimizer.call(id, &arguments)[0];
         self.optimizer.learn_allocation(name, record, arguments[1]);
         object.named(name)

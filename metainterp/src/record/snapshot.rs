@@ -6,7 +6,7 @@ use crate::jitcode::{Register, Step};
 use crate::machine::{Activation, Held, Stack};
 use crate::resume::{Departure, Level, LevelId, Levels, Source, State};
 use sidewinder_backend::{Op, Ref};
-use sidewinder_gc::raw::tags;
+use sidewinder_gc::raw::is_traced;
 use std::ops::Range;
 
 const USUAL_SLOT_COUNT: usize = 32;
@@ -119,12 +119,12 @@ impl Recorder {
         }
         let save = |register: Register| {
             let held = stack.registers[activation.base + usize::from(register)];
-            let may_move = held.kind() == Kind::Value && held.bits & tags::REFERENCE_MASK == tags::REFERENCE;
+            let needs_root = held.kind() == Kind::Value && is_traced(held.bits);
             let source = match held.kind() {
                 // The unused word of a `None` or an `Err`, which must stay zero wherever the root frame is.
                 Kind::Frame if held.bits == 0 => Source::Plain(0, Kind::Int),
                 Kind::Frame => Source::Plain(held.bits.wrapping_sub(self.root), Kind::Frame),
-                kind if held.is_constant() && !may_move => Source::Plain(held.bits, kind),
+                kind if held.is_constant() && !needs_root => Source::Plain(held.bits, kind),
                 _ => {
                     let name = self.name(held);
                     self.levels.names.push(name);

@@ -34,7 +34,7 @@ pub(crate) struct Level {
 /// What a register of a level holds.
 #[derive(Clone, Copy)]
 pub(crate) enum Source {
-    /// Never a reference. A frame's address is relative to the root frame.
+    /// Never what could be freed. A frame's address is relative to the root frame.
     Plain(u64, Kind),
     /// The next of the exit's `values`.
     Variable,

@@ -1,7 +1,7 @@
 //! Staging access to objects. Each checks what its native counterpart checks, so the optimizer sees those checks too.
 
 use super::control::{assert, some_if};
-use super::numbers::{binary, unary};
+use super::numbers::unary;
 use super::places::{intern, load, store};
 use super::{
     Counter, Integer, Mutability, Place, Storable, Storage, Var, builder, constant, equal, label, less, operand,
@@ -36,8 +36,8 @@ impl HeaderFields {
         HeaderFields {
             layout: field("header.layout", header::LAYOUT_OFFSET, Storage::U16, false),
             slot_count: field("header.slot_count", header::SLOT_COUNT_OFFSET, Storage::U8, false),
-            record: field("header.record", header::RECORD_OFFSET, Storage::U32, true),
-            first_record: field("header.first_record", header::RECORD_OFFSET, Storage::U32, false),
+            record: field("header.record", header::RECORD_OFFSET, Storage::Record, true),
+            first_record: field("header.first_record", header::RECORD_OFFSET, Storage::Record, false),
             length: field("header.length", header::LENGTH_OFFSET, Storage::I64, false),
         }
     }
@@ -197,8 +197,8 @@ impl Items<Value> {
 #[inline(never)]
 pub fn allocate<H: Handle + Data>(record: Var<Record>, length: Var<usize>) -> Var<H> {
     let record = super::promote(record);
-    if builder::with(|builder| builder.constant_bits(builder.operands(record.words())[0])) != Some(H::LAYOUT_ID.into())
-    {
+    let default = Record::default_of::<H>().word().bits();
+    if builder::with(|builder| builder.constant_bits(builder.operands(record.words())[0])) != Some(default) {
         assert(
             equal(super::twins::layout_id::twin(record), constant(H::LAYOUT_ID)),
             "the record is for another layout",
@@ -210,10 +210,14 @@ pub fn allocate<H: Handle + Data>(record: Var<Record>, length: Var<usize>) -> Va
 
 #[inline(never)]
 pub fn downcast<H: Handle + Data>(value: Var<Value>, exactly: bool) -> Var<Option<H>> {
-    let field = if exactly { jit().header.first_record } else { jit().header.layout };
     let test = |fail| {
         unary::<_, bool>(Op::IsObject, value).require(fail);
-        binary::<u64, _, bool>(Op::IntEq, load(value, None, field, false), constant(H::LAYOUT_ID)).require(fail);
+        let matches = if exactly {
+            equal(load(value, None, jit().header.first_record, false), constant(Record::default_of::<H>()))
+        } else {
+            equal(load(value, None, jit().header.layout, false), constant(H::LAYOUT_ID))
+        };
+        matches.require(fail);
     };
     some_if(test, || value.part(0))
 }

@@ -8,7 +8,7 @@ use super::{Integer, Number, Var, builder, constant, equal, less, negate, not, p
 use crate::jitcode::Step;
 use crate::{Args, Data, Frame, residual, traced};
 use sidewinder_backend::Op;
-use sidewinder_gc::{Object, Record, Value};
+use sidewinder_gc::{Object, Record, Value, Weak};
 
 /// Declares a trait of twins and its one implementation. Methods take the dummy receiver that twins are found by.
 macro_rules! twins {
@@ -148,6 +148,14 @@ twins! {
     RecordTwins for Record {
         fn extends_twin(self, record: Var<Record>, base: Var<Record>) -> bool { binary(Op::RecordExtends, record, base) }
         fn data_twin(self, record: Var<Record>) -> Value { record_data::twin(record) }
+        fn implements_twin(self, record: Var<Record>, interface: Var<Record>) -> bool { implements::twin(record, interface) }
+        fn method_twin(self, record: Var<Record>, index: Var<usize>) -> Value { method::twin(record, index) }
+    }
+
+    WeakTwins for Weak {
+        fn of_twin(value: Var<Value>) -> Option<Weak> { super::downcast(value, false) }
+        fn value_twin(self, weak: Var<Weak>) -> Value { weak.part(0) }
+        fn target_twin(self, weak: Var<Weak>) -> Option<Object> { weak_target::twin(weak) }
     }
 
     FrameTwins for Frame {
@@ -219,6 +227,22 @@ fn identical(a: Value, b: Value) -> bool {
 #[residual(pure)]
 fn record_data(record: Record) -> Value {
     record.data()
+}
+
+#[residual(pure)]
+fn implements(record: Record, interface: Record) -> bool {
+    record.implements(interface)
+}
+
+#[residual(pure)]
+fn method(record: Record, index: usize) -> Value {
+    record.method(index)
+}
+
+/// It is asked each time, since the collector may clear it at any allocation.
+#[residual(writes())]
+fn weak_target(weak: Weak) -> Option<Object> {
+    weak.target()
 }
 
 #[residual(pure)]

@@ -93,7 +93,7 @@ pub fn run_with(source: &str, extras: &[Extra], options: Options) -> (String, St
     _ = log::set_logger(&Logger);
     log::set_max_level(log::LevelFilter::Info);
     log::info!("# {options:?}");
-    let mut engine = Engine::new(options).expect("there is address space");
+    let engine = Engine::new(options).expect("there is address space");
     engine.enter(entry!(run_main), (compile(source), extras.to_vec())).expect("there is address space")
 }
 

@@ -43,7 +43,7 @@ struct Buffer {
 /// Whatever goes through it is allocated.
 #[residual]
 fn escaping<T: Data + sidewinder_gc::Root>(cx: Cx, value: T) -> T {
-    cx.poll();
+    cx.collect_if_due();
     value
 }
 
@@ -239,7 +239,7 @@ fn call_with_no_result(cx: Cx, _nothing: ()) -> (u64, i32, String) {
 
 #[test]
 fn a_c_function_may_have_no_result_but_not_too_many_arguments() {
-    let mut heap = sidewinder_gc::Heap::new(Default::default()).unwrap();
+    let heap = sidewinder_gc::Heap::new(Default::default()).unwrap();
     let refusal = "cannot call a C function: its descr has too many words".to_owned();
     assert_eq!(heap.enter(sidewinder_gc::entry!(call_with_no_result), ()), (0, 7, refusal));
 }

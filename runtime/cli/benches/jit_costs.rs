@@ -59,7 +59,7 @@ fn costs(sources: Vec<String>) -> Vec<Cost> {
     let mut options = Options::default();
     // A guard never gets a bridge, so each failure is an exit.
     options.thresholds = Some(Thresholds::new(50, u32::MAX));
-    let mut engine = Engine::new(options).expect("there is address space");
+    let engine = Engine::new(options).expect("there is address space");
     engine.enter(sidewinder_gc::entry!(run_all), sources).expect("there is address space")
 }
 

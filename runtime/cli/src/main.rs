@@ -3,11 +3,13 @@
 #![forbid(unsafe_code)]
 
 mod arguments;
+mod heap_report;
 mod jit_log;
 mod program;
 
 use arguments::{Command, Run};
 use sidewinder_builtins::system::describe_os_error;
+use sidewinder_gc::entry;
 use sidewinder_metainterp::Engine;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -37,13 +39,15 @@ fn complain(text: &str) {
     _ = io::stderr().write_all(text.as_bytes());
 }
 
-fn run(Run { options, jit_log, source, arguments }: Run) -> Result<u8, String> {
+fn run(Run { options, jit_log, wants_gc_summary, heap_dump, source, arguments }: Run) -> Result<u8, String> {
     let program = program::Program::load(source, arguments)?;
     if let Some(path) = jit_log {
         jit_log::start(&path)?;
     }
+    let report = heap_report::HeapReport::prepare(wants_gc_summary, heap_dump)?;
     let refused = |error| format!("can't reserve memory: {}", describe_os_error(&error));
     // The system takes the heap back faster than its destructors would.
     let engine = Box::leak(Box::new(Engine::new(options).map_err(refused)?));
-    engine.enter(sidewinder_gc::entry!(program::run), program).map_err(refused)
+    let status = engine.enter(entry!(program::run), program).map_err(refused)?;
+    engine.enter(entry!(heap_report::write), report).map_err(refused)?.map(|()| status)
 }

@@ -53,6 +53,19 @@ pub fn recursion_error() -> Exception {
     Type::RecursionError.error("maximum recursion depth exceeded")
 }
 
+/// Where finalizers run, and a heap that is over its limit raises: before each call and each turn of a loop.
+#[traced]
+#[inline(always)]
+pub(crate) fn poll(cx: Cx) -> Result<()> {
+    if sidewinder_metainterp::poll(cx).is_ok() { Ok(()) } else { Err(memory_error()) }
+}
+
+impl From<sidewinder_gc::OutOfMemory> for Exception {
+    fn from(_: sidewinder_gc::OutOfMemory) -> Exception {
+        memory_error()
+    }
+}
+
 /// Hold the result while recursing through objects, as `repr` and `==` do.
 pub fn deeper() -> Result<sidewinder_metainterp::Deeper> {
     sidewinder_metainterp::one_call_deeper().ok_or_else(recursion_error)

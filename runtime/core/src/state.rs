@@ -16,7 +16,7 @@ pub struct Vm {
     pub(crate) characters: Array,
     /// Recent attribute plans, by a hash of their record and name.
     #[immutable]
-    pub(crate) plans: Array,
+    pub(crate) plans: PlanCache,
     #[immutable]
     pub(crate) interned: Dict,
     #[immutable]
@@ -46,7 +46,8 @@ pub fn vm() -> Vm {
 /// Makes the VM and the builtin classes, which have no methods yet.
 #[collects]
 pub fn boot(cx: Cx) {
-    let [classes, names, characters, plans] = [Type::ALL.len(), Name::ALL.len(), 256, PLAN_CACHE_SIZE].map(Array::new);
+    let [classes, names, characters] = [Type::ALL.len(), Name::ALL.len(), 256].map(Array::new);
+    let plans = PlanCache::new(PLAN_CACHE_SIZE);
     let [interned, builtins, modules, extensions] = std::array::from_fn(|_| Dict::empty());
     let seed = std::hash::RandomState::new().hash_one(0);
     let state = Vm::new(classes, names, characters, plans, interned, seed, builtins, modules, extensions, NONE, NONE);

@@ -132,6 +132,10 @@ impl Emitter<'_> {
             emitter.name_innermost_frame();
             emitter.call_address(runtime::complete as *const () as usize);
         });
+        if self.lent > 0 {
+            self.context.state.safepoints[safepoint as usize].1.has_floor = true;
+            asm!(self.code; mov rax, [r15 + thread::STACK_TOP]; sub rax, self.lent * 8; mov [BYTE rbp + FLOOR_OFFSET as i8], rax);
+        }
         self.load_entry(entry);
         asm!(self.code; mov QWORD [BYTE rbp + SAFEPOINT_OFFSET as i8], safepoint; call QWORD [rax]; cmp edx, LEFT);
         self.jump_if(Condition::EQUAL, left);

@@ -132,7 +132,7 @@ impl Emitter<'_> {
                 Condition::BELOW
             }
             Op::PollWanted => {
-                asm!(self.code; test BYTE [r15 + thread::POLL], thread::COLLECTION_WANTED as i8);
+                asm!(self.code; test BYTE [r15 + thread::POLL], !thread::STRESS as i8);
                 Condition::EQUAL.negated()
             }
             _ => unreachable!("`{}` is no test", op.name()),
@@ -183,14 +183,14 @@ impl Emitter<'_> {
 
     /// Looks for `base` among the record's ancestors, at the depth of `base`.
     fn test_extends(&mut self, record: Location, base: Location) -> Condition {
-        use record_table::{ANCESTORS, DEPTH, ENTRY_SIZE};
+        use record_table::{ANCESTORS, DEPTH, SCALE};
         let [too_shallow, done] = [(); 2].map(|()| self.code.new_dynamic_label());
         self.put(R10, record);
         self.put(R11, base);
         asm!(self.code
             ; cmp r10, r11; je BYTE =>done
-            ; imul r10, r10, ENTRY_SIZE; add r10, [r15 + thread::RECORDS]
-            ; imul r11, r11, ENTRY_SIZE; add r11, [r15 + thread::RECORDS]
+            ; imul r10, r10, SCALE as i32; add r10, [r15 + thread::RECORDS]
+            ; imul r11, r11, SCALE as i32; add r11, [r15 + thread::RECORDS]
             ; mov r11d, [r11 + DEPTH]; cmp r11d, [r10 + DEPTH]; jae BYTE =>too_shallow
             ; mov r10, [r10 + ANCESTORS]; mov r10d, [r10 + r11 * 4]);
         with_source!(self; cmp R10, base);
@@ -220,7 +220,7 @@ impl Emitter<'_> {
             Storage::U8 => with_address!(self, address; (cmp BYTE) (, n as i8)),
             // A 16-bit immediate stalls the decoder.
             Storage::U16 => with_address!(self, address; (movzx r11d, WORD) (; cmp r11d, n)),
-            Storage::U32 => with_address!(self, address; (cmp DWORD) (, n)),
+            Storage::U32 | Storage::Record => with_address!(self, address; (cmp DWORD) (, n)),
             _ => with_address!(self, address; (cmp QWORD) (, n)),
         }
         Condition::EQUAL

@@ -7,7 +7,7 @@ use crate::x64::location::{FIRST_XMM, Location, R10, R11, Register, SAFEPOINT_OF
 use crate::x64::lower::Barrier;
 use crate::{FieldDescr, FieldId, Storage};
 use dynasmrt::{DynasmApi, DynasmLabelApi};
-use sidewinder_gc::raw::{header, tags, thread};
+use sidewinder_gc::raw::{CARD_SIZE, header, tags, thread};
 
 impl Emitter<'_> {
     /// Of the field or item. It may use both scratch registers.
@@ -44,7 +44,7 @@ impl Emitter<'_> {
             Storage::I8 => with_address!(self, address; (movsx Rq(to), BYTE) ()),
             Storage::U16 => with_address!(self, address; (movzx Rd(to), WORD) ()),
             Storage::I16 => with_address!(self, address; (movsx Rq(to), WORD) ()),
-            Storage::U32 => with_address!(self, address; (mov Rd(to), DWORD) ()),
+            Storage::U32 | Storage::Record => with_address!(self, address; (mov Rd(to), DWORD) ()),
             Storage::I32 => with_address!(self, address; (movsxd Rq(to), DWORD) ()),
             Storage::F32 => {
                 let to = to - FIRST_XMM;
@@ -62,7 +62,8 @@ impl Emitter<'_> {
             with_address!(self, address; (lea r10,) ());
             address = Address::at(R10, 0);
         }
-        let value = if barrier == Barrier::None { value } else { Location::Register(self.general(value, R11)) };
+        let is_tested = matches!(barrier, Barrier::Unlikely | Barrier::Needed);
+        let value = if is_tested { Location::Register(self.general(value, R11)) } else { value };
         match storage.size() {
             8 => self.store_word_at(address, value, R11),
             _ if storage == Storage::F32 => {
@@ -79,12 +80,13 @@ impl Emitter<'_> {
             },
         }
         if barrier != Barrier::None {
-            self.barrier(object, value, barrier);
+            self.barrier(field, operands, value, barrier);
         }
     }
 
     /// Numbers are ruled out first, since an old object that only ever gets those is never remembered.
-    fn barrier(&mut self, object: Location, value: Location, barrier: Barrier) {
+    fn barrier(&mut self, field: FieldId, operands: &[Location], value: Location, barrier: Barrier) {
+        let (object, index) = (operands[0], (operands.len() == 3).then(|| operands[1]));
         let test_flag = move |emitter: &mut Emitter| {
             let object = emitter.general(object, R10);
             asm!(emitter.code; test BYTE [BYTE Rq(object) + header::FLAGS_OFFSET as i8], header::NEEDS_BARRIER as i8);
@@ -95,20 +97,29 @@ impl Emitter<'_> {
                 test_flag(emitter);
                 asm!(emitter.code; jz =>done);
             }
+            let address = emitter.address(field, object, index);
+            with_address!(emitter, address; (lea r10,) ());
+            // A large array always needs the barrier, and its card is usually dirty already. No other card ever is.
+            if index.is_some() {
+                asm!(emitter.code
+                    ; mov r11, r10; shr r11, CARD_SIZE.ilog2() as i8; add r11, [r15 + thread::CARDS]
+                    ; cmp BYTE [r11], 0; jne =>done);
+            }
             emitter.put(R11, object);
             emitter.call_routine(emitter.context.routines.remember);
             asm!(emitter.code; =>done);
         });
-        let value = self.general(value, R11);
-        asm!(self.code; test Rb(value), tags::FLOAT_MASK as i8);
-        if barrier == Barrier::Unlikely {
-            asm!(self.code; jz =>remember);
-        } else {
-            asm!(self.code; jnz BYTE =>back);
-            test_flag(self);
-            asm!(self.code; jnz =>remember);
+        if barrier != Barrier::Certain {
+            let value = self.general(value, R11);
+            asm!(self.code; test Rb(value), tags::FLOAT_MASK as i8);
         }
-        asm!(self.code; =>back);
+        match barrier {
+            Barrier::Unlikely => return asm!(self.code; jz =>remember; =>back),
+            Barrier::Needed => asm!(self.code; jnz BYTE =>back),
+            Barrier::Certain | Barrier::None => {}
+        }
+        test_flag(self);
+        asm!(self.code; jnz =>remember; =>back);
     }
 
     /// Takes `size` bytes of the nursery, and writes each of `words` at its offset.

@@ -13,7 +13,7 @@ mod operands;
 
 use super::allocate::{Action, Allocation, Placed};
 use super::code::{Code, Label};
-use super::location::{Location, R10, R11, RSP};
+use super::location::{FIXED_WORDS, Location, R10, R11, RSP};
 use super::lower::{Kind, Node};
 use super::memory::{self, Image};
 use super::runtime::Routines;
@@ -59,6 +59,8 @@ struct Emitter<'a> {
     label: DynamicLabel,
     out_of_line: Vec<([DynamicLabel; 2], Deferred<'a>)>,
     stubs: Vec<DynamicLabel>,
+    /// How many slots the last `stack_grow` has added, if it surely ran.
+    lent: i32,
     /// The words that follow the code.
     constants: FxHashMap<u64, DynamicLabel>,
 }
@@ -67,7 +69,7 @@ pub(super) fn emit(context: Context, nodes: &[Node], allocation: Allocation, gap
     let Allocation { actions, lists, slot_count, label_places } = allocation;
     let calls = nodes.iter().filter(|node| matches!(node.inst.op, Op::Call | Op::CallIndirect));
     let outgoing = calls.map(|call| calls::outgoing_words(&context.descrs[call.inst.call()])).max().unwrap_or(0);
-    let frame_size = ((1 + slot_count + outgoing) * 8).next_multiple_of(16) as i32;
+    let frame_size = ((FIXED_WORDS + slot_count + outgoing) * 8).next_multiple_of(16) as i32;
 
     let mut code = Assembler::new(0);
     match gap {
@@ -75,7 +77,7 @@ pub(super) fn emit(context: Context, nodes: &[Node], allocation: Allocation, gap
         Gap::Exit(_) => asm!(code; lea rsp, [rbp - frame_size]),
     }
     let (label, (references, kept, out_of_line, stubs, constants)) = (code.new_dynamic_label(), Default::default());
-    let mut emitter = Emitter { context, code, references, kept, label, out_of_line, stubs, constants };
+    let mut emitter = Emitter { context, code, references, kept, label, out_of_line, stubs, constants, lent: 0 };
     for action in actions {
         match action {
             Action::Move { to, from } => emitter.copy(to, from),
@@ -157,7 +159,10 @@ impl<'a> Emitter<'a> {
                 asm!(self.code; mov r11, [r15 + thread::STACK_TOP]);
                 self.store_word(R11, immediate() as i32 * 8, placed.operands[1], R10);
             }
-            (_, Op::StackGrow) => asm!(self.code; add QWORD [r15 + thread::STACK_TOP], immediate() as i32 * 8),
+            (_, Op::StackGrow) => {
+                self.lent = immediate().max(0) as i32;
+                asm!(self.code; add QWORD [r15 + thread::STACK_TOP], immediate() as i32 * 8);
+            }
             (_, Op::CallsLeft) => asm!(self.code; mov Rq(result), [r15 + thread::CALLS_LEFT]),
             (_, Op::AddCallsLeft) => asm!(self.code; add QWORD [r15 + thread::CALLS_LEFT], immediate() as i32),
             (_, Op::Call | Op::CallIndirect) => self.call(inst, &placed, list, safepoint),
@@ -165,6 +170,7 @@ impl<'a> Emitter<'a> {
             (_, Op::CallTrace) => self.call_trace(immediate(), safepoint.expect("it may collect")),
             (_, Op::Result) => self.load_word(result, RSP, trace.immediate(inst, 1) as i32 * 8),
             (_, Op::Label) => {
+                self.lent = 0;
                 self.pad_to(16);
                 asm!(self.code; =>self.label);
             }

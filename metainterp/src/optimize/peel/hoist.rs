@@ -32,9 +32,9 @@ impl Peeler<'_> {
         let (Some(inst), header) = (self.body.trace.definition(value), self.body.header) else { return };
         match inst.op {
             Op::Result => self.doubted.extend([value, inst.operand(0)]),
+            Op::Load if header.tells_class(inst.field()) => self.doubt(inst.operand(0), depth),
             _ if inst.ty == Type::Value => _ = self.doubted.insert(value),
             Op::ValueEq if !inst.operand(1).is_constant() => {}
-            Op::Load if header.tells_class(inst.field()) => self.doubt(inst.operand(0), depth),
             op if op.is_pure() && depth > 0 => {
                 inst.operands().iter().for_each(|&operand| self.doubt(operand, depth - 1))
             }

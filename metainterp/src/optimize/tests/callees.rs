@@ -97,12 +97,12 @@ fn reads(object: u64, n: u64) -> [u64; 2] {
 }
 
 fn current_record(object: u64, _: u64) -> [u64; 2] {
-    [record_of(object).map_or(0, |record| record.index().into()), object]
+    [record_of(object).map_or(0, |record| record.bits().into()), object]
 }
 
 /// Logs what it sees, and changes `argument` and half of the scene's objects in the fields that `is_written` picks.
 fn write(argument: u64, n: u64, is_written: impl Fn(&str) -> bool) -> [u64; 2] {
-    let seen = hash((describe_values(&[argument]), n, RAW.get(), thread().calls_left.get()));
+    let seen = hash((describe_values(&[argument]), n, RAW.get(), thread().stack.calls_left.get()));
     let objects = OUTSIDE.with_borrow_mut(|outside| {
         outside.log.push(seen);
         outside.objects.clone()
@@ -129,7 +129,7 @@ fn write(argument: u64, n: u64, is_written: impl Fn(&str) -> bool) -> [u64; 2] {
                 object,
                 0,
                 world().header.record,
-                records[(seen >> 8) as usize % records.len()].index().into(),
+                records[(seen >> 8) as usize % records.len()].bits().into(),
             );
         }
     }
@@ -147,7 +147,7 @@ fn writes_everything(argument: u64, n: u64) -> [u64; 2] {
 
 pub fn anything(argument: u64, n: u64) -> [u64; 2] {
     let results = writes_everything(argument, n);
-    thread().calls_left.set(thread().calls_left.get() + results[0] as i64);
+    thread().stack.calls_left.set(thread().stack.calls_left.get() + results[0] as i64);
     OUTSIDE.with_borrow_mut(|outside| {
         let whim = if outside.is_hostile { hash(outside.log.last()) % 6 } else { u64::MAX };
         outside.is_forced = whim == 0;
@@ -169,10 +169,10 @@ pub fn anything(argument: u64, n: u64) -> [u64; 2] {
 
 /// The call limit counts one more call while it runs.
 fn borrower(address: u64, n: u64) -> [u64; 2] {
-    thread().calls_left.set(thread().calls_left.get() + 1);
+    thread().stack.calls_left.set(thread().stack.calls_left.get() + 1);
     // SAFETY: it is given the address of a slot.
     let results = anything(unsafe { (address as *const u64).read() }, n);
-    thread().calls_left.set(thread().calls_left.get() - 1);
+    thread().stack.calls_left.set(thread().stack.calls_left.get() - 1);
     results
 }
 
@@ -216,8 +216,8 @@ pub fn describe(descrs: &mut Descrs) -> Calls {
         anything: add("anything", on_words!(anything), usual, Effects::Anything),
         lends: add("lends", on_words!(anything), usual, Effects::Anything),
         borrower: add("borrower", on_words!(borrower), (&[I64, I64], results), Effects::Anything),
-        allocate: add("allocate", crate::record::allocate_zeroed, (&[I64, I64], &[Value]), nothing()),
-        promise: add("promise", on_words!(promise), (arguments, &[]), nothing()),
+        allocate: add("allocate", crate::record::allocate_zeroed, (&[Value, I64], &[Value]), nothing()),
+        promise: add("promise", on_words!(promise), (&[Value, Value], &[]), nothing()),
         enter_bridge: add("enter_bridge", on_words!(enter_bridge), (&[I64], &[]), nothing()),
     }
 }

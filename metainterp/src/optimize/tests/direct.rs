@@ -76,8 +76,8 @@ impl Interpreter {
                 Op::RawLoad => result = world.descrs[inst.field()].load(a, b),
                 Op::RawStore => world.descrs[inst.field()].store(a, b, c),
                 Op::CopyItems => world.descrs[inst.field()].copy(words[..5].try_into().unwrap()),
-                Op::New => result = allocate(Record::from_raw(a as u32), b),
-                Op::CallsLeft => result = thread().calls_left.get() as u64,
+                Op::New => result = allocate(Record::from_bits(a), b),
+                Op::CallsLeft => result = thread().stack.calls_left.get() as u64,
                 Op::StacksHaveRoom => result = 1,
                 Op::CallIf if a == 0 => {}
                 Op::Call | Op::CallIf | Op::CallIndirect => {

@@ -32,7 +32,7 @@ pub fn rebuild(exit: &ExitState, handed: &[u64]) -> ([u64; FRAME_LENGTH], Vec<u6
             world().store(object, index.unwrap_or(0), field, get(&computed, recipe));
         }
     }
-    exit.state.stack_top.inspect(|&top| assert_eq!(get(&computed, top), thread().stack_top.get() as u64));
+    exit.state.stack_top.inspect(|&top| assert_eq!(get(&computed, top), thread().stack.top.get() as u64));
     let slots =
         std::array::from_fn(|slot| exit.state.slot(slot).map_or(stack()[slot], |recipe| get(&computed, recipe)));
     (slots, exit.state.values.iter().map(|&recipe| get(&computed, recipe)).collect())
@@ -97,7 +97,7 @@ pub fn run_header(header: &Header, slots: [u64; FRAME_LENGTH]) -> (bool, bool) {
                 0
             }
             Op::Result => words[b as usize],
-            Op::CallsLeft => thread().calls_left.get() as u64,
+            Op::CallsLeft => thread().stack.calls_left.get() as u64,
             Op::StacksHaveRoom => 1,
             _ => results[index],
         };

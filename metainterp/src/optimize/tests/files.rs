@@ -1,8 +1,8 @@
 //! The optimized form of the paths in `cases`. `SIDEWINDER_UPDATE=1` rewrites the files with what comes out now.
 //!
 //! A file's cases are set apart by empty lines. Each is a path, written as `direct` describes, and then its optimized
-//! trace on lines that start with `|`. `@Node` stands for a layout, or its default record, or the header of that.
-//! Record 65537 is one that was made at run time for a `Node`.
+//! trace on lines that start with `|`. `@Node` stands for a layout, or the header of a new instance, and `%Node` for
+//! its default record. `value(0x40080008)` is a record that was made at run time for a `Node`.
 
 use super::direct::Path;
 use super::recording::{Closing, Recording};
@@ -14,7 +14,10 @@ use sidewinder_gc::raw::Header;
 use std::fs;
 
 pub fn record(text: &str) -> Optimizer {
-    let name = |text: String, shape: Shape| text.replace(&format!("@{shape:?}"), &shape.layout().to_string());
+    let name = |text: String, shape: Shape| {
+        let record = format!("value({:#x})", Header::of_layout(shape.layout()).record);
+        text.replace(&format!("@{shape:?}"), &shape.layout().to_string()).replace(&format!("%{shape:?}"), &record)
+    };
     let parsed = Trace::parse(&Shape::ALL.into_iter().fold(text.to_owned(), name), &world().descrs);
     let mut recording = Recording::new();
     recording.record(

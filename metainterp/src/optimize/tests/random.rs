@@ -56,7 +56,7 @@ fn describe(slots: [Option<u64>; FRAME_LENGTH], registers: impl Iterator<Item = 
     let roots: Vec<_> = slots.into_iter().flatten().chain(values.iter().map(|value| value.1)).collect();
     let mut tokens = OUTSIDE.with_borrow(|outside| outside.log.iter().map(|&seen| ("call", seen)).collect::<Vec<_>>());
     tokens.extend(numbers.iter().map(|number| ("number", number.1)).chain(RAW.get().map(|word| ("raw", word))));
-    tokens.push(("calls left", thread().calls_left.get() as u64));
+    tokens.push(("calls left", thread().stack.calls_left.get() as u64));
     tokens.extend(describe_values(&roots));
     tokens
 }
@@ -147,7 +147,7 @@ impl Program<'_> {
         // SAFETY: a program is safe on every scene, unless the optimizer is at fault.
         let outcome = unsafe { self.cpu.run(ENTRY, &[]) };
         assert!(
-            thread().stack_top.get() == thread().stack_base.get().wrapping_add(FRAME_LENGTH)
+            thread().stack.top.get() == thread().stack.base.get().wrapping_add(FRAME_LENGTH)
                 && stack()[FRAME_LENGTH] == 0
         );
         let origin = |bridge: usize| if let Gap::Exit(id) = self.compiled[bridge].0 { id } else { unreachable!() };

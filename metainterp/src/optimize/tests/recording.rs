@@ -138,7 +138,7 @@ impl Recording {
             (Op::StacksHaveRoom, _) => return optimizer.stacks_have_room(),
             (Op::New, &[_, length]) => {
                 // SAFETY: a program allocates with its world's records.
-                let record = unsafe { Record::from_raw(known(optimizer, 0) as u32) };
+                let record = unsafe { Record::from_bits(known(optimizer, 0) as u64) };
                 if let Some(length) = optimizer.known(length).filter(|&length| length <= MAX_VIRTUAL_LENGTH) {
                     return optimizer.new_virtual(record, length as usize);
                 }

@@ -47,7 +47,7 @@ impl Scene {
                     scene.contents.extend(place.descr.mutable.then_some((object, index, place.id, bits)));
                 }
             }
-            scene.contents.push((object, 0, world().header.record, record_of(object).unwrap().index().into()));
+            scene.contents.push((object, 0, world().header.record, record_of(object).unwrap().bits().into()));
         }
         scene.slots = [(); FRAME_LENGTH].map(|()| scene.content(rng, Sort::Any));
         scene
@@ -96,7 +96,7 @@ impl Scene {
                 Some(place) if place.sort == Sort::Any => self.similar(rng, *bits),
                 Some(place) => self.content(rng, place.sort),
                 None => {
-                    rng.choice(world().alternatives(record_of(*object).unwrap())).map_or(*bits, |r| r.index().into())
+                    rng.choice(world().alternatives(record_of(*object).unwrap())).map_or(*bits, |r| r.bits().into())
                 }
             };
         }
@@ -116,17 +116,17 @@ impl Scene {
         }
         OUTSIDE.set(Outside { objects: self.objects.clone(), is_hostile: self.is_hostile, ..Outside::default() });
         RAW.set([self.fuel, 3, u64::MAX]);
-        thread().calls_left.set(100);
-        thread().stack_top.set(thread().stack_base.get().wrapping_add(FRAME_LENGTH));
+        thread().stack.calls_left.set(100);
+        thread().stack.top.set(thread().stack.base.get().wrapping_add(FRAME_LENGTH));
         // SAFETY: the stack has room for a frame.
-        unsafe { thread().stack_base.get().cast::<[u64; FRAME_LENGTH]>().write(self.slots) }
+        unsafe { thread().stack.base.get().cast::<[u64; FRAME_LENGTH]>().write(self.slots) }
     }
 }
 
 /// What the real frame holds, and the slot above it.
 pub fn stack() -> [u64; FRAME_LENGTH + 1] {
     // SAFETY: the stack has room for a frame.
-    unsafe { thread().stack_base.get().cast::<[u64; FRAME_LENGTH + 1]>().read() }
+    unsafe { thread().stack.base.get().cast::<[u64; FRAME_LENGTH + 1]>().read() }
 }
 
 /// A name for a part of the state, and its content.
@@ -148,7 +148,7 @@ pub fn describe_values(roots: &[u64]) -> Vec<Token> {
     tokens.extend(roots.iter().map(|&root| ("root", name(&mut found, root))));
     let mut next = 0;
     while let Some(&object) = found.get(next) {
-        tokens.extend([("object", next as u64), ("record", record_of(object).unwrap().index().into())]);
+        tokens.extend([("object", next as u64), ("record", record_of(object).unwrap().bits().into())]);
         for place in world().places_of(Shape::of(object).expect("it has a shape")) {
             // SAFETY: the object has the place's shape, and the index is below its count.
             let load = |field: FieldId, index| unsafe { world().descrs[field].load(object, index) };

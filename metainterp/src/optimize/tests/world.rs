@@ -136,7 +136,7 @@ pub fn record_of(bits: u64) -> Option<Record> {
 }
 
 pub fn allocate(record: Record, length: u64) -> u64 {
-    let mut words = [record.index().into(), length];
+    let mut words = [record.word().bits(), length];
     // SAFETY: these are the words that it takes.
     unsafe { crate::record::allocate_zeroed(words.as_mut_ptr()) };
     words[0]
@@ -150,12 +150,12 @@ pub fn for_each_seed(seeds: impl Iterator<Item = u64> + Send, mut action: impl F
             let collections = sidewinder_gc::statistics().minor_collections;
             action(seed);
             assert_eq!(sidewinder_gc::statistics().minor_collections, collections, "the nursery is too small");
-            raw::thread().stack_top.set(raw::thread().stack_base.get());
+            raw::thread().stack.top.set(raw::thread().stack.base.get());
             raw::promote_all(cx);
         }
     };
     // SAFETY: no reference outlives its seed.
-    unsafe { Heap::new(Config::default()).unwrap().enter_unrooted(run) }
+    unsafe { Heap::new(Config::default()).unwrap().enter_unrooted(run) }.unwrap()
 }
 
 fn mutable<T>(field: Field<T>, storage: Storage) -> FieldDescr {

@@ -57,7 +57,7 @@ fn resolution_order(this: Class) -> Result<Tuple> {
 
 #[builtin(name = "__subclasses__")]
 fn subclasses(this: Class) -> List {
-    List::from_slice(&this.subclasses().to_vec())
+    List::from_slice(&this.subclasses().into_iter().map(Class::value).collect::<Vec<_>>())
 }
 
 #[builtin(getter, name = "__dict__")]

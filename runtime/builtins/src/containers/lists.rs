@@ -137,10 +137,14 @@ fn extend_in_place(cx: Cx, this: List, iterable: Value) -> Result<List> {
     this.extend(cx, iterable).map(|()| this)
 }
 
+/// A longer list is made only once there is known to be room for it.
+const MAX_UNCHECKED_LENGTH: i64 = 8192;
+
 #[builtin(traced, name = "__mul__")]
 fn repeat(cx: Cx, this: List, count: Value) -> Result<Value> {
     if let Some(count) = count.int()
         && let Some(length) = count.max(0).checked_mul(this.length() as i64)
+        && length <= MAX_UNCHECKED_LENGTH
     {
         return Ok(cycled(this, length as usize)?.value());
     }

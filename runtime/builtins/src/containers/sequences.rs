@@ -119,11 +119,13 @@ pub(crate) fn repetitions(cx: Cx, count: Value) -> Result<Option<usize>> {
     Ok(Some(count.max(0) as usize))
 }
 
-/// The length of `sequence * count`, or `None` if `count` is no integer.
+/// The length of `sequence * count`, for which there is room, or `None` if `count` is no integer.
 #[collects]
 pub(super) fn repeated_length<S: Sequence>(cx: Cx, sequence: S, count: Value) -> Result<Option<usize>> {
     let Some(count) = repetitions(cx, count)? else { return Ok(None) };
-    sequence.size().checked_mul(count).map(Some).ok_or_else(memory_error)
+    let length = sequence.size().saturating_mul(count);
+    cx.make_room(length.saturating_mul(size_of::<Value>()))?;
+    Ok(Some(length))
 }
 
 macro_rules! iterators {

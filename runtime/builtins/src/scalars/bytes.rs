@@ -54,6 +54,7 @@ fn new(
         }
         None if class_of(source).special(Name::Index).is_some() => {
             let count = usize::try_from(to_index(cx, source)?).map_err(|_| Type::ValueError.error("negative count"))?;
+            cx.make_room(count)?;
             return Bytes::from_fn(record, count, |_| 0).ok_or_else(memory_error);
         }
         None => collect(cx, source)?,
@@ -120,6 +121,7 @@ fn plus(this: Bytes, other: Value) -> Result<Value> {
 #[builtin(name = "__mul__")]
 fn times(cx: Cx, this: Bytes, count: Value) -> Result<Value> {
     let Some(count) = repetitions(cx, count)? else { return Ok(NOT_IMPLEMENTED) };
+    cx.make_room(this.len().saturating_mul(count))?;
     Ok(Bytes::try_new(&repeat_bytes(this.bytes().to_vec(), count)?).ok_or_else(memory_error)?.value())
 }
 

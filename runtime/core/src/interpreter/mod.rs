@@ -171,6 +171,7 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
 
             Instruction::Jump { target } => pc = target as usize,
             Instruction::Loop { target } => {
+                poll(cx)?;
                 pc = target as usize;
                 back_edge!();
             }

@@ -3,6 +3,7 @@
 
 use crate::builtin::Role;
 use crate::prelude::*;
+use sidewinder_gc::Weak;
 
 #[object(old)]
 pub struct Class {
@@ -19,8 +20,9 @@ pub struct Class {
     /// A namespace. Change it only through `set_own`.
     #[immutable]
     pub dict: Dict,
+    /// Weak references to them.
     #[immutable]
-    pub subclasses: List,
+    heirs: List,
     /// What a new instance has.
     #[immutable]
     pub instance_record: Record,
@@ -80,6 +82,12 @@ fn type_of_unboxed(value: Value) -> Type {
 #[inline(always)]
 pub fn class_of_record(record: Record) -> Class {
     Shape::of_record(record).class()
+}
+
+/// For reports on the heap: the name of its class, or for what Python never sees, that of its layout in brackets.
+pub fn record_name(record: Record) -> String {
+    Shape::of(record.data())
+        .map_or_else(|| format!("({})", record.name()), |shape| shape.class().qualified_name().to_string())
 }
 
 /// `type(value)`.
@@ -180,11 +188,23 @@ impl Class {
     pub(super) fn introduce(self) -> Result<()> {
         self.dict().make_namespace();
         Shape::first(self, self.instance_record());
-        self.bases()
-            .items()
-            .iter()
-            .filter_map(|&base| Class::of(base))
-            .try_for_each(|base| base.subclasses().push(self.value()))
+        self.bases().items().iter().filter_map(|&base| Class::of(base)).try_for_each(|base| base.add_subclass(self))
+    }
+
+    fn add_subclass(self, subclass: Class) -> Result<()> {
+        let heirs = self.heirs();
+        if heirs.length() == heirs.storage().len() {
+            let mut living = heirs.to_vec();
+            living.retain(|&heir| Weak::of(heir).and_then(Weak::target).is_some());
+            heirs.set_storage(List::from_slice(&living).storage());
+            heirs.set_length(living.len());
+        }
+        heirs.push(Weak::to(subclass.object()).value())
+    }
+
+    /// The direct ones that are still alive.
+    pub fn subclasses(self) -> Vec<Class> {
+        self.heirs().to_vec().into_iter().filter_map(|heir| Class::of(Weak::of(heir)?.target()?.value())).collect()
     }
 
     pub fn define(self, cx: Cx, members: &'static [Definition]) {
@@ -241,8 +261,8 @@ impl Class {
 
     fn change_version(self, cx: Cx) {
         self.set_version(cx, self.version() + 1);
-        for subclass in self.subclasses().to_vec() {
-            Class::of(subclass).expect("they are classes").change_version(cx);
+        for subclass in self.subclasses() {
+            subclass.change_version(cx);
         }
     }
 }

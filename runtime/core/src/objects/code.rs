@@ -29,7 +29,7 @@ pub struct Code {
     bindings: Array,
     /// For each attribute site, the plan that it last used.
     #[immutable]
-    pub(crate) sites: Array,
+    pub(crate) sites: PlanCache,
     #[immutable]
     children: Array,
     #[immutable]
@@ -49,7 +49,7 @@ impl Code {
         let constants = Tuple::new(&unit.constants.iter().map(materialize).collect::<Result<Vec<_>>>()?);
         let names = Tuple::new(&unit.names.iter().map(|name| Str::interned(name).value()).collect::<Vec<_>>());
         let doc = unit.doc.as_ref().map_or(NONE, |doc| Str::from_units(doc).value());
-        let [bindings, sites, children] = [unit.names.len() * 2, unit.sites.len(), unit.children.len()].map(Array::new);
+        let [bindings, children] = [unit.names.len() * 2, unit.children.len()].map(Array::new);
         let plain_arity =
             if unit.parameter_count() == unit.positional_count { unit.positional_count.into() } else { usize::MAX };
         Ok(Code::new(
@@ -61,7 +61,7 @@ impl Code {
             constants,
             names,
             bindings,
-            sites,
+            PlanCache::new(unit.sites.len()),
             children,
             Counters::for_instructions(unit.instructions.len()),
             unit.register_count.into(),

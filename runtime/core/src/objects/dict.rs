@@ -302,12 +302,12 @@ impl Dict {
     #[cold]
     fn rebuild(self) {
         let size = (self.length() * 3).next_power_of_two().max(8);
-        let (old, new) = (self.entries(), Entries::new(size * 2 / 3 * ENTRY_WORDS));
-        let live = old
-            .into_iter()
-            .flat_map(|old| (0..self.used() * ENTRY_WORDS).step_by(ENTRY_WORDS).map(move |at| (old, at)));
-        for ((old, from), to) in live.filter(|&(old, at)| !old.get(at + 1).is_null()).zip((0..).step_by(ENTRY_WORDS)) {
-            (0..ENTRY_WORDS).for_each(|part| new.set(to + part, old.get(from + part)));
+        let (new, mut filled, mut start) = (Entries::new(size * 2 / 3 * ENTRY_WORDS), 0, 0);
+        for end in (0..=self.used()).filter(|&end| end == self.used() || self.word(end, 1).is_null()) {
+            if let Some(old) = self.entries().filter(|_| start < end) {
+                new.copy_from(filled * ENTRY_WORDS, old, start * ENTRY_WORDS, (end - start) * ENTRY_WORDS);
+            }
+            (filled, start) = (filled + end - start, end + 1);
         }
         self.set_entries(Some(new));
         self.set_places(Some(Places::new(size)));

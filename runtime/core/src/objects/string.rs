@@ -114,8 +114,7 @@ impl Str {
             return Str::new(0, shift, bytemuck::cast_slice(units));
         }
         let byte = |index: usize| units[index >> shift].into().to_ne_bytes()[index & ((1 << shift) - 1)];
-        Str::from_fn(Record::default_of::<Str>(), 0, shift, units.len() << shift, byte)
-            .expect("it is no larger than its source")
+        Str::new_from_fn(Record::default_of::<Str>(), 0, shift, units.len() << shift, byte)
     }
 
     pub fn from_text(text: &str) -> Str {
@@ -133,6 +132,10 @@ impl Str {
     /// A copy, as an instance of a subclass or of `str` itself.
     pub fn with_record(self, record: Record) -> Str {
         Str::new_as(record, 0, self.shift(), self.data())
+    }
+
+    pub fn size_in_bytes(self) -> usize {
+        self.len()
     }
 
     /// `count` copies of each part in turn.

@@ -43,6 +43,8 @@ impl Function {
     pub fn call(self, cx: Cx, args: Args, names: Option<Tuple>) -> Result<Value> {
         if !can_call() {
             return Err(recursion_error());
+        } else if !tracing() && sidewinder_gc::poll_is_due() {
+            poll(cx)?;
         }
         let code = try_promote(self.code());
         if tracing() && !is_constant(code) {

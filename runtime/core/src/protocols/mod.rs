@@ -22,6 +22,6 @@ pub use convert::*;
 pub use hash::*;
 pub use item::*;
 pub use iterating::*;
-pub(crate) use plan::{Action, Plan, plan_at, plan_for};
+pub(crate) use plan::{Action, Plan, PlanCache, plan_at, plan_for};
 pub use sidewinder_compiler::{BinaryOperator, Comparison, UnaryOperator};
 pub use slicing::*;

@@ -6,6 +6,8 @@
 use crate::builtin::Role;
 use crate::prelude::*;
 use crate::state::PLAN_CACHE_SIZE;
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 
 #[derive(Clone, Copy, PartialEq, Eq, Data)]
 pub(crate) enum Action {
@@ -31,6 +33,12 @@ pub(crate) enum Action {
     OfClass,
     OfModule,
     Missing,
+}
+
+/// Each major collection empties it, so that it keeps no class alive.
+#[object(cache)]
+pub(crate) struct PlanCache {
+    pub plans: [Value],
 }
 
 #[object]
@@ -104,8 +112,7 @@ fn versioned_plan(record: Record, _version: u64, name: Str, is_store: bool) -> P
 
 #[inline(always)]
 fn current_plan(record: Record, name: Str, is_store: bool) -> Plan {
-    let subject = record.index() as usize * 2 + usize::from(is_store);
-    let place = (name.hash() as usize ^ subject.wrapping_mul(0x9e37)) % PLAN_CACHE_SIZE;
+    let place = (name.hash() as usize ^ FxBuildHasher.hash_one((record, is_store)) as usize) % PLAN_CACHE_SIZE;
     let fits = |plan: &Plan| plan.subject() == record && plan.name() == name && plan.is_store() == is_store;
     Plan::of(vm().plans().get(place)).filter(|plan| fits(plan) && plan.is_current()).unwrap_or_else(|| {
         let plan = Plan::make(record, name, is_store);

@@ -36,7 +36,7 @@ impl<'a> Generator<'a> {
     ) -> Self {
         // The same for all the paths of a program.
         let favourites = Rng::with_seed(
-            scene.objects.iter().fold(0, |sum, &object| sum * 7 + record_of(object).unwrap().index() as u64),
+            scene.objects.iter().fold(0, |sum, &object| sum * 7 + record_of(object).unwrap().bits() as u64),
         )
         .u32(..);
         Generator { rng, scene, temporaries, path: Path::default(), interpreter, favourites }

@@ -5,6 +5,7 @@ use crate::optimize::tests::choose;
 use crate::optimize::tests::world::{Place, Shape, Sort, record_of, value, world};
 use sidewinder_backend::{FieldId, Inst, Op, Ref, Storage, Type};
 use sidewinder_gc::Record;
+use sidewinder_gc::raw::Header;
 
 /// No array grows past this.
 const MAX_LENGTH: i64 = 12;
@@ -33,14 +34,10 @@ impl Generator<'_> {
     }
 
     fn guard_header(&mut self, object: Ref, field: FieldId) {
-        let loaded = self.load(
-            object,
-            None,
-            field,
-            if world().descrs[field].storage == Storage::U32 { Sort::Private } else { Sort::Int },
-        );
-        let expected = self.int(self.now(loaded) as i64);
-        self.test(Op::IntEq, &[loaded, expected]);
+        let ty = world().descrs[field].storage.ty();
+        let loaded = self.load(object, None, field, if ty == Type::Value { Sort::Private } else { Sort::Int });
+        let expected = self.constant(ty, self.now(loaded));
+        self.test(if ty == Type::Value { Op::ValueEq } else { Op::IntEq }, &[loaded, expected]);
     }
 
     /// Makes sure of the shape that `object` has now, in one of the ways that there are to.
@@ -56,9 +53,10 @@ impl Generator<'_> {
             (_, 0) => {
                 let arguments = [object, self.int(0)];
                 let call = self.emit_with_list(Inst::new(Op::Call, &[]).with_call(world().calls.record_of), &arguments);
-                let operands = [self.results(call, Sort::Int)[0], self.int(record.index().into())];
+                let operands = [self.results(call, Sort::Int)[0], self.int(record.bits().into())];
                 self.test(Op::IntEq, &operands);
-                self.emit_with_list(Inst::new(Op::Call, &[]).with_call(world().calls.promise), &[object, operands[1]]);
+                let arguments = [object, self.record(record)];
+                self.emit_with_list(Inst::new(Op::Call, &[]).with_call(world().calls.promise), &arguments);
             }
             (_, 1) if self.scene.objects.contains(&bits) => {
                 let constant = self.constant(Type::Value, bits);
@@ -171,8 +169,12 @@ impl Generator<'_> {
         }
     }
 
+    fn record(&mut self, record: Record) -> Ref {
+        self.constant(Type::Value, record.word().bits())
+    }
+
     fn new_object(&mut self, shape: Shape, record: Record, length: Ref) -> Ref {
-        let record = self.int(record.index().into());
+        let record = self.record(record);
         self.emit(Inst::new(Op::New, &[record, length]), Sort::Object(shape))
     }
 
@@ -274,7 +276,7 @@ impl Generator<'_> {
         let other = self.rng.choice(world().alternatives(record_of(self.now(object)).unwrap()));
         match (other, self.rng.u8(..4)) {
             (Some(other), 0 | 1) => {
-                let new = self.int(other.index().into());
+                let new = self.record(other);
                 if self.rng.bool() {
                     self.guard_header(object, field);
                 } else {
@@ -282,16 +284,16 @@ impl Generator<'_> {
                     self.guard_header(object, world().header.slot_count);
                     let operands = [
                         self.load(object, None, world().header.first_record, Sort::Private),
-                        self.int(shape.layout().into()),
+                        self.constant(Type::Value, Header::of_layout(shape.layout()).record.into()),
                     ];
-                    self.test(Op::IntEq, &operands);
+                    self.test(Op::ValueEq, &operands);
                 }
                 self.store(object, None, field, new);
             }
             (_, 2) => self.guard_header(object, field),
             _ => {
                 let base = choose(self.rng, &world().records_of(shape));
-                let operands = [self.load(object, None, field, Sort::Private), self.int(base.index().into())];
+                let operands = [self.load(object, None, field, Sort::Private), self.record(base)];
                 self.test(Op::RecordExtends, &operands);
             }
         }

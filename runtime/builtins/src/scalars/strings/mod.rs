@@ -130,6 +130,7 @@ fn times(cx: Cx, this: Str, count: Value) -> Result<Value> {
     if this.length().saturating_mul(count) > isize::MAX as usize {
         return Err(Type::OverflowError.error("repeated string is too long"));
     }
+    cx.make_room(this.size_in_bytes().saturating_mul(count))?;
     Ok(Str::concatenate(&[this], count)?.value())
 }
 

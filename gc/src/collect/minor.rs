@@ -1,0 +1,120 @@
+//! The minor collection, which copies the survivors to the old space. Invariant: afterwards nothing is young or remembered.
+//!
+//! During a major collection the copies are marked at once, and while marking goes on, so is all that the scan passes.
+
+use super::{Marker, Marks, RootKind, Visitor, scan_roots};
+use crate::barrier;
+use crate::handle::Reference;
+use crate::header::{FORWARDED, HAS_DESTINATION, NEEDS_BARRIER};
+use crate::heap::Spaces;
+use crate::layout::Tracing;
+use crate::old::OldSpace;
+use crate::places::ALL_WORDS;
+use crate::{Value, native};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+struct Evacuator<'a> {
+    nursery: Range<usize>,
+    old: &'a mut OldSpace,
+    destinations: &'a mut FxHashMap<u64, *mut u8>,
+    marks: Option<Marks>,
+    marker: Option<&'a mut Marker>,
+    /// Old objects that may refer to young ones.
+    pending: &'a mut Vec<Reference>,
+}
+
+impl Spaces {
+    pub(super) fn collect_young(&mut self) {
+        self.persistents.forget_released(&self.outside);
+        let Spaces { nursery, old, destinations, cycle, remembered, persistents, finalizers, .. } = self;
+        // SAFETY: they are about to be scanned.
+        remembered.objects.iter().for_each(|object| unsafe { object.set_flag(NEEDS_BARRIER, true) });
+        let (nursery, marks, pending) = (nursery.addresses(), cycle.marks(), &mut remembered.objects);
+        let mut evacuator = Evacuator { nursery, old, destinations, marks, marker: cycle.marker(), pending };
+        for kind in RootKind::ALL {
+            scan_roots(kind, persistents, finalizers, &mut Visitor::new(false, &mut |value| evacuator.visit(value)));
+        }
+        for card in remembered.cards.drain(..) {
+            card.set_dirty(false);
+            evacuator.scan(card.object, card.words());
+        }
+        while let Some(object) = evacuator.pending.pop() {
+            evacuator.scan(object, ALL_WORDS);
+        }
+        self.destinations.clear();
+        self.remembered.reset();
+        self.statistics.allocated_bytes += self.nursery.used() as u64;
+        self.statistics.minor_collections += 1;
+        self.nursery.reset();
+    }
+}
+
+impl Evacuator<'_> {
+    #[inline(always)]
+    fn scan(&mut self, object: Reference, words: Range<usize>) {
+        let layout = object.layout();
+        self.marker.iter_mut().for_each(|marker| marker.shade(object.record().word()));
+        object.for_each_place(layout, words, |value| self.visit(value));
+        if layout.tracing == Tracing::Custom {
+            // A coroutine may have traded the stack that the marker saw for one that it has not.
+            let is_thorough = self.marker.is_some();
+            native::scan(object, &mut Visitor::new(is_thorough, &mut |value| self.visit(value)));
+        }
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, value: &mut Value) {
+        if let Some(object) = value.object().filter(|_| self.nursery.contains(&(value.bits() as usize))) {
+            *value = self.evacuate(object.reference()).value();
+        } else if let Some(marker) = &mut self.marker {
+            marker.shade(*value);
+        }
+    }
+
+    #[inline]
+    fn evacuate(&mut self, object: Reference) -> Reference {
+        let forwarding = object.start().cast::<u64>();
+        // SAFETY: the object is in the nursery, so it is intact or forwarded. Its new cell is at least its size.
+        unsafe {
+            let header = forwarding.read();
+            if object.has_flag(FORWARDED) {
+                return Reference::at((header - u64::from(FORWARDED)) as *mut u8);
+            }
+            let size = object.size(object.layout());
+            let cell = if object.has_flag(HAS_DESTINATION) {
+                self.destinations[&object.bits()]
+            } else {
+                self.old.allocate(size).expect("out of memory during a collection").0
+            };
+            copy(object.start(), cell, size);
+            cell.cast::<u64>().write(header & !u64::from(HAS_DESTINATION) | u64::from(barrier::flags_for(size)));
+            forwarding.write(cell as u64 + u64::from(FORWARDED));
+            let copy = Reference::at(cell);
+            self.marks.into_iter().for_each(|marks| _ = marks.insert(copy.value()));
+            self.pending.push(copy);
+            copy
+        }
+    }
+}
+
+/// Most objects are a few words, for which two moves that may overlap cost less than a call to `memcpy`.
+///
+/// # Safety
+/// Both have `size` bytes, which is at least 8, and they are apart.
+#[inline(always)]
+unsafe fn copy(from: *const u8, to: *mut u8, size: usize) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let both_ends = |width: usize| {
+            to.copy_from_nonoverlapping(from, width);
+            to.add(size - width).copy_from_nonoverlapping(from.add(size - width), width);
+        };
+        match size {
+            ..16 => both_ends(8),
+            16..=32 => both_ends(16),
+            33..=64 => both_ends(32),
+            _ => to.copy_from_nonoverlapping(from, size),
+        }
+    }
+}

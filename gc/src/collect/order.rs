@@ -1,0 +1,90 @@
+//! Resurrects the unreachable objects that have finalizers, with all that they reach, and puts them in order.
+//!
+//! Invariant: one that reaches another comes first, unless that reaches it too. A plain depth-first order would not do: it
+//! can put a member of a cycle after something that the cycle refers to. So this finds the strongly connected components,
+//! by the path-based method, which closes each one after all those that it reaches.
+
+use super::Marks;
+use super::mark::OBJECT_EFFORT;
+use crate::finalize::Pending;
+use crate::places::for_each_referent;
+use crate::{Value, Weak};
+use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
+
+enum Task {
+    Enter(Value),
+    /// With its position in the path.
+    Leave(usize),
+}
+
+#[derive(Clone, Copy)]
+enum Progress {
+    /// With its position in the path.
+    Open(usize),
+    /// With a number that grows from each component to the next.
+    Closed(usize),
+}
+
+pub(crate) struct Order {
+    doomed: Vec<Pending>,
+    tasks: Vec<Task>,
+    /// Of what has been resurrected.
+    progress: FxHashMap<u64, Progress>,
+    /// The nodes that are open, and the positions at which their components may start.
+    path: Vec<Value>,
+    starts: Vec<usize>,
+    closed: usize,
+}
+
+impl Order {
+    pub(super) fn new(doomed: Vec<Pending>) -> Order {
+        let tasks = doomed.iter().map(|pending| Task::Enter(pending.argument)).collect();
+        Order { doomed, tasks, progress: FxHashMap::default(), path: Vec::new(), starts: Vec::new(), closed: 0 }
+    }
+
+    /// Returns whether it has finished.
+    pub(super) fn search(&mut self, marks: Marks, budget: &mut usize) -> bool {
+        while *budget > 0
+            && let Some(task) = self.tasks.pop()
+        {
+            match task {
+                Task::Enter(node) if marks.insert(node) => self.open(node, marks),
+                Task::Enter(node) => {
+                    if let Some(&Progress::Open(position)) = self.progress.get(&node.bits()) {
+                        self.starts.truncate(self.starts.partition_point(|&start| start <= position));
+                    }
+                }
+                Task::Leave(position) if self.starts.pop_if(|start| *start == position).is_some() => {
+                    self.closed += 1;
+                    self.progress
+                        .extend(self.path.drain(position..).map(|node| (node.bits(), Progress::Closed(self.closed))));
+                }
+                Task::Leave(_) => {}
+            }
+            *budget = budget.saturating_sub(2 * OBJECT_EFFORT);
+        }
+        self.tasks.is_empty()
+    }
+
+    fn open(&mut self, node: Value, marks: Marks) {
+        self.progress.insert(node.bits(), Progress::Open(self.path.len()));
+        self.starts.push(self.path.len());
+        self.tasks.push(Task::Leave(self.path.len()));
+        self.path.push(node);
+        let is_unreachable = |target: Value| !marks.contains(target) || self.progress.contains_key(&target.bits());
+        if let Some(weak) = Weak::of(node).filter(|weak| is_unreachable(weak.parts().0)) {
+            // It was unreachable itself, so its callback does not run.
+            weak.clear();
+        }
+        for_each_referent(node, &mut |referent| self.tasks.push(Task::Enter(referent)));
+    }
+
+    pub(super) fn finish(mut self) -> Vec<Pending> {
+        self.doomed.sort_by_cached_key(|pending| match self.progress[&pending.argument.bits()] {
+            Progress::Closed(component) => Reverse(component),
+            Progress::Open(_) => unreachable!("the search has finished"),
+        });
+        self.doomed
+    }
+}

@@ -1,0 +1,85 @@
+//! Finalizers: guest code that runs after its object has become unreachable.
+//!
+//! Invariant: each registration runs at most once, at a poll, and never inside another on the same stack. Errors are
+//! values, so a finalizer cannot see one that is on its way up the stack that it interrupts.
+
+use crate::collect::Visitor;
+use crate::cx::{Cx, Entry};
+use crate::thread::{FINALIZERS_DUE, thread};
+use crate::{Object, Value, heap};
+use std::collections::VecDeque;
+use std::io::Write;
+
+/// An error that it returns goes to [the reporter](set_error_reporter), and is then dropped.
+pub type Finalizer = Entry<Value, Result<(), Value>>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Pending {
+    pub finalizer: Finalizer,
+    pub argument: Value,
+}
+
+#[derive(Default)]
+pub(crate) struct Finalizers {
+    /// Since the last minor collection, which they survive.
+    recent: Vec<Pending>,
+    pub watched: Vec<Pending>,
+    due: VecDeque<Pending>,
+    reporter: Option<Entry<Value, ()>>,
+}
+
+impl Finalizers {
+    pub fn scan(&mut self, visitor: &mut Visitor) {
+        self.recent.iter_mut().for_each(|pending| visitor.visit(&mut pending.argument));
+        if visitor.wants_old_objects() {
+            self.due.iter_mut().for_each(|pending| visitor.visit(&mut pending.argument));
+        } else {
+            self.watched.append(&mut self.recent);
+        }
+    }
+
+    /// Their arguments are old.
+    pub fn make_due(&mut self, all: impl IntoIterator<Item = Pending>) {
+        self.due.extend(all);
+        self.ask_if_due();
+    }
+
+    pub fn ask_if_due(&self) {
+        if !self.due.is_empty() {
+            thread().request(FINALIZERS_DUE);
+        }
+    }
+}
+
+impl Object {
+    /// Has `finalizer` called with this object, at a [poll](Cx::poll) after a major collection has found it unreachable.
+    /// It may store the object, which then lives on. Of two such objects, one that refers to the other, however indirectly,
+    /// is finalized first, unless they are in a cycle. Weak references to it have been cleared by then.
+    ///
+    /// Those that have not run when the heap is dropped never do.
+    pub fn add_finalizer(self, finalizer: Finalizer) {
+        heap::with(|spaces| spaces.finalizers.recent.push(Pending { finalizer, argument: self.value() }));
+    }
+}
+
+/// `reporter` is given each error of a finalizer or of a weak reference's callback. Without one, they go to standard error.
+pub fn set_error_reporter(reporter: Entry<Value, ()>) {
+    heap::with(|spaces| spaces.finalizers.reporter = Some(reporter));
+}
+
+pub(crate) fn run_due(cx: Cx) {
+    if thread().stack.is_finalizing.replace(true) {
+        return;
+    }
+    while let Some(Pending { finalizer, argument }) = heap::with(|spaces| spaces.finalizers.due.pop_front()) {
+        let Err(error) = finalizer.call(cx, argument) else { continue };
+        if let Some(reporter) = heap::with(|spaces| spaces.finalizers.reporter) {
+            reporter.call(cx, error);
+        } else {
+            let text = error.object().map_or_else(|| format!("{error:?}"), |object| object.to_string());
+            // If standard error fails, there is nowhere left to say so.
+            _ = writeln!(std::io::stderr(), "error in a finalizer, ignored: {text}");
+        }
+    }
+    thread().stack.is_finalizing.set(false);
+}

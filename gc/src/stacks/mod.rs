@@ -1,0 +1,164 @@
+//! Stacks of roots: one for each thread that is inside the heap, and one for each coroutine.
+//!
+//! Invariant: the running stack is the thread's. Each other one is parked, and is scanned as a root if a thread waits on
+//! it, and otherwise through the coroutine that has it.
+
+mod coroutine;
+mod lock;
+mod shadow;
+
+pub use coroutine::{Coroutine, NotResumable, Resumed};
+pub(crate) use lock::Lock;
+pub use shadow::{Checkpoint, Roots, with_roots};
+
+use crate::Value;
+use crate::collect::Visitor;
+use crate::heap::shared;
+use crate::old::reserve;
+use crate::thread::thread;
+use memmap2::MmapRaw;
+use std::cell::{Cell, RefCell};
+use std::io;
+use std::ptr::null_mut;
+use std::rc::{Rc, Weak};
+use std::thread::ThreadId;
+
+/// Of the value stack, beyond its limit.
+const RESERVE: usize = 32 << 20;
+
+macro_rules! stack {
+    ($($(#[$doc:meta])* $visibility:vis $name:ident: $ty:ty = $none:expr,)*) => {
+        #[repr(C)]
+        pub struct Stack {
+            $($(#[$doc])* $visibility $name: Cell<$ty>,)*
+        }
+
+        impl Stack {
+            pub(crate) const fn none() -> Stack {
+                Stack { $($name: Cell::new($none),)* }
+            }
+
+            pub(crate) fn swap(&self, other: &Stack) {
+                $(self.$name.swap(&other.$name);)*
+            }
+        }
+    };
+}
+
+stack! {
+    shadow: *mut shadow::Link = null_mut(),
+    /// The value stack, which holds guest frames. All below the top is a root, and all above it is null.
+    pub top: *mut Value = null_mut(),
+    pub base: *mut Value = null_mut(),
+    pub end: *mut Value = null_mut(),
+    /// Past these, the value stack and the native one are nearly full. What is left is for one call, and for unwinding.
+    pub limit: *mut Value = null_mut(),
+    pub native_limit: usize = 0,
+    /// How much deeper the guest may recurse.
+    pub calls_left: i64 = 0,
+    /// Belongs to whatever runs machine code on this stack.
+    pub machine_state: *mut u8 = null_mut(),
+    pub(crate) native_base: usize = 0,
+    /// The lowest slot that was written below a checkpoint since the last minor collection.
+    lowest_written: usize = usize::MAX,
+    /// The one whose own stack this is.
+    coroutine: Value = Value::NULL,
+    pub(crate) is_finalizing: bool = false,
+}
+
+impl Stack {
+    /// With room for `size` bytes of values, in memory that must outlive it.
+    pub(crate) fn new(size: usize) -> io::Result<(Stack, MmapRaw)> {
+        let (stack, memory) = (Stack::none(), reserve(size.saturating_add(RESERVE))?);
+        let at = |offset: usize| memory.as_mut_ptr().wrapping_add(offset / 8 * 8).cast();
+        stack.base.set(at(0));
+        stack.top.set(at(0));
+        stack.limit.set(at(size));
+        stack.end.set(at(memory.len()));
+        Ok((stack, memory))
+    }
+
+    /// Of the running one.
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        let local = std::mem::MaybeUninit::<u8>::uninit();
+        self.top.get() < self.limit.get() && self.native_limit.get() < local.as_ptr() as usize
+    }
+
+    /// The bytes that the running one takes.
+    pub(crate) fn size(&self) -> usize {
+        let local = std::mem::MaybeUninit::<u8>::uninit();
+        self.native_base.get().saturating_sub(local.as_ptr() as usize)
+            + (self.top.get() as usize - self.base.get() as usize)
+    }
+
+    /// The barrier for a slot that belongs to an outer guest call.
+    pub fn note_write(&self, slot: *mut Value) {
+        self.lowest_written.set(self.lowest_written.get().min(slot as usize));
+    }
+
+    pub(crate) fn scan(&self, visitor: &mut Visitor) {
+        let outer_floor = std::mem::replace(&mut visitor.floor, self.base.get());
+        visitor.visit(&mut self.coroutine.get());
+        shadow::scan(self.shadow.get(), visitor);
+        let mut slot = std::mem::replace(&mut visitor.floor, outer_floor);
+        if !visitor.wants_old_objects() {
+            slot = slot.min(self.lowest_written.replace(usize::MAX) as *mut Value);
+        }
+        while slot < self.top.get() {
+            // SAFETY: it is in the used part of the value stack, which nothing borrows across a `cx` call.
+            visitor.visit(unsafe { &mut *slot });
+            slot = slot.wrapping_add(1);
+        }
+    }
+}
+
+/// Holds a stack while it is not running.
+pub(crate) struct Parked {
+    stack: Stack,
+    /// The only thread that can run it, since its frames may hold the address of a thread-local.
+    owner: Cell<Option<ThreadId>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Stacks {
+    /// Those that threads wait on.
+    waiting: RefCell<Vec<Rc<Parked>>>,
+    coroutines: RefCell<Vec<Weak<Parked>>>,
+}
+
+impl Stacks {
+    /// Visits the running stack, and those of the other threads.
+    pub fn scan(&self, visitor: &mut Visitor) {
+        thread().stack.scan(visitor);
+        self.waiting.borrow().iter().for_each(|parked| parked.stack.scan(visitor));
+    }
+
+    fn add_coroutine(&self, parked: &Rc<Parked>) {
+        let mut coroutines = self.coroutines.borrow_mut();
+        if coroutines.len() == coroutines.capacity() {
+            coroutines.retain(|parked| parked.strong_count() > 0);
+            let count = coroutines.len();
+            coroutines.reserve(count);
+        }
+        coroutines.push(Rc::downgrade(parked));
+    }
+
+    fn parked(&self) -> Vec<Rc<Parked>> {
+        self.waiting.borrow().iter().cloned().chain(self.coroutines.borrow().iter().filter_map(Weak::upgrade)).collect()
+    }
+}
+
+/// Makes each of the heap's stacks the thread's in turn, while `action` looks at it. That includes those of coroutines that
+/// are garbage and have yet to be freed.
+///
+/// # Safety
+/// `action` neither collects nor panics, and follows no reference that it finds.
+pub unsafe fn for_each_stack(mut action: impl FnMut()) {
+    action();
+    for parked in shared().stacks.parked() {
+        thread().stack.swap(&parked.stack);
+        action();
+        thread().stack.swap(&parked.stack);
+    }
+}

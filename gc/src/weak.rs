@@ -1,0 +1,131 @@
+//! Weak references, which are also ephemerons, and tables of them.
+//!
+//! Invariant: one is cleared by the major collection that finds its target reachable only weakly. A minor collection takes
+//! it for a strong reference, so that it has no list to go through.
+
+use crate::finalize::{Finalizer, Pending};
+use crate::{Array, Object, Value, heap, object};
+
+#[derive(Clone, Copy)]
+struct Callback(Option<Finalizer>);
+
+crate::plain!(Callback);
+
+/// Refers to an object without keeping it alive.
+#[object(sealed, unsafe_weak)]
+pub struct Weak {
+    referent: Value,
+    /// It lives for as long as both this and the target do.
+    attached: Value,
+    #[immutable]
+    callback: Callback,
+    #[immutable]
+    argument: Value,
+}
+
+impl Weak {
+    pub fn to(target: Object) -> Weak {
+        Weak::ephemeron(target, Value::NULL)
+    }
+
+    /// It keeps `dependent` alive while `target` is. That `dependent` refers to `target` does not count.
+    pub fn ephemeron(target: Object, dependent: Value) -> Weak {
+        Weak::new(target.value(), dependent, Callback(None), Value::NULL)
+    }
+
+    /// If it is still reachable when it is cleared, `callback` is given `argument` at a later poll, like a finalizer.
+    pub fn with_callback(target: Object, callback: Finalizer, argument: Value) -> Weak {
+        Weak::new(target.value(), Value::NULL, Callback(Some(callback)), argument)
+    }
+
+    /// `None` once it has been cleared.
+    pub fn target(self) -> Option<Object> {
+        self.referent().object().filter(|target| !heap::with(|spaces| spaces.cycle.has_condemned(target.value())))
+    }
+
+    /// `None` once it has been cleared.
+    pub fn dependent(self) -> Option<Value> {
+        self.target().map(|_| self.attached())
+    }
+
+    /// The target, the dependent and the callback's argument.
+    pub(crate) fn parts(self) -> (Value, Value, Value) {
+        (self.referent(), self.attached(), self.argument())
+    }
+
+    /// Returns the callback, unless it was cleared before.
+    pub(crate) fn clear(self) -> Option<Pending> {
+        let finalizer = self.callback().0.filter(|_| !self.referent().is_null());
+        self.set_referent(Value::NULL);
+        self.set_attached(Value::NULL);
+        finalizer.map(|finalizer| Pending { finalizer, argument: self.argument() })
+    }
+}
+
+/// Maps objects, by identity, to values that it keeps only for as long as something else keeps their keys.
+#[object(sealed)]
+pub struct WeakTable {
+    /// Ephemerons, in open addressing. One that has been cleared stays until the next rebuild.
+    places: Array,
+    used: usize,
+}
+
+impl WeakTable {
+    pub fn empty() -> WeakTable {
+        WeakTable::new(Array::new(8), 0)
+    }
+
+    /// The place of the key's entry, or else the free one for it.
+    fn search(self, key: Object) -> (usize, Option<Weak>) {
+        let (places, start) = (self.places(), key.identity_hash() as usize);
+        let all =
+            (0..).map(|step| start.wrapping_add(step) % places.len()).map(|place| (place, Weak::of(places.get(place))));
+        { all }
+            .find(|(_, entry)| entry.is_none_or(|entry| entry.referent() == key.value()))
+            .expect("the search is endless")
+    }
+
+    pub fn get(self, key: Object) -> Option<Value> {
+        self.search(key).1.map(Weak::attached)
+    }
+
+    pub fn insert(self, key: Object, value: Value) {
+        if self.used() * 2 >= self.places().len() {
+            self.rebuild();
+        }
+        // A new entry, since marking may have passed the old one.
+        self.put(key, Weak::ephemeron(key, value));
+    }
+
+    fn put(self, key: Object, entry: Weak) {
+        let (place, replaced) = self.search(key);
+        self.places().set(place, entry.value());
+        self.set_used(self.used() + usize::from(replaced.is_none()));
+    }
+
+    pub fn remove(self, key: Object) -> Option<Value> {
+        let entry = self.search(key).1?;
+        let value = entry.attached();
+        entry.clear();
+        Some(value)
+    }
+
+    fn live(self) -> impl Iterator<Item = (Object, Weak)> {
+        let places = self.places();
+        (0..places.len())
+            .filter_map(move |place| Weak::of(places.get(place)))
+            .filter_map(|entry| Some((entry.target()?, entry)))
+    }
+
+    /// Those whose keys have not been found dead, in no order.
+    pub fn entries(self) -> Vec<(Object, Value)> {
+        self.live().map(|(key, entry)| (key, entry.attached())).collect()
+    }
+
+    fn rebuild(self) {
+        let live: Vec<_> = self.live().collect();
+        self.set_places(Array::new((live.len() * 4).max(8)));
+        self.set_used(0);
+        live.into_iter().for_each(|(key, entry)| self.put(key, entry));
+    }
+}
