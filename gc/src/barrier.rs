@@ -9,6 +9,7 @@ use crate::handle::Reference;
 use crate::header::{CARDED, NEEDS_BARRIER};
 use crate::heap;
 use crate::old::reserve;
+use crate::places::prefetch;
 use crate::thread::thread;
 use memmap2::MmapRaw;
 use std::io;
@@ -55,6 +56,11 @@ impl Card {
     #[inline(always)]
     fn byte(self) -> *mut bool {
         thread().cards.get().wrapping_add(self.number) as *mut bool
+    }
+
+    pub fn prefetch(self) {
+        [0, CARD_SIZE / 2].into_iter().for_each(|offset| prefetch(self.number * CARD_SIZE + offset));
+        prefetch(self.byte() as usize);
     }
 
     /// Counted from the object's header, where a card starts.

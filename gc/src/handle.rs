@@ -5,6 +5,7 @@
 
 use crate::header::{self, Header};
 use crate::layout::Layout;
+use crate::places::Outline;
 use crate::value::tags;
 use crate::{Record, Value, allocate, barrier};
 use std::hash::BuildHasher;
@@ -209,7 +210,13 @@ impl Reference {
     #[inline(always)]
     pub(crate) fn layout(self) -> &'static Layout {
         // SAFETY: the module's invariant.
-        unsafe { self.record().layout_unchecked() }
+        unsafe { self.record().tracing_info().0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn outline(self) -> Option<Outline> {
+        // SAFETY: the module's invariant.
+        unsafe { self.record().tracing_info().1 }
     }
 
     /// The number of items.

@@ -145,7 +145,7 @@ impl Spaces {
                 is_over
             }
             Cycle::Sweeping => self.old.sweep(budget),
-            Cycle::Releasing => self.old.release(self.pace.allowance(), *budget),
+            Cycle::Releasing => self.old.release(self.pace.allowance, *budget),
         }
     }
 

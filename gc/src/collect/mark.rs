@@ -8,7 +8,7 @@ use crate::handle::Reference;
 use crate::header::{AWAITED, CARDED};
 use crate::layout::Tracing;
 use crate::old::Bits;
-use crate::places::ALL_WORDS;
+use crate::places::{ALL_WORDS, prefetch};
 use crate::record::table;
 use crate::{Handle, Record, Value, Weak, native};
 use rustc_hash::FxHashMap;
@@ -37,12 +37,18 @@ impl Marks {
         }
     }
 
+    /// For a value that is about to be looked up.
+    #[inline(always)]
+    pub fn prefetch(self, value: Value) {
+        self.bits.prefetch(value.bits() as usize);
+    }
+
     /// Returns whether it was unmarked.
     #[inline(always)]
     pub fn insert(self, value: Value) -> bool {
         match value.object() {
             Some(_) => self.bits.set(value.bits() as usize),
-            None if !table::is_dynamic(value.bits()) => false,
+            None if self.contains(value) => false,
             None => Record::from_word(value).last_marked().replace(self.epoch) != self.epoch,
         }
     }
@@ -95,7 +101,7 @@ impl Marker {
             while tail - head < PREFETCHED
                 && let Some(node) = self.grey.pop()
             {
-                prefetch(node);
+                prefetch(node.bits() as usize);
                 queue[tail % PREFETCHED] = node;
                 tail += 1;
             }
@@ -120,8 +126,12 @@ impl Marker {
             Record::from_word(node).for_each_referent(|value| self.shade(value));
             return OBJECT_EFFORT;
         };
-        let (layout, mut effort) = (object.layout(), OBJECT_EFFORT);
         self.shade(object.record().word());
+        if let Some(outline) = object.outline().filter(|_| !object.has_flag(AWAITED)) {
+            outline.for_each_place(object, |value| self.shade(*value));
+            return OBJECT_EFFORT + outline.size();
+        }
+        let (layout, mut effort) = (object.layout(), OBJECT_EFFORT);
         if object.has_flag(CARDED | AWAITED) || layout.tracing != Tracing::Strong {
             return effort + self.scan_unusual(object);
         }
@@ -186,13 +196,4 @@ impl Marker {
             self.dependents.entry(target.bits()).or_default().push(dependent);
         }
     }
-}
-
-#[inline(always)]
-fn prefetch(node: Value) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: any address may be prefetched.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch(node.bits() as *const i8, std::arch::x86_64::_MM_HINT_T0)
-    };
 }

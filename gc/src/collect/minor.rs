@@ -3,16 +3,18 @@
 //! During a major collection the copies are marked at once, and while marking goes on, so is all that the scan passes.
 
 use super::{Marker, Marks, RootKind, Visitor, scan_roots};
-use crate::barrier;
+use crate::barrier::{self, Card};
 use crate::handle::Reference;
 use crate::header::{FORWARDED, HAS_DESTINATION, NEEDS_BARRIER};
 use crate::heap::Spaces;
 use crate::layout::Tracing;
 use crate::old::OldSpace;
-use crate::places::ALL_WORDS;
+use crate::places::{ALL_WORDS, Outline};
 use crate::{Value, native};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
+
+const CARDS_AHEAD: usize = 4;
 
 struct Evacuator<'a> {
     nursery: Range<usize>,
@@ -35,12 +37,10 @@ impl Spaces {
         for kind in RootKind::ALL {
             scan_roots(kind, persistents, finalizers, &mut Visitor::new(false, &mut |value| evacuator.visit(value)));
         }
-        for card in remembered.cards.drain(..) {
-            card.set_dirty(false);
-            evacuator.scan(card.object, card.words());
-        }
+        evacuator.scan_cards(&remembered.cards);
+        remembered.cards.clear();
         while let Some(object) = evacuator.pending.pop() {
-            evacuator.scan(object, ALL_WORDS);
+            evacuator.scan_whole(object);
         }
         self.destinations.clear();
         self.remembered.reset();
@@ -51,6 +51,27 @@ impl Spaces {
 }
 
 impl Evacuator<'_> {
+    /// Each card, and each mark that it leads to, is likely a cache miss, so they are fetched ahead.
+    fn scan_cards(&mut self, cards: &[Card]) {
+        for (index, card) in cards.iter().enumerate() {
+            cards.get(index + 2 * CARDS_AHEAD).into_iter().for_each(|card| card.prefetch());
+            if let Some((marker, &next @ Card { object, .. })) =
+                self.marker.as_ref().zip(cards.get(index + CARDS_AHEAD))
+            {
+                object.for_each_place(object.layout(), next.words(), |value| marker.marks.prefetch(*value));
+            }
+            card.set_dirty(false);
+            self.scan(card.object, card.words());
+        }
+    }
+
+    #[inline(always)]
+    fn scan_whole(&mut self, object: Reference) {
+        let Some(outline) = object.outline() else { return self.scan(object, ALL_WORDS) };
+        self.marker.iter_mut().for_each(|marker| marker.shade(object.record().word()));
+        outline.for_each_place(object, |value| self.visit(value));
+    }
+
     #[inline(always)]
     fn scan(&mut self, object: Reference, words: Range<usize>) {
         let layout = object.layout();
@@ -72,7 +93,7 @@ impl Evacuator<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn evacuate(&mut self, object: Reference) -> Reference {
         let forwarding = object.start().cast::<u64>();
         // SAFETY: the object is in the nursery, so it is intact or forwarded. Its new cell is at least its size.
@@ -81,7 +102,7 @@ impl Evacuator<'_> {
             if object.has_flag(FORWARDED) {
                 return Reference::at((header - u64::from(FORWARDED)) as *mut u8);
             }
-            let size = object.size(object.layout());
+            let size = object.outline().map_or_else(|| object.size(object.layout()), Outline::size);
             let cell = if object.has_flag(HAS_DESTINATION) {
                 self.destinations[&object.bits()]
             } else {

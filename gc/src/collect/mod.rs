@@ -74,6 +74,7 @@ impl Spaces {
         self.collect_young();
         // One that is under way may have marked what has died since.
         self.finish_cycle();
+        self.pace.allowance = 0;
         self.advance(usize::MAX);
         self.finish_cycle();
         if self.review_limit() {

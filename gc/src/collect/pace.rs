@@ -26,6 +26,8 @@ pub(crate) struct Pace {
     /// The heap's size when this one did, and all its growth until then.
     start: (usize, u64),
     paid: usize,
+    /// How many bytes of pages are worth keeping. It falls slowly, since a heap that has been big is likely to be so again.
+    pub(super) allowance: usize,
     /// In stress mode, before the next step.
     pub(super) polls_to_skip: usize,
 }
@@ -38,16 +40,11 @@ fn growth_allowed(live: usize, nursery_size: usize, limit: usize) -> usize {
 
 impl Pace {
     pub fn new(nursery_size: usize, limit: usize) -> Pace {
-        Pace { trigger: growth_allowed(0, nursery_size, limit), start: (0, 0), paid: 0, polls_to_skip: 0 }
+        Pace { trigger: growth_allowed(0, nursery_size, limit), start: (0, 0), paid: 0, allowance: 0, polls_to_skip: 0 }
     }
 
     pub(super) fn pay(&mut self, effort: usize) {
         self.paid = self.paid.saturating_add(effort);
-    }
-
-    /// What the heap is expected to need by the end of the next cycle.
-    pub(super) fn allowance(&self) -> usize {
-        self.trigger + self.trigger / RATE
     }
 }
 
@@ -74,6 +71,7 @@ impl Spaces {
         let live = self.size().saturating_sub(self.growth());
         let allowed = growth_allowed(live, self.nursery.size, self.limit.size);
         self.pace.trigger = (live + allowed).max(self.size() + allowed / 4);
+        self.pace.allowance = (self.pace.trigger + self.pace.trigger / RATE).max(self.pace.allowance / 8 * 7);
         self.statistics.live_bytes = live;
     }
 

@@ -3,6 +3,7 @@
 //! Invariant: objects start at least `GRANULE` bytes apart, so no two share a bit.
 
 use super::pages::reserve;
+use crate::places::prefetch;
 use memmap2::MmapRaw;
 use std::io;
 use std::ops::Range;
@@ -41,6 +42,11 @@ impl Bits {
     fn locate(self, address: usize) -> Option<(*mut u64, u64)> {
         let offset = address.wrapping_sub(self.base);
         self.covers(address).then(|| (self.words.wrapping_add(offset / BYTES_PER_WORD), 1 << (offset / GRANULE % 64)))
+    }
+
+    #[inline(always)]
+    pub fn prefetch(self, address: usize) {
+        self.locate(address).into_iter().for_each(|(word, _)| prefetch(word as usize));
     }
 
     /// An address that it does not cover, such as a young object's, counts as set.

@@ -14,7 +14,7 @@ pub use description::{Description, Hooks};
 use crate::cx::Cx;
 use crate::header::{HAS_EXTRAS, Header};
 use crate::layout::Layout;
-use crate::places::ALL_WORDS;
+use crate::places::{ALL_WORDS, Outline};
 use crate::thread::thread;
 use crate::{Handle, Value, collect, heap, native};
 use std::cell::Cell;
@@ -163,6 +163,7 @@ impl Record {
         entry.description.get().into_iter().flat_map(|description| description.values()).for_each(visit);
     }
 
+    #[inline(always)]
     pub(crate) fn last_marked(self) -> &'static Cell<u32> {
         &self.entry().last_marked
     }
@@ -216,9 +217,9 @@ impl Record {
     /// # Safety
     /// This thread is inside a heap.
     #[inline(always)]
-    pub(crate) unsafe fn layout_unchecked(self) -> &'static Layout {
+    pub(crate) unsafe fn tracing_info(self) -> (&'static Layout, Option<Outline>) {
         // SAFETY: the caller's promise. A filled entry has a layout.
-        unsafe { (*self.place()).layout.unwrap_unchecked() }
+        unsafe { ((*self.place()).layout.unwrap_unchecked(), (*self.place()).outline) }
     }
 
     #[inline(always)]

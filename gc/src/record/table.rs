@@ -8,6 +8,7 @@ use crate::Value;
 use crate::header::Header;
 use crate::layout::{LAYOUTS, Layout};
 use crate::old::reserve;
+use crate::places::Outline;
 use crate::thread::thread;
 use memmap2::MmapRaw;
 use rustc_hash::FxHashMap;
@@ -50,6 +51,7 @@ pub(super) struct Entry {
     pub header: Cell<Header>,
     /// `None` in an entry that is not filled, which has nothing else either.
     pub layout: Option<&'static Layout>,
+    pub outline: Option<Outline>,
     pub data: Cell<Value>,
     /// The words of the `depth` records that it extends, the most remote first. It owns them.
     ancestors: *mut u32,
@@ -129,6 +131,7 @@ impl Table {
         let entry = Entry {
             header: Cell::new(header),
             layout: Some(layout),
+            outline: Outline::of(layout, header.slot_count),
             data: Cell::new(Value::NULL),
             depth: ancestry.len() as u32,
             ancestors: Box::into_raw(ancestry).cast(),
