@@ -18,6 +18,8 @@ impl<H: Handle, T: Stored> Draft<H, T> {
     /// Nothing else refers to the object, which has no slots, and whose items are of type `T`.
     #[doc(hidden)]
     pub unsafe fn new(handle: H) -> Self {
+        // SAFETY: it is about to.
+        unsafe { handle.reference().set_flag(header::UNFINISHED, true) };
         Draft { object: handle.reference(), of: PhantomData }
     }
 
@@ -36,6 +38,7 @@ impl<H: Handle, T: Stored> Draft<H, T> {
         // SAFETY: the module's invariant. The collector asks an object for its size whenever it needs that.
         unsafe {
             self.object.initialize(header::LENGTH_OFFSET, length);
+            self.object.set_flag(header::UNFINISHED, false);
             H::from_reference(self.object)
         }
     }

@@ -26,6 +26,8 @@ pub(crate) const HAS_DESTINATION: u8 = 16;
 pub(crate) const AWAITED: u8 = 32;
 /// In a record's header: its instances have an initial image or a finalizer, so none is allocated inline.
 pub(crate) const HAS_EXTRAS: u8 = 64;
+/// The object belongs to a [`Draft`](crate::Draft), so nothing may give out a handle to it.
+pub(crate) const UNFINISHED: u8 = 128;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[repr(C, align(8))]

@@ -46,7 +46,7 @@ impl Default for Config {
 /// A JIT, which has roots that belong to no stack.
 ///
 /// # Safety
-/// The two scans together visit every reference that it will use again. No method allocates or stores a reference.
+/// A program has only one type that implements it. The two scans together visit every reference that it will use again. No method allocates or stores a reference.
 pub unsafe trait Host: Send {
     fn scan(&self, visitor: &mut Visitor);
     /// Visits the old objects that it holds only while others are alive. It is asked until that marks nothing more.
@@ -176,6 +176,7 @@ impl Shared {
         thread.request(if spaces.stress { thread::STRESS } else { 0 });
         thread.globals.set(spaces.globals);
         thread.heap.set(self);
+        thread.host.set(self.host.as_deref().map_or(std::ptr::null(), |host| std::ptr::from_ref(host).cast()));
     }
 
     /// Returns the requests that were pending.
@@ -213,11 +214,6 @@ pub(crate) fn with<R>(action: impl FnOnce(&mut Spaces) -> R) -> R {
 pub(crate) fn try_with<R>(action: impl FnOnce(&mut Spaces) -> R) -> Option<R> {
     // SAFETY: as in `shared`.
     Some(action(&mut *unsafe { thread().heap.get().as_ref() }?.spaces.try_borrow_mut().ok()?))
-}
-
-/// That of the heap which this thread has entered.
-pub fn host() -> Option<*const dyn Host> {
-    shared().host.as_deref().map(std::ptr::from_ref)
 }
 
 /// The one root that belongs to the heap itself, for a guest's global state.

@@ -80,7 +80,7 @@ pub mod raw {
     pub use crate::cx::Cx;
     pub use crate::handle::Reference;
     pub use crate::header::Header;
-    pub use crate::heap::{Host, host, is_young};
+    pub use crate::heap::{Host, is_young};
     pub use crate::layout::{Field, ItemField, LAYOUTS, Layout, Tracing};
     pub use crate::record::table as record_table;
     pub use crate::root::{InPlace, Probe, ProbeFallback, require_rooted_in_place};

@@ -44,6 +44,8 @@ pub struct Thread {
     pub stack: Stack,
     pub(crate) globals: Cell<Value>,
     pub(crate) heap: Cell<*const Shared>,
+    /// The address of its [`Host`](crate::raw::Host), if it has one.
+    pub host: Cell<*const ()>,
 }
 
 thread_local! {
@@ -57,6 +59,7 @@ thread_local! {
             stack: Stack::none(),
             globals: Cell::new(Value::NULL),
             heap: Cell::new(std::ptr::null()),
+            host: Cell::new(std::ptr::null()),
         }
     };
 }
@@ -94,5 +97,6 @@ impl Thread {
         [&self.nursery_next, &self.nursery_limit, &self.cards, &self.records].into_iter().for_each(|word| word.set(0));
         self.globals.set(Value::NULL);
         self.heap.set(std::ptr::null());
+        self.host.set(std::ptr::null());
     }
 }

@@ -1,6 +1,6 @@
 //! A heap with its JIT. Invariant: nothing is process-wide, so any number of engines can run at once.
 
-use crate::jit::Jit;
+use crate::jit::{Jit, jit};
 use sidewinder_gc::raw::thread;
 use sidewinder_gc::{Config, Entry, Heap};
 use std::io;
@@ -85,7 +85,7 @@ impl Engine {
 
     /// The one that this thread has entered.
     pub fn current() -> Engine {
-        assert!(Jit::is_active(), "no engine has been entered on this thread");
+        assert!(!thread().host.get().is_null(), "no engine has been entered on this thread");
         Engine { heap: Heap::current() }
     }
 
@@ -93,11 +93,11 @@ impl Engine {
     pub fn enter<A: Send, R: Send>(&self, entry: Entry<A, R>, argument: A) -> io::Result<R> {
         let mut stack = memmap2::MmapOptions::new().len(NATIVE_STACK_SIZE).no_reserve_swap().stack().map_anon()?;
         let (base, limit) = (stack.as_mut_ptr(), stack.as_ptr() as usize + NATIVE_STACK_RESERVE);
-        // SAFETY: the heap is an engine's. The JIT roots its own references, and the entry the rest.
+        // SAFETY: the JIT roots its own references, and the entry the rest.
         let run = std::panic::AssertUnwindSafe(|| unsafe {
             self.heap.enter_unrooted(|cx| {
                 thread().stack.native_limit.set(limit);
-                Jit::activate(|| entry.call(cx, argument))
+                jit().activate(|| entry.call(cx, argument))
             })
         });
         // SAFETY: the mapping is aligned and outlives the call, and no panic leaves it.

@@ -14,7 +14,7 @@ use crate::stage::{self, HeaderFields};
 use crate::tree::{Compiled, Tree};
 use rustc_hash::FxHashMap;
 use sidewinder_backend::{Cpu, Descrs, EntryId, ReferenceCpu, X64Cpu, X64Options};
-use sidewinder_gc::raw::{self, thread};
+use sidewinder_gc::raw::thread;
 use slab::Slab;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
@@ -55,7 +55,6 @@ pub(crate) struct Jit {
 unsafe impl Send for Jit {}
 
 thread_local! {
-    static ACTIVE: Cell<*const Jit> = const { Cell::new(std::ptr::null()) };
     /// A copy, for the interpreter's fast path.
     static THRESHOLD: Cell<u32> = const { Cell::new(0) };
 }
@@ -68,8 +67,8 @@ pub(crate) fn threshold() -> u32 {
 /// The reference must not be kept outside the JIT's own state.
 #[inline]
 pub(crate) fn jit() -> &'static Jit {
-    // SAFETY: the pointer is set only while its heap is entered.
-    unsafe { ACTIVE.get().as_ref() }.expect("no engine has been entered on this thread")
+    // SAFETY: the pointer is set only while this thread has its heap, and no other type is a host.
+    unsafe { thread().host.get().cast::<Jit>().as_ref() }.expect("no engine has been entered on this thread")
 }
 
 impl Jit {
@@ -96,24 +95,12 @@ impl Jit {
         }
     }
 
-    /// Makes the JIT of the heap that this thread has entered the thread's own, while `action` runs.
-    ///
-    /// # Safety
-    /// That heap is an engine's.
-    pub unsafe fn activate<R>(action: impl FnOnce() -> R) -> R {
-        let outer = (ACTIVE.replace(raw::host().expect("an engine's heap has a JIT").cast()), THRESHOLD.get());
-        let _restore = scopeguard::guard(outer, |(active, threshold)| {
-            ACTIVE.set(active);
-            THRESHOLD.set(threshold);
-        });
-        jit().set_pace(jit().pace.get());
-        thread().stack.calls_left.set(jit().call_limit.get().clamp(0, crate::Options::MAX_CALL_DEPTH));
+    /// Runs `action`, on a thread that has just entered this JIT's heap.
+    pub fn activate<R>(&self, action: impl FnOnce() -> R) -> R {
+        let _restore = scopeguard::guard(THRESHOLD.get(), |outer| THRESHOLD.set(outer));
+        self.set_pace(self.pace.get());
+        thread().stack.calls_left.set(self.call_limit.get().clamp(0, crate::Options::MAX_CALL_DEPTH));
         action()
-    }
-
-    /// Whether this thread is inside an engine, and not some other heap.
-    pub fn is_active() -> bool {
-        raw::host().is_some_and(|host| std::ptr::addr_eq(host, ACTIVE.get()))
     }
 
     /// This is the thread's JIT.

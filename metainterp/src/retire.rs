@@ -68,7 +68,7 @@ impl Jit {
             // SAFETY: every stack is in a call that may collect, and no guest code runs meanwhile.
             unsafe {
                 let waiting = || std::iter::successors(cpu.waiting(None), |&callee| cpu.waiting(Some(callee)));
-                for_each_stack(|| running.extend(waiting().map(|activation| activation.code)));
+                for_each_stack(|| waiting().for_each(|activation| _ = running.insert(activation.code)));
             }
         }
         running

@@ -1,7 +1,7 @@
-//! What the JIT keeps alive. A trace that names a record made at run time is of use only while that lives, so it holds its
-//! constants only for as long, or the class among them would keep the record for ever.
+//! What the JIT keeps alive. A trace holds its constants only while it is valid and the records that it names are alive for
+//! other reasons. Otherwise the class among those constants would keep its record for ever.
 //!
-//! Invariant: a tree with a record that is about to be freed has no activation and no recording, and never runs again.
+//! Invariant: a tree whose constants may have been freed has no activation and no recording, and never runs again.
 
 use crate::jit::Jit;
 use crate::report;
@@ -11,8 +11,20 @@ use sidewinder_gc::raw::{Cx, Host};
 use sidewinder_gc::{Scan, Value, Visitor};
 use std::rc::Rc;
 
-fn is_wanted(trace: &Compiled, is_marked: &dyn Fn(Value) -> bool) -> bool {
-    !trace.tree.is_abandoned.get() && trace.records.iter().all(|record| is_marked(record.word()))
+impl Jit {
+    /// Tells whether a trace is still of use. It is called during a collection.
+    fn is_wanted<'a>(&self, is_marked: &'a dyn Fn(Value) -> bool) -> impl Fn(&Compiled) -> bool + 'a {
+        // SAFETY: see above.
+        let (running, traces) = (self.running(unsafe { Cx::assume() }), self.traces.borrow());
+        // The recording of a bridge shares its parent.
+        let recorded = traces.values().filter(|trace| Rc::strong_count(trace) > 1);
+        let busy: FxHashSet<_> =
+            recorded.chain(running.iter().map(|code| &traces[&code.0])).map(|trace| Rc::as_ptr(&trace.tree)).collect();
+        move |Compiled { tree, records, .. }| {
+            busy.contains(&Rc::as_ptr(tree))
+                || tree.is_valid.get() && records.iter().all(|record| is_marked(record.word()))
+        }
+    }
 }
 
 // SAFETY: all other references in the JIT's state are to objects among these, or belong to a machine that roots itself.
@@ -28,28 +40,17 @@ unsafe impl Host for Jit {
     }
 
     fn scan_dependents(&self, is_marked: &dyn Fn(Value) -> bool, visitor: &mut Visitor) {
-        // SAFETY: the collector is running.
-        let (running, traces) = (self.running(unsafe { Cx::assume() }), self.traces.borrow());
-        // The recording of a bridge shares its parent.
-        let busy = traces
-            .values()
-            .filter(|trace| Rc::strong_count(trace) > 1)
-            .chain(running.iter().map(|code| &traces[&code.0]));
-        let busy: FxHashSet<_> =
-            busy.filter(|trace| !trace.tree.is_abandoned.get()).map(|trace| Rc::as_ptr(&trace.tree)).collect();
-        for trace in
-            traces.values().filter(|trace| busy.contains(&Rc::as_ptr(&trace.tree)) || is_wanted(trace, is_marked))
-        {
+        let is_wanted = self.is_wanted(is_marked);
+        for trace in self.traces.borrow().values().filter(|trace| is_wanted(trace)) {
             let records = trace.records.iter().map(|record| record.word());
             trace.constants.iter().copied().chain(records).for_each(|mut old| visitor.visit(&mut old));
         }
     }
 
     fn marking_ended(&self, is_marked: &dyn Fn(Value) -> bool) {
-        for trace in self.traces.borrow().values().filter(|trace| !is_wanted(trace, is_marked)) {
-            if !trace.tree.is_abandoned.replace(true) && self.withdraw(&trace.tree) {
-                report::abandoned(self, trace.tree.codes.borrow()[0]);
-            }
+        let is_wanted = self.is_wanted(is_marked);
+        for trace in self.traces.borrow().values().filter(|trace| !is_wanted(trace) && self.withdraw(&trace.tree)) {
+            report::abandoned(self, trace.tree.codes.borrow()[0]);
         }
         self.count_major_collection();
     }

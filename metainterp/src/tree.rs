@@ -20,14 +20,11 @@ pub(crate) struct Tree {
     /// If the root is a peeled loop.
     pub header: OnceCell<Header>,
     pub is_valid: Cell<bool>,
-    /// Set when one of its records is freed. From then on its constants may be gone too.
-    pub is_abandoned: Cell<bool>,
 }
 
 impl Tree {
     pub fn new(anchor: Rc<Anchor>) -> Rc<Tree> {
-        let (codes, header, is_abandoned) = Default::default();
-        Rc::new(Tree { anchor, codes, header, is_valid: Cell::new(true), is_abandoned })
+        Rc::new(Tree { anchor, codes: RefCell::default(), header: OnceCell::new(), is_valid: Cell::new(true) })
     }
 
     pub fn bridge_count(&self) -> usize {

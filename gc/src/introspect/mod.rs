@@ -11,6 +11,7 @@ pub use pauses::Pauses;
 use crate::collect::{Cycle, RootKind, Visitor, scan_roots};
 use crate::cx::Cx;
 use crate::handle::Reference;
+use crate::header::UNFINISHED;
 use crate::heap::{self, shared};
 use crate::places::for_each_referent;
 use crate::{Object, Record, Value, Weak};
@@ -77,6 +78,10 @@ fn for_each_object(mut visit: impl FnMut(Object)) {
     }
 }
 
+fn finished_object(node: Value) -> Option<Object> {
+    node.object().filter(|object| !object.reference().has_flag(UNFINISHED))
+}
+
 /// With records among them.
 fn root_values(kind: RootKind) -> Vec<Value> {
     let mut found = Vec::new();
@@ -125,9 +130,10 @@ impl Cx {
         types
     }
 
-    /// The objects that roots of this kind refer to, each as often as they do.
+    /// The objects that roots of this kind refer to, each as often as they do. Only read them: a trace that is being
+    /// recorded may take some for its own.
     pub fn roots(self, kind: RootKind) -> Vec<Object> {
-        root_values(kind).into_iter().filter_map(Value::object).collect()
+        root_values(kind).into_iter().filter_map(finished_object).collect()
     }
 }
 
@@ -137,6 +143,6 @@ impl Object {
     /// # Panics
     /// If it is a [`Traced`](crate::Traced) that is borrowed.
     pub fn referents(self) -> Vec<Object> {
-        strong_referents(self.value()).into_iter().filter_map(Value::object).collect()
+        strong_referents(self.value()).into_iter().filter_map(finished_object).collect()
     }
 }

@@ -14,7 +14,7 @@ pub use description::{Description, Hooks};
 use crate::cx::Cx;
 use crate::header::{HAS_EXTRAS, Header};
 use crate::layout::Layout;
-use crate::places::{ALL_WORDS, Outline};
+use crate::places::Outline;
 use crate::thread::thread;
 use crate::{Handle, Value, collect, heap, native};
 use std::cell::Cell;
@@ -121,6 +121,18 @@ impl Record {
     /// Of an instance with so many items, in bytes. `None` if none could exist.
     pub fn instance_size(self, length: usize) -> Option<usize> {
         self.layout().size(length, self.slot_count())
+    }
+
+    /// Where such an instance holds values, in bytes from its start.
+    pub fn pointer_map(self, length: usize) -> impl Iterator<Item = usize> {
+        let (layout, slots) = (self.layout(), usize::from(self.slot_count()));
+        let masked =
+            |start: usize, mask: u64| (0..64).filter(move |bit| mask >> bit & 1 != 0).map(move |bit| start + bit * 8);
+        let items = (0..if layout.item_value_words == 0 { 0 } else { length })
+            .flat_map(move |item| masked(layout.fixed_size + item * layout.item_size, layout.item_value_words));
+        let slots =
+            layout.size(length, 0).into_iter().flat_map(move |first| (0..slots).map(move |slot| first + slot * 8));
+        masked(0, layout.value_words).chain(items).chain(slots)
     }
 
     /// Whether its instances own Rust data, whose `Drop` runs when they are freed.
@@ -233,16 +245,5 @@ impl Record {
         assert!(thread().records.get() != 0, "no heap has been entered on this thread");
         // SAFETY: the table's invariant.
         unsafe { &*self.place() }
-    }
-}
-
-impl crate::Object {
-    /// The pointer map: where this object holds values, in bytes from its start.
-    pub fn value_offsets(self) -> Vec<usize> {
-        let (object, mut offsets) = (self.reference(), Vec::new());
-        object.for_each_place(self.layout(), ALL_WORDS, |value| {
-            offsets.push((&raw const *value) as usize - object.start() as usize)
-        });
-        offsets
     }
 }
