@@ -4,6 +4,7 @@
 
 mod classes;
 mod containers;
+mod language;
 mod report;
 mod scalars;
 pub mod system;
@@ -22,4 +23,5 @@ pub fn boot(cx: Cx) {
     scalars::install(cx, builtins);
     containers::install(cx, builtins);
     system::install(cx, builtins);
+    language::install(cx, builtins);
 }

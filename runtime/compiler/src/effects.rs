@@ -59,7 +59,6 @@ impl Instruction {
             | JumpIf { src: a, .. }
             | JumpIfNone { src: a, .. }
             | Return { src: a }
-            | ImportStar { module: a }
             | Raise { exception: a }
             | Reraise { exception: a }
             | LeaveHandler { saved: a } => Effects::new([a], []),
@@ -116,7 +115,8 @@ impl Instruction {
             | BuildList { dst, first, count }
             | BuildSet { dst, first, count }
             | BuildDict { dst, first, count }
-            | BuildString { dst, first, count } => Effects::runs(run(first, count), run(dst, 1)),
+            | BuildString { dst, first, count }
+            | CallIntrinsic { dst, first, count, .. } => Effects::runs(run(first, count), run(dst, 1)),
 
             Call { dst, callee, count } | CallWithKeywords { method: false, dst, callee, count, .. } => {
                 Effects::runs(run(callee, 1 + count), run(dst, 1))
@@ -136,9 +136,11 @@ impl Instruction {
             Unpack { src, first, count } => Effects::runs(run(src, 1), run(first, count)),
             UnpackStarred { src, first, before, after } => Effects::runs(run(src, 1), run(first, before + 1 + after)),
             MakeGenerator => Effects::new([CONTEXT], [CONTEXT]),
-            Yield { src: a } | YieldFrom { iterable: a } => Effects::new([CONTEXT, a], []),
+            Yield { src: a } | YieldFrom { iterable: a } | Await { awaitable: a, .. } | ImportStar { module: a } => {
+                Effects::new([CONTEXT, a], [])
+            }
             Resume { dst } => Effects::new([CONTEXT], [dst]),
-            EnterWith { dst, exit, manager } => Effects::new([manager], [dst, exit]),
+            EnterWith { dst, exit, manager, .. } => Effects::new([manager], [dst, exit]),
         }
     }
 

@@ -19,7 +19,8 @@ pub type ConstantIndex = u32;
 /// An index into a code unit's attribute sites. Each instruction has its own, for its inline cache.
 pub type SiteIndex = u32;
 
-/// Holds the function being called, and from [`Instruction::MakeGenerator`] on, the generator.
+/// Holds the function being called, and from [`Instruction::MakeGenerator`] on, the generator. In a module's
+/// code, holds the mapping that its names are in.
 pub const CONTEXT: Reg = 0;
 
 /// One step of a code unit. `first` and `count` name a run of consecutive registers.
@@ -124,6 +125,8 @@ pub enum Instruction {
     CallUnpacked { dst: Reg, callee: Reg, positional: Reg, keywords: Reg },
     /// A call written `super()` in a method. If `callee` is the builtin, this passes it the other two operands.
     CallSuper { dst: Reg, callee: Reg, class_cell: Reg, receiver: Reg },
+    /// Calls a function of the runtime with the run as its arguments.
+    CallIntrinsic { function: Intrinsic, dst: Reg, first: Reg, count: u16 },
     Return { src: Reg },
 
     /// `child` indexes the code unit's children.
@@ -139,6 +142,8 @@ pub enum Instruction {
     Yield { src: Reg },
     /// Makes `iterable` the delegate of the generator in [`CONTEXT`]. A `Resume` follows, and runs it.
     YieldFrom { iterable: Reg },
+    /// The same, for what `awaitable` waits with.
+    Await { source: AwaitSource, awaitable: Reg },
     /// Takes what was sent to the generator in [`CONTEXT`], or what its delegate returned; or raises what was thrown.
     /// One also follows `MakeGenerator`.
     Resume { dst: Reg },
@@ -160,7 +165,7 @@ pub enum Instruction {
     LeaveHandler { saved: Reg },
     JumpUnlessCaught { exception: Reg, class: Reg, target: Pc },
     /// Writes the bound `__exit__` of `manager` to `exit`, and what its `__enter__` returns to `dst`.
-    EnterWith { dst: Reg, exit: Reg, manager: Reg },
+    EnterWith { is_async: bool, dst: Reg, exit: Reg, manager: Reg },
     /// Calls `exit` with the three arguments that describe `exception`, which may hold `None`.
     ExitWith { dst: Reg, exit: Reg, exception: Reg },
 }
@@ -217,4 +222,64 @@ pub enum FunctionPart {
     KeywordDefaults,
     /// A tuple of cells.
     Closure,
+    /// The function that computes its annotations.
+    Annotate,
+    /// A tuple.
+    TypeParameters,
+}
+
+/// Where an awaited object came from, which the error names if it cannot be awaited.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Data)]
+pub enum AwaitSource {
+    Expression,
+    Enter,
+    Exit,
+    Next,
+}
+
+/// The steps of a construct that are just functions of their operands, and so need no instruction of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Data)]
+pub enum Intrinsic {
+    /// `(iterable)`: the iterator of an `async for`.
+    AsyncIterator,
+    /// `(iterator)`: what to await for its next item.
+    AsyncNext,
+    /// `(exception)`: whether it ends an `async for`.
+    IsAsyncStop,
+
+    /// `(subject)`: its length, or -1 if sequence patterns do not match it.
+    SequenceLength,
+    /// `(subject, keys)`: a tuple of their values, or `None`.
+    MatchMapping,
+    /// `(subject, keys)`: a dict of the other entries.
+    MappingRest,
+    /// `(subject, class, positional count, keywords)`: a tuple of the attributes, or `None`.
+    MatchClass,
+
+    /// `(exception, classes)`: the part that `except*` catches, and the rest. Any of the three may be `None`.
+    SplitGroup,
+    /// `(original, list of what the clauses raised, rest)`: what to raise after them, or `None`.
+    Regroup,
+
+    /// `(format)`: raises unless an annotation's own code can compute that format.
+    CheckFormat,
+    /// `(name, bound, constraints, default)`. Here and below, what is lazy comes as a function or `None`.
+    TypeVar,
+    /// `(name, default)`.
+    TypeVarTuple,
+    /// `(name, default)`.
+    ParamSpec,
+    /// `(name, parameters, value)`.
+    TypeAlias,
+    /// `(build_class, parameters)`: a callable like `build_class` that adds `Generic[parameters]` to the bases.
+    GenericClassBuilder,
+
+    /// `(value, source text, conversion, format spec)`.
+    Interpolation,
+    /// `(list of strings and interpolations)`.
+    Template,
+}
+
+impl Intrinsic {
+    pub const COUNT: usize = Intrinsic::Template as usize + 1;
 }

@@ -13,10 +13,12 @@ mod flow;
 mod instruction;
 mod literals;
 mod liveness;
+mod namespace;
 mod scopes;
 mod source;
 mod syntax;
 mod unit;
+mod unparse;
 
 use std::sync::Arc;
 

@@ -13,14 +13,14 @@ use crate::flow::{Graph, track_binding};
 use crate::instruction::{CONTEXT, Pc, Reg};
 use crate::unit::{CodeUnit, UnitKind};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Liveness {
     maybe_bound: OnceLock<SetTable>,
     maybe_read: OnceLock<SetTable>,
 }
 
 /// A set of registers for each instruction. Few of them differ, so equal ones are shared.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct SetTable {
     distinct: IndexSet<FixedBitSet, FxBuildHasher>,
     index_at: Vec<u32>,
@@ -49,7 +49,7 @@ impl CodeUnit {
     /// Whether, on entry to `pc`, `register` is a named local that may be bound, or another register that may be read.
     pub fn is_live(&self, pc: Pc, register: Reg) -> bool {
         let table = match register {
-            CONTEXT if self.kind == UnitKind::Generator => return true,
+            CONTEXT if self.kind.suspends() || self.kind == UnitKind::Module => return true,
             _ if self.is_named(register) => self.liveness.maybe_bound.get_or_init(|| self.find_bound()),
             _ => self.liveness.maybe_read.get_or_init(|| self.find_read()),
         };
@@ -59,7 +59,7 @@ impl CodeUnit {
     /// True if `is_live` is, and cheaper. It looks into which locals are unbound only where a call can begin.
     #[inline]
     pub fn may_be_live(&self, pc: Pc, register: Reg) -> bool {
-        let begins_call = pc == 0 || self.kind == UnitKind::Generator;
+        let begins_call = pc == 0 || self.kind.suspends();
         self.is_named(register) && (!begins_call || register <= self.parameter_count()) || self.is_live(pc, register)
     }
 

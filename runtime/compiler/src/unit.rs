@@ -2,6 +2,7 @@
 //!
 //! Invariant: a unit never changes once it is built, and refers to no heap, so any number of VMs may share it.
 
+use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 use std::mem::discriminant;
 use std::ops::Range;
@@ -13,7 +14,7 @@ use crate::instruction::{Instruction, NameIndex, Pc, Reg};
 use crate::liveness::Liveness;
 
 /// The bytecode of one module, class body, function, lambda or generator expression.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct CodeUnit {
     pub name: String,
     pub qualified_name: String,
@@ -41,6 +42,8 @@ pub struct CodeUnit {
     /// The attribute that each site names.
     pub sites: Vec<NameIndex>,
     pub children: Vec<Arc<CodeUnit>>,
+    /// The names in its `global` statements.
+    pub(crate) declared_globals: BTreeSet<String>,
     /// Sorted and disjoint.
     pub(crate) handlers: Vec<(Range<Pc>, Handler)>,
     pub(crate) liveness: Liveness,
@@ -52,6 +55,15 @@ impl CodeUnit {
     pub fn handler(&self, pc: Pc) -> Option<Handler> {
         let (range, handler) = self.handlers.get(self.handlers.partition_point(|(range, _)| range.end <= pc))?;
         range.contains(&pc).then_some(*handler)
+    }
+
+    /// The registers of the named locals that live in cells, the free variables included.
+    pub fn cells(&self) -> BTreeSet<Reg> {
+        let made = self.instructions.iter().filter_map(|instruction| match instruction {
+            Instruction::MakeCell { local } => Some(*local),
+            _ => None,
+        });
+        made.chain(self.free_variables.clone()).collect()
     }
 
     pub fn has_handlers(&self) -> bool {
@@ -70,6 +82,15 @@ pub enum UnitKind {
     Class,
     Function,
     Generator,
+    Coroutine,
+    AsyncGenerator,
+}
+
+impl UnitKind {
+    /// Whether a call makes an object that runs the unit later, in steps.
+    pub fn suspends(self) -> bool {
+        matches!(self, Self::Generator | Self::Coroutine | Self::AsyncGenerator)
+    }
 }
 
 /// Where an exception goes: the interpreter writes it to `exception` and continues at `target`.

@@ -8,6 +8,14 @@ macro_rules! definitions {
     ($($($function:ident)::+),* $(,)?) => { const { &[$($($function)::+::DEFINITION),*] } };
 }
 
+/// Defines each `Intrinsic` as the builtin that follows it.
+#[macro_export]
+macro_rules! define_intrinsics {
+    ($($Intrinsic:ident => $function:ident),* $(,)?) => {
+        $($crate::define_intrinsic(::sidewinder_compiler::Intrinsic::$Intrinsic, const { &$function::DEFINITION });)*
+    };
+}
+
 pub struct Definition {
     pub signature: Static<Signature>,
     pub role: Role,
@@ -194,6 +202,7 @@ builtin_handles! {
     Slice "slice", SequenceIterator "iterator", Class "type", Function "function", Method "method", Super "super",
     Builtin "builtin_function_or_method", Accessor "getset_descriptor", Member "member_descriptor", Code "code",
     Cell "cell", Generator "generator", Module "module", Exception "BaseException", Traceback "traceback",
+    FrameObject "frame",
 }
 
 macro_rules! conversions {

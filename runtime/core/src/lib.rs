@@ -15,11 +15,12 @@ mod state;
 mod types;
 
 pub use errors::*;
+pub use interpreter::{awaited_iterator, catches};
 pub use names::Name;
 pub use objects::*;
 pub use protocols::*;
 pub use sidewinder_core_macros::builtin;
-pub use state::{Vm, boot, vm};
+pub use state::{Vm, boot, define_intrinsic, vm};
 pub use types::{ClassSpec, Type};
 
 /// What nearly every file of the runtime uses.
@@ -28,10 +29,10 @@ pub mod prelude {
     pub use crate::errors::*;
     pub use crate::objects::*;
     pub use crate::protocols::*;
-    pub use crate::{ClassSpec, Name, Type, definitions, vm};
+    pub use crate::{ClassSpec, Name, Type, define_intrinsics, definitions, vm};
     pub use sidewinder_core_macros::builtin;
     pub use sidewinder_gc::{Record, Root, Value, collects};
     pub use sidewinder_metainterp::{
-        Args, Data, Frame, Static, is_constant, object, promote, residual, traced, tracing, try_promote,
+        Args, Data, Frame, FrameObject, Static, is_constant, object, promote, residual, traced, tracing, try_promote,
     };
 }

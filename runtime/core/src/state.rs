@@ -1,6 +1,7 @@
 //! The state of one Python VM. It hangs from the heap's global root, so there is none for the process.
 
 use crate::prelude::*;
+use sidewinder_compiler::Intrinsic;
 use std::hash::BuildHasher;
 
 #[object(old)]
@@ -14,6 +15,9 @@ pub struct Vm {
     /// The strings of one Latin-1 character, made as they are needed.
     #[immutable]
     pub(crate) characters: Array,
+    /// Indexed by `Intrinsic`.
+    #[immutable]
+    intrinsics: Array,
     /// Recent attribute plans, by a hash of their record and name.
     #[immutable]
     pub(crate) plans: PlanCache,
@@ -46,17 +50,31 @@ pub fn vm() -> Vm {
 /// Makes the VM and the builtin classes, which have no methods yet.
 #[collects]
 pub fn boot(cx: Cx) {
-    let [classes, names, characters] = [Type::ALL.len(), Name::ALL.len(), 256].map(Array::new);
+    let [classes, names, characters, intrinsics] =
+        [Type::ALL.len(), Name::ALL.len(), 256, Intrinsic::COUNT].map(Array::new);
     let plans = PlanCache::new(PLAN_CACHE_SIZE);
     let [interned, builtins, modules, extensions] = std::array::from_fn(|_| Dict::empty());
     let seed = std::hash::RandomState::new().hash_one(0);
-    let state = Vm::new(classes, names, characters, plans, interned, seed, builtins, modules, extensions, NONE, NONE);
+    let state = Vm::new(
+        classes, names, characters, intrinsics, plans, interned, seed, builtins, modules, extensions, NONE, NONE,
+    );
     sidewinder_gc::set_globals(state.value());
     for (index, name) in Name::ALL.iter().enumerate() {
         names.set(index, Str::interned(name.text()).value());
     }
     builtins.make_namespace();
     crate::types::make_classes(cx);
+}
+
+/// For the crates above, while they boot.
+pub fn define_intrinsic(intrinsic: Intrinsic, definition: &'static Definition) {
+    vm().intrinsics().set(intrinsic as usize, Builtin::function(definition, None).value());
+}
+
+#[residual(pure)]
+#[inline]
+pub(crate) fn intrinsic(function: Intrinsic) -> Builtin {
+    Builtin::of(vm().intrinsics().get(function as usize)).expect("every intrinsic is defined at boot")
 }
 
 #[traced]

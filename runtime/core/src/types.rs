@@ -87,11 +87,15 @@ types! {
         Code = ClassSpec::of::<Code>("code").sealed();
         Cell = ClassSpec::of::<Cell>("cell").sealed();
         Generator = ClassSpec::of::<Generator>("generator").sealed();
+        Coroutine = ClassSpec::of::<Generator>("coroutine").sealed();
+        AsyncGenerator = ClassSpec::of::<Generator>("async_generator").sealed();
         Module = ClassSpec::of::<Module>("module");
+        Frame = ClassSpec::of::<FrameObject>("frame").sealed();
         Traceback = ClassSpec::of::<Traceback>("traceback").sealed();
         BaseException = ClassSpec::of::<Exception>("BaseException").with_dict();
     }
     exceptions {
+        BaseExceptionGroup: BaseException,
         GeneratorExit: BaseException, KeyboardInterrupt: BaseException, SystemExit: BaseException, Exception: BaseException,
         ArithmeticError: Exception, FloatingPointError: ArithmeticError, OverflowError: ArithmeticError,
         ZeroDivisionError: ArithmeticError, AssertionError: Exception, AttributeError: Exception, BufferError: Exception,
@@ -103,6 +107,7 @@ types! {
         NotADirectoryError: OSError, ProcessLookupError: OSError, ConnectionAbortedError: ConnectionError,
         ConnectionRefusedError: ConnectionError, ConnectionResetError: ConnectionError,
         ReferenceError: Exception, RuntimeError: Exception, NotImplementedError: RuntimeError,
+        PythonFinalizationError: RuntimeError,
         RecursionError: RuntimeError, StopAsyncIteration: Exception, StopIteration: Exception, SyntaxError: Exception,
         IndentationError: SyntaxError, TabError: IndentationError, SystemError: Exception, TypeError: Exception,
         ValueError: Exception, UnicodeError: ValueError, UnicodeEncodeError: UnicodeError,

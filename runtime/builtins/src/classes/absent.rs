@@ -18,7 +18,7 @@ macro_rules! absent {
 }
 
 absent! {
-    functions { aiter anext breakpoint compile eval exec help input locals open }
+    functions { breakpoint help input open }
     classes { bytearray complex memoryview }
 }
 

@@ -3,6 +3,7 @@
 
 use super::mapping_proxy::MappingProxy;
 use super::{call_named, identity};
+use crate::language::locals;
 use sidewinder_core::prelude::*;
 
 #[collects]
@@ -99,16 +100,21 @@ fn id(object: Value) -> Result<Value> {
 
 #[builtin]
 fn vars(cx: Cx, object: Option<Value>) -> Result<Value> {
-    let object = object.ok_or_else(|| unsupported("the builtin vars() without an argument"))?;
+    let Some(object) = object else { return locals(cx) };
     find_attribute(cx, object, Name::Dict.str())?
         .ok_or_else(|| Type::TypeError.error("vars() argument must have __dict__ attribute"))
 }
 
 #[builtin]
 pub(crate) fn dir(cx: Cx, object: Option<Value>) -> Result<List> {
-    let object = object.ok_or_else(|| unsupported("the builtin dir() without an argument"))?;
-    let method = class_of(object).lookup(Str::interned("__dir__")).expect("`object` has it");
-    let names = List::collect(cx, call_method_0(cx, method, object)?)?;
+    let listed = match object {
+        Some(object) => {
+            let method = class_of(object).lookup(Str::interned("__dir__")).expect("`object` has it");
+            call_method_0(cx, method, object)?
+        }
+        None => call_named(cx, locals(cx)?, "keys", Vec::new())?,
+    };
+    let names = List::collect(cx, listed)?;
     call_named(cx, names.value(), "sort", Vec::new())?;
     Ok(names)
 }

@@ -7,9 +7,9 @@ use sidewinder_core::prelude::*;
 #[collects]
 pub(super) fn install(cx: Cx, builtins: Module) {
     let class = Type::Type.class();
-    class.define(cx, definitions![invoke, repr, union, reflected_union, mro, subclasses, dict]);
+    class.define(cx, definitions![invoke, repr, mro, subclasses, dict]);
     class.define(cx, definitions![name, set_name, qualified_name, set_qualified_name, module, set_module]);
-    class.define(cx, definitions![resolution_order, bases, set_bases, base, annotations]);
+    class.define(cx, definitions![resolution_order, bases, set_bases, base]);
     builtins.add_class(cx, class);
 }
 
@@ -33,16 +33,6 @@ fn invoke(cx: Cx, this: Class, _args: Args, keywords: Keywords) -> Result<Value>
 #[builtin(name = "__repr__")]
 fn repr(this: Class) -> Str {
     format!("<class '{}'>", full_name(this)).into()
-}
-
-#[builtin(name = "__or__")]
-fn union(_class: Class, other: Value) -> Result<Value> {
-    if other == NONE || Class::of(other).is_some() { Err(unsupported("unions of types")) } else { Ok(NOT_IMPLEMENTED) }
-}
-
-#[builtin(name = "__ror__")]
-fn reflected_union(this: Class, other: Value) -> Result<Value> {
-    union(this, other)
 }
 
 #[builtin]
@@ -98,7 +88,7 @@ fn set_module(cx: Cx, this: Class, value: Option<Value>) -> Result<()> {
     Ok(())
 }
 
-fn assigned(class: Class, attribute: &str, value: Option<Value>) -> Result<Value> {
+pub(super) fn assigned(class: Class, attribute: &str, value: Option<Value>) -> Result<Value> {
     let verb = if class.is_builtin() { "set" } else { "delete" };
     value.filter(|_| !class.is_builtin()).ok_or_else(|| {
         Type::TypeError.error(format!("cannot {verb} '{attribute}' attribute of immutable type '{}'", class.name()))
@@ -125,9 +115,4 @@ fn set_bases(_class: Class, _bases: Option<Value>) -> Result<()> {
 #[builtin(getter, name = "__base__")]
 fn base(this: Class) -> Option<Class> {
     this.base()
-}
-
-#[builtin(getter, name = "__annotations__")]
-fn annotations(_class: Class) -> Result<Value> {
-    Err(unsupported("__annotations__"))
 }

@@ -122,6 +122,12 @@ fn new(cx: Cx, asked: Class, args: Args, keywords: Keywords) -> Result<Value> {
     if let Some(cell) = cell.filter(|&cell| Cell::of(cell).is_none()) {
         return Err(Type::TypeError.error_about("__classcell__ must be a nonlocal cell, not <class '{}'>", cell));
     }
+    if let Some(cell) = dict.remove_name(cx, Str::interned("__classdictcell__")) {
+        let complaint = "__classdictcell__ must be a nonlocal cell, not <class '{}'>";
+        // A proxy, since only `set_own` may change a class's dict.
+        let namespace = super::MappingProxy::new(dict).value();
+        Cell::of(cell).ok_or_else(|| Type::TypeError.error_about(complaint, cell))?.set_content(namespace);
+    }
     let slots: Option<Vec<Str>> = match dict.get_name(Name::Slots.str()) {
         Some(listed) => Some(slot_names(cx, name, listed)?),
         None => None,

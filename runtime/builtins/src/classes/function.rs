@@ -8,13 +8,13 @@ use sidewinder_core::prelude::*;
 pub(super) fn install(cx: Cx) {
     let class = Type::Function.class();
     class.define(cx, definitions![bind, invoke, repr, name, set_name, qualified_name, set_qualified_name]);
-    class.define(cx, definitions![doc, set_doc, module, set_module, closure, globals, code, set_code, annotations]);
+    class.define(cx, definitions![doc, set_doc, module, set_module, closure, globals, code, set_code]);
     class.define(cx, definitions![defaults, set_defaults, keyword_defaults, set_keyword_defaults]);
     let class = Type::Code.class();
     class.define(cx, definitions![co_name, co_qualname, co_filename, co_firstlineno, co_varnames, co_freevars]);
     class.define(cx, definitions![co_argcount, co_posonlyargcount, co_kwonlyargcount, code_repr]);
     Type::Cell.class().define(cx, definitions![cell_contents, set_cell_contents, cell_repr]);
-    Type::Traceback.class().define(cx, definitions![tb_next, set_tb_next, tb_lineno, tb_frame]);
+    Type::Traceback.class().define(cx, definitions![tb_next, set_tb_next, tb_lineno, tb_frame, tb_lasti]);
 }
 
 #[builtin(traced, name = "__get__")]
@@ -124,11 +124,6 @@ fn set_code(_function: Function, _code: Option<Value>) -> Result<()> {
     Err(unsupported("assigning __code__"))
 }
 
-#[builtin(getter, name = "__annotations__")]
-fn annotations(_function: Function) -> Result<Value> {
-    Err(unsupported("__annotations__"))
-}
-
 #[builtin(getter)]
 fn co_name(this: Code) -> Str {
     this.name()
@@ -229,6 +224,12 @@ fn tb_lineno(this: Traceback) -> i64 {
 }
 
 #[builtin(getter)]
-fn tb_frame(_traceback: Traceback) -> Result<Value> {
-    Err(unsupported("frame objects"))
+fn tb_frame(this: Traceback) -> FrameObject {
+    this.frame()
+}
+
+/// Offsets count two for an instruction, as CPython's do.
+#[builtin(getter)]
+fn tb_lasti(this: Traceback) -> usize {
+    this.pc() * 2
 }

@@ -1,4 +1,4 @@
-//! The methods of generators.
+//! The methods of generators and coroutines, and the attributes that asynchronous generators share with them.
 
 use super::address;
 use super::exception::optional;
@@ -6,15 +6,23 @@ use sidewinder_core::prelude::*;
 
 #[collects]
 pub(super) fn install(cx: Cx) {
-    let class = Type::Generator.class();
-    class.define(cx, definitions![iter, next, send, throw, close, repr, name, qualified_name]);
-    class.define(cx, definitions![gi_code, gi_running, gi_suspended, gi_yieldfrom, gi_frame]);
+    let (generator, coroutine) = (Type::Generator.class(), Type::Coroutine.class());
+    for class in [generator, coroutine, Type::AsyncGenerator.class()].to_vec() {
+        class.define(cx, definitions![repr, name, qualified_name]);
+    }
+    generator.define(cx, definitions![iter, next, send, throw, close]);
+    generator.define(cx, definitions![gi_code, gi_running, gi_suspended, gi_yieldfrom, gi_frame]);
+    coroutine.define(cx, definitions![wait, send, throw, close]);
+    coroutine.define(cx, definitions![cr_code, cr_running, cr_suspended, cr_await, cr_frame, cr_origin]);
+    Type::AsyncGenerator.class().define(cx, definitions![ag_code, ag_suspended, ag_await, ag_frame]);
+    let members = definitions![wrapper_iter, wrapper_next, wrapper_send, wrapper_throw, wrapper_close];
+    Class::builtin(cx, ClassSpec::of::<CoroutineWrapper>("coroutine_wrapper").sealed(), members);
 }
 
 /// What was yielded, or else the end of the iteration.
 #[traced]
 #[inline]
-fn outcome_of(step: Step) -> Result<Value> {
+pub(super) fn outcome_of(step: Step) -> Result<Value> {
     match step.value {
         value if step.yielded => Ok(value),
         NONE => Ok(EXHAUSTED),
@@ -39,11 +47,22 @@ fn send(cx: Cx, this: Generator, value: Value) -> Result<Value> {
 
 #[builtin]
 fn throw(cx: Cx, this: Generator, kind: Value, value: Option<Value>, traceback: Option<Value>) -> Result<Value> {
+    outcome_of(this.resume(cx, NONE, Some(thrown_exception(cx, kind, value, traceback)?))?)
+}
+
+/// What the arguments of `throw` stand for.
+#[collects]
+pub(super) fn thrown_exception(
+    cx: Cx,
+    kind: Value,
+    value: Option<Value>,
+    traceback: Option<Value>,
+) -> Result<Exception> {
     let traceback =
         optional(traceback.unwrap_or(NONE), Traceback::of, "throw() third argument must be a traceback object")?;
     let thrown = exception_from(cx, kind, value.unwrap_or(NONE))?;
     thrown.set_traceback(traceback.or(thrown.traceback()));
-    outcome_of(this.resume(cx, NONE, Some(thrown))?)
+    Ok(thrown)
 }
 
 /// If the class fails to make one, that failure is what gets thrown.
@@ -75,7 +94,7 @@ fn close(cx: Cx, this: Generator) -> Result<Value> {
 
 #[builtin(name = "__repr__")]
 fn repr(this: Generator) -> Str {
-    format!("<generator object {} at {}>", qualified_name(this), address(this.value())).into()
+    format!("<{} object {} at {}>", type_name(this.value()), qualified_name(this), address(this.value())).into()
 }
 
 #[builtin(getter, name = "__name__")]
@@ -88,27 +107,76 @@ fn qualified_name(this: Generator) -> Str {
     this.code().qualified_name()
 }
 
-#[builtin(getter)]
-fn gi_code(this: Generator) -> Code {
-    this.code()
+/// Each kind has the same attributes under its own prefix.
+macro_rules! attributes {
+    ($($($name:ident)+: |$this:ident| -> $result:ty $body:block)*) => {$($(
+        #[builtin(getter)]
+        fn $name($this: Generator) -> $result $body
+    )+)*};
 }
 
-#[builtin(getter)]
-fn gi_running(this: Generator) -> bool {
-    this.progress() == Progress::Running
+attributes! {
+    gi_code cr_code ag_code: |this| -> Code { this.code() }
+    gi_running cr_running: |this| -> bool { this.progress() == Progress::Running }
+    gi_suspended cr_suspended ag_suspended: |this| -> bool { this.progress() == Progress::Suspended }
+    gi_yieldfrom cr_await ag_await: |this| -> Option<Value> { non_null(this.delegate()).filter(|_| gi_suspended(this)) }
 }
 
-#[builtin(getter)]
-fn gi_suspended(this: Generator) -> bool {
-    this.progress() == Progress::Suspended
+macro_rules! frames {
+    ($($name:ident)+) => {$(
+        #[builtin(getter)]
+        fn $name(this: Generator) -> Result<()> {
+            if this.progress() == Progress::Finished { Ok(()) } else { Err(unsupported("the frame of a generator")) }
+        }
+    )+};
 }
 
-#[builtin(getter)]
-fn gi_yieldfrom(this: Generator) -> Option<Value> {
-    non_null(this.delegate()).filter(|_| gi_suspended(this))
-}
+frames!(gi_frame cr_frame ag_frame);
 
 #[builtin(getter)]
-fn gi_frame(this: Generator) -> Result<()> {
-    if this.progress() == Progress::Finished { Ok(()) } else { Err(unsupported("frame objects")) }
+fn cr_origin(_coroutine: Generator) {}
+
+/// A coroutine as an iterator, which it is not itself.
+#[object]
+struct CoroutineWrapper {
+    #[immutable]
+    coroutine: Generator,
+}
+
+sidewinder_core::builtin_handles!(CoroutineWrapper "coroutine_wrapper");
+
+#[builtin(traced, name = "__await__")]
+fn wait(this: Generator) -> CoroutineWrapper {
+    CoroutineWrapper::new(this)
+}
+
+#[builtin(traced, name = "__iter__")]
+fn wrapper_iter(this: CoroutineWrapper) -> CoroutineWrapper {
+    this
+}
+
+#[builtin(traced, name = "__next__")]
+fn wrapper_next(cx: Cx, this: CoroutineWrapper) -> Result<Value> {
+    send(cx, this.coroutine(), NONE)
+}
+
+#[builtin(traced, name = "send")]
+fn wrapper_send(cx: Cx, this: CoroutineWrapper, value: Value) -> Result<Value> {
+    send(cx, this.coroutine(), value)
+}
+
+#[builtin(name = "throw")]
+fn wrapper_throw(
+    cx: Cx,
+    this: CoroutineWrapper,
+    kind: Value,
+    value: Option<Value>,
+    traceback: Option<Value>,
+) -> Result<Value> {
+    throw(cx, this.coroutine(), kind, value, traceback)
+}
+
+#[builtin(name = "close")]
+fn wrapper_close(cx: Cx, this: CoroutineWrapper) -> Result<Value> {
+    this.coroutine().close(cx)
 }

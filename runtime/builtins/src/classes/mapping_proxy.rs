@@ -5,7 +5,7 @@ use sidewinder_core::builtin_handles;
 use sidewinder_core::prelude::*;
 
 #[object]
-pub(super) struct MappingProxy {
+pub(crate) struct MappingProxy {
     #[immutable]
     pub dict: Dict,
 }

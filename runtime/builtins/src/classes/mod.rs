@@ -1,12 +1,15 @@
 //! The object model as Python sees it: `object`, `type`, descriptors, callables, exceptions and introspection.
 
 mod absent;
+mod annotations;
+mod async_generator;
 mod attributes;
 mod class;
 mod creation;
 mod descriptors;
 mod exception;
 pub(crate) mod exception_fields;
+pub(crate) mod exception_group;
 mod function;
 mod generator;
 mod instance;
@@ -20,7 +23,9 @@ mod wrappers;
 
 pub(crate) use attributes::dir;
 pub(crate) use class::module_of;
+pub(crate) use mapping_proxy::MappingProxy;
 use sidewinder_core::prelude::*;
+pub(crate) use subtyping::is_instance;
 
 #[collects]
 pub(crate) fn install(cx: Cx, builtins: Module) {
@@ -37,10 +42,13 @@ pub(crate) fn install(cx: Cx, builtins: Module) {
     method::install(cx);
     descriptors::install(cx);
     generator::install(cx);
+    async_generator::install(cx);
+    annotations::install(cx);
     module::install(cx);
     absent::install(cx, builtins);
     exception::install(cx, builtins);
     exception_fields::install(cx);
+    exception_group::install(cx, builtins);
 }
 
 /// `id(value)`. Floats with the same bits are one object, boxed or not, and their ids lie beyond all the others.
@@ -52,13 +60,13 @@ fn identity(value: Value) -> u128 {
 }
 
 /// As a `repr` shows it.
-fn address(value: Value) -> String {
+pub(crate) fn address(value: Value) -> String {
     format!("{:#014x}", identity(value))
 }
 
 /// `receiver.name(*args)`.
 #[collects]
-fn call_named(cx: Cx, receiver: Value, name: &'static str, args: Vec<Value>) -> Result<Value> {
+pub(crate) fn call_named(cx: Cx, receiver: Value, name: &'static str, args: Vec<Value>) -> Result<Value> {
     let method = get_attribute(cx, receiver, Str::interned(name))?;
     call_with(cx, method, args, Vec::new())
 }

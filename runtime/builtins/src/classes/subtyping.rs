@@ -20,6 +20,12 @@ fn isinstance(cx: Cx, object: Value, classes: Value) -> Result<bool> {
     relates_to_any(cx, Relation::Instance, object, classes)
 }
 
+#[traced]
+#[inline]
+pub(crate) fn is_instance(cx: Cx, object: Value, class: Value) -> Result<bool> {
+    relates(cx, Relation::Instance, object, class)
+}
+
 #[builtin(traced)]
 fn issubclass(cx: Cx, class: Value, classes: Value) -> Result<bool> {
     relates_to_any(cx, Relation::Subclass, class, classes)

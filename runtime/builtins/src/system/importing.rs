@@ -43,6 +43,7 @@ pub fn run_file(cx: Cx, module: Module, path: PathBuf, bytes: Vec<u8>) -> Result
 
 #[collects]
 pub fn run_source(cx: Cx, module: Module, filename: Str, source: String) -> Result<()> {
+    module.add(cx, "__builtins__", builtins_for(module));
     let name = filename.to_string();
     let compiled = compile(&source, &name, Mode::Module);
     let code = match compiled {
@@ -50,7 +51,14 @@ pub fn run_source(cx: Cx, module: Module, filename: Str, source: String) -> Resu
         Err(error) => return Err(syntax_error(error, filename, &source)),
     };
     remember_source(cx, name.into(), source);
-    code.evaluate(cx).map(drop)
+    code.evaluate(cx, module.dict().value()).map(drop)
+}
+
+/// The main module has the `builtins` module itself, and the others its dict.
+fn builtins_for(module: Module) -> Value {
+    cached("builtins")
+        .filter(|_| module.name().is_some_and(|name| name.is("__main__")))
+        .unwrap_or(vm().builtins().value())
 }
 
 #[builtin(name = "__import__")]

@@ -1,9 +1,11 @@
 //! What connects a program to the world outside: its streams, and the files that it imports.
 
+mod embedded;
 mod importing;
 mod os;
 mod streams;
 
+pub(crate) use embedded::call_embedded;
 pub use importing::{register_modules, run_file, run_source};
 pub use os::{absolute, describe_os_error, from_os};
 pub use streams::{flush_output, write_error};
@@ -25,7 +27,7 @@ pub fn sys() -> Module {
     extension("sys").and_then(Module::of).expect("the builtins are installed")
 }
 
-fn extension(name: &str) -> Option<Value> {
+pub(crate) fn extension(name: &str) -> Option<Value> {
     vm().extensions().get_name(Str::from_text(name))
 }
 

@@ -7,8 +7,9 @@ use ruff_python_ast::{self as ast, Comprehension, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::displays::Collection;
-use super::{Builder, FIRST_PARAMETER, Header};
-use crate::instruction::{Instruction, Reg};
+use super::loops::Iteration;
+use super::{Builder, FIRST_PARAMETER};
+use crate::instruction::{Instruction, Intrinsic, Reg};
 use crate::syntax::with_stack;
 
 impl<'a> Builder<'a> {
@@ -46,7 +47,7 @@ impl<'a> Builder<'a> {
         start_result: Instruction,
         produce: &dyn Fn(&mut Self),
     ) {
-        let state = self.start_iteration(&clauses[0].iter);
+        let state = self.start_iteration(&clauses[0].iter, clauses[0].is_async);
         self.emit(start_result, node);
         let outer = std::mem::replace(&mut self.scope, self.scopes.opened_by(node));
         let mut named = Vec::new();
@@ -73,7 +74,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Runs `produce` inside the loops of `clauses`. The first has been started in `state`.
-    fn loop_over(&mut self, state: Reg, clauses: &'a [Comprehension], produce: &dyn Fn(&mut Self)) {
+    fn loop_over(&mut self, state: Iteration, clauses: &'a [Comprehension], produce: &dyn Fn(&mut Self)) {
         let (clause, inner) = clauses.split_first().expect("a comprehension has a clause");
         let (header, next, exhausted) = (self.code.label(), self.code.label(), self.code.label());
         self.code.bind(header);
@@ -83,7 +84,7 @@ impl<'a> Builder<'a> {
         }
         self.scoped(|this| match inner.first() {
             Some(clause) => {
-                let state = this.start_iteration(&clause.iter);
+                let state = this.start_iteration(&clause.iter, clause.is_async);
                 with_stack(|| this.loop_over(state, inner, produce));
             }
             None => produce(this),
@@ -94,26 +95,31 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn generator_expression(&mut self, dst: Reg, generator: &'a ast::ExprGenerator, at: TextRange) {
-        let outermost = &generator.generators[0].iter;
-        let header =
-            Header { name: "<genexpr>", first_line: self.source.line(at.start()), start: at, ..Header::default() };
+        let Comprehension { iter: outermost, is_async, .. } = &generator.generators[0];
+        let (scope, header) = (self.scopes.opened_by(generator.range), self.header_at("<genexpr>", at));
         self.reclaim(dst);
         let callee = self.temporary();
-        self.make_function(callee, generator.range, header, |child| {
-            let state = child.temporaries(2);
-            child.emit(Instruction::ForStart { state, iterable: FIRST_PARAMETER }, outermost);
+        self.make_function(callee, scope, header, |child| {
+            let first = child.next_temporary;
+            let state = match is_async {
+                true => Iteration::Async(FIRST_PARAMETER),
+                false => child.iterate_over(FIRST_PARAMETER, outermost.range()),
+            };
             child.loop_over(state, &generator.generators, &|child| {
                 let src = child.operand(&generator.elt);
                 child.emit(Instruction::Yield { src }, &*generator.elt);
                 let dst = child.temporary();
                 child.emit(Instruction::Resume { dst }, &*generator.elt);
             });
-            child.take_run(state);
+            child.take_run(first);
             child.return_none();
         });
         let iterator = self.temporary();
         let src = self.operand_for(iterator, outermost);
-        self.emit(Instruction::GetIterator { dst: iterator, src }, outermost);
+        match is_async {
+            true => self.unary_intrinsic(Intrinsic::AsyncIterator, iterator, src, outermost.range()),
+            false => self.emit(Instruction::GetIterator { dst: iterator, src }, outermost),
+        }
         self.emit(Instruction::Call { dst, callee, count: 1 }, at);
     }
 }

@@ -1,4 +1,4 @@
-//! Loops, `try` and `with`, and the jumps that leave them.
+//! Blocks, the jumps that leave them, and `try` and `with`.
 //!
 //! Invariant: every way out of a block runs its cleanup exactly once, under the handler that surrounds the block. The
 //! cleanup is compiled afresh for each way out, so no register has to remember where to go afterwards.
@@ -8,7 +8,7 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::Builder;
 use crate::assembler::Label;
-use crate::instruction::{Instruction, Reg};
+use crate::instruction::{AwaitSource, Instruction, Reg};
 use crate::scopes::ScopeKind;
 use crate::unit::{Constant, Handler};
 
@@ -24,7 +24,7 @@ pub(super) struct Block<'a> {
 }
 
 #[derive(Clone, Copy)]
-enum BlockKind<'a> {
+pub(super) enum BlockKind<'a> {
     Loop {
         header: Label,
         end: Label,
@@ -34,7 +34,10 @@ enum BlockKind<'a> {
     Finally(&'a [Stmt]),
     With {
         exit: Reg,
+        is_async: bool,
     },
+    /// The clauses of a `try` with `except*`, which no jump may leave.
+    GroupClauses,
     /// Code that runs while an exception is being handled.
     Handling {
         saved: Reg,
@@ -45,7 +48,7 @@ enum BlockKind<'a> {
 
 impl<'a> Builder<'a> {
     /// Compiles `body` inside a block, under `handler` if there is one. The cleanup is left to the caller.
-    fn in_block(
+    pub(super) fn in_block(
         &mut self,
         kind: BlockKind<'a>,
         handler: Option<Handler>,
@@ -65,9 +68,9 @@ impl<'a> Builder<'a> {
         block
     }
 
-    fn clean_up(&mut self, Block { kind, at, .. }: Block<'a>) {
+    pub(super) fn clean_up(&mut self, Block { kind, at, .. }: Block<'a>) {
         match kind {
-            BlockKind::Loop { .. } | BlockKind::Guarded => {}
+            BlockKind::Loop { .. } | BlockKind::Guarded | BlockKind::GroupClauses => {}
             BlockKind::Finally(body) => {
                 self.duplicated_source +=
                     body.iter().map(|statement| statement.range().len().to_usize()).sum::<usize>();
@@ -76,19 +79,22 @@ impl<'a> Builder<'a> {
                 }
                 self.body(body);
             }
-            BlockKind::With { exit } => {
-                let none = self.scoped(|this| this.constant_operand(Constant::None, at));
-                self.emit(Instruction::ExitWith { dst: none, exit, exception: none }, at);
-            }
+            BlockKind::With { exit, is_async } => self.scoped(|this| {
+                let none = this.constant_operand(Constant::None, at);
+                this.exit_with(none, exit, none, is_async, at);
+            }),
             BlockKind::Handling { saved } => self.emit(Instruction::LeaveHandler { saved }, at),
             BlockKind::Alias(name) => self.unbind_name(name, at),
         }
     }
 
     /// Leaves all but the `kept` outermost blocks, then emits `exit`. What follows is inside the blocks again.
-    fn leave(&mut self, kept: usize, exit: Instruction, at: TextRange) {
+    pub(super) fn leave(&mut self, kept: usize, exit: Instruction, at: TextRange) {
         let (handler, left) = (self.code.handler, self.blocks[kept..].to_vec());
         for &block in left.iter().rev() {
+            if let BlockKind::GroupClauses = block.kind {
+                self.fail(at, "'break', 'continue' and 'return' cannot appear in an except* block");
+            }
             self.blocks.pop();
             self.code.handler = block.outer_handler;
             self.clean_up(block);
@@ -112,8 +118,11 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn return_statement(&mut self, statement: &'a ast::StmtReturn) {
-        if self.scopes.scope(self.unit).kind != ScopeKind::Function {
+        let scope = self.scopes.scope(self.unit);
+        if scope.kind != ScopeKind::Function {
             return self.fail(statement, "'return' outside function");
+        } else if scope.is_async && scope.is_generator && statement.value.is_some() {
+            return self.fail(statement, "'return' with value in async generator");
         }
         let changes_locals = |block: &Block| matches!(block.kind, BlockKind::Finally(_) | BlockKind::Alias(_));
         let src = match statement.value.as_deref() {
@@ -135,54 +144,13 @@ impl<'a> Builder<'a> {
         self.emit(Instruction::Return { src }, at);
     }
 
-    pub(super) fn while_loop(&mut self, statement: &'a ast::StmtWhile) {
-        let (header, finished, end) = (self.code.label(), self.code.label(), self.code.label());
-        self.code.bind(header);
-        self.branch(&statement.test, false, finished);
-        self.in_block(BlockKind::Loop { header, end }, None, statement.range, |this| this.body(&statement.body));
-        self.emit(Instruction::Loop { target: header }, &*statement.test);
-        self.code.bind(finished);
-        self.body(&statement.orelse);
-        self.code.bind(end);
-    }
-
-    pub(super) fn for_loop(&mut self, statement: &'a ast::StmtFor) {
-        let (header, exhausted, end) = (self.code.label(), self.code.label(), self.code.label());
-        self.in_block(BlockKind::Loop { header, end }, None, statement.range, |this| {
-            let state = this.start_iteration(&statement.iter);
-            this.code.bind(header);
-            this.next_item(state, &statement.target, exhausted, statement.iter.range());
-            this.body(&statement.body);
-        });
-        self.emit(Instruction::Loop { target: header }, &*statement.iter);
-        self.code.bind(exhausted);
-        self.body(&statement.orelse);
-        self.code.bind(end);
-    }
-
-    /// Returns the first of two new temporaries that hold the state of an iteration over `source`.
-    pub(super) fn start_iteration(&mut self, source: &'a Expr) -> Reg {
-        let iterable = self.scoped(|this| this.operand(source));
-        let state = self.temporaries(2);
-        self.emit(Instruction::ForStart { state, iterable }, source);
-        state
-    }
-
-    pub(super) fn next_item(&mut self, state: Reg, target: &'a Expr, exhausted: Label, at: TextRange) {
-        self.scoped(|this| {
-            let dst = this.destination(target);
-            this.emit(Instruction::ForNext { dst, state, exhausted }, at);
-            this.store(target, dst);
-        });
-    }
-
-    fn new_handler(&mut self) -> Handler {
+    pub(super) fn new_handler(&mut self) -> Handler {
         Handler { target: self.code.label(), exception: self.temporary() }
     }
 
     /// Compiles the code at `handler`. Whether `body` raises, runs off its end, or jumps to the handler that it is
     /// given, the previous exception is restored, and unwinding goes on with what the exception's register then holds.
-    fn handle(&mut self, handler: Handler, at: TextRange, body: impl FnOnce(&mut Self, Handler)) {
+    pub(super) fn handle(&mut self, handler: Handler, at: TextRange, body: impl FnOnce(&mut Self, Handler)) {
         let (exception, saved) = (handler.exception, self.temporary());
         let unwind = Handler { target: self.code.label(), exception };
         self.code.bind(handler.target);
@@ -213,6 +181,10 @@ impl<'a> Builder<'a> {
         self.body(&statement.orelse);
         self.jump(end);
         self.handle(handler, statement.handlers[0].range(), |this, unwind| {
+            if statement.is_star {
+                this.group_clauses(&statement.handlers, unwind);
+                return this.leave(this.blocks.len() - 1, Instruction::Jump { target: end }, statement.range);
+            }
             for (index, ast::ExceptHandler::ExceptHandler(clause)) in statement.handlers.iter().enumerate() {
                 if clause.type_.is_none() && index + 1 < statement.handlers.len() {
                     this.fail(clause, "default 'except:' must be last");
@@ -234,37 +206,55 @@ impl<'a> Builder<'a> {
             let class = self.scoped(|this| this.operand(class));
             self.emit(Instruction::JumpUnlessCaught { exception, class, target: next }, at);
         }
-        if let Some(name) = &clause.name {
-            self.store_name(name, exception, at);
-            let unbind = Handler { target: self.code.label(), exception };
-            let block = self.in_block(BlockKind::Alias(name), Some(unbind), at, body);
-            self.code.bind(unbind.target);
-            self.clean_up(block);
-            self.jump(unwind.target);
-        } else {
-            body(self);
-        }
+        self.with_alias(clause, exception, unwind, body);
         self.code.bind(next);
     }
 
-    pub(super) fn with_statement(&mut self, items: &'a [ast::WithItem], body: &'a [Stmt]) {
+    /// Compiles `body`, which must jump out at its end, with `caught` under the clause's name if it has one.
+    pub(super) fn with_alias(
+        &mut self,
+        clause: &'a ast::ExceptHandlerExceptHandler,
+        caught: Reg,
+        unwind: Handler,
+        body: impl FnOnce(&mut Self),
+    ) {
+        let Some(name) = &clause.name else { return body(self) };
+        self.store_name(name, caught, clause.range);
+        let unbind = Handler { target: self.code.label(), ..unwind };
+        let block = self.in_block(BlockKind::Alias(name), Some(unbind), clause.range, body);
+        self.code.bind(unbind.target);
+        self.clean_up(block);
+        self.jump(unwind.target);
+    }
+
+    fn exit_with(&mut self, dst: Reg, exit: Reg, exception: Reg, is_async: bool, at: TextRange) {
+        self.emit(Instruction::ExitWith { dst, exit, exception }, at);
+        if is_async {
+            self.await_value(dst, dst, AwaitSource::Exit, at);
+        }
+    }
+
+    pub(super) fn with_statement(&mut self, items: &'a [ast::WithItem], body: &'a [Stmt], is_async: bool) {
         let Some((item, inner)) = items.split_first() else { return self.body(body) };
         let (exit, handler, end, at) =
             (self.temporary(), self.new_handler(), self.code.label(), item.context_expr.range());
         let target = item.optional_vars.as_deref();
         // The exception's register is free until something is raised.
-        let entered = target.and_then(|target| self.local(target)).unwrap_or(handler.exception);
+        let entered = target.and_then(|target| self.local(target)).filter(|_| !is_async).unwrap_or(handler.exception);
         let manager = self.operand_for(exit, &item.context_expr);
-        self.emit(Instruction::EnterWith { dst: entered, exit, manager }, at);
-        let block = self.in_block(BlockKind::With { exit }, Some(handler), at, |this| {
+        self.emit(Instruction::EnterWith { is_async, dst: entered, exit, manager }, at);
+        if is_async {
+            self.await_value(entered, entered, AwaitSource::Enter, at);
+        }
+        let block = self.in_block(BlockKind::With { exit, is_async }, Some(handler), at, |this| {
             target.into_iter().for_each(|target| this.store(target, entered));
-            this.with_statement(inner, body);
+            this.with_statement(inner, body, is_async);
         });
         self.clean_up(block);
         self.jump(end);
         self.handle(handler, at, |this, Handler { target, exception }| {
             let suppresses = this.temporary();
-            this.emit(Instruction::ExitWith { dst: suppresses, exit, exception }, at);
+            this.exit_with(suppresses, exit, exception, is_async, at);
             this.emit(Instruction::JumpIf { when: false, src: suppresses, target }, at);
             this.leave(this.blocks.len() - 1, Instruction::Jump { target: end }, at);
         });

@@ -1,13 +1,14 @@
 //! Functions, lambdas and classes. Invariant: each is compiled once, however often a `finally` clause repeats it.
 
+use std::borrow::Cow;
+
 use ruff_python_ast::{self as ast, Decorator, Identifier};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
-use super::names::Place;
 use super::{Builder, FIRST_PARAMETER as NAMESPACE, Header};
-use crate::instruction::{FunctionPart, Instruction, Reg};
+use crate::instruction::{FunctionPart, Instruction, Intrinsic, Reg};
 use crate::literals;
-use crate::scopes::{ScopeId, ScopeKind};
+use crate::scopes::{CLASS, CLASS_NAMESPACE, ScopeId, ScopeKind, TYPE_PARAMETERS};
 use crate::unit::Constant;
 
 impl<'a> Builder<'a> {
@@ -15,37 +16,64 @@ impl<'a> Builder<'a> {
         let header = Header {
             doc: literals::docstring(self.source.text, &def.body),
             parameters: Some(&def.parameters),
-            ..self.definition_header("def", &def.name, &def.decorator_list, def.range)
+            ..self.definition_header(
+                if def.is_async { "async" } else { "def" },
+                &def.name,
+                &def.decorator_list,
+                def.range,
+            )
         };
-        self.decorated(&def.name, &def.decorator_list, header.start, |this, dst| {
-            this.make_function(dst, def.range, header, |child| {
-                child.body(&def.body);
-                child.return_none();
+        let at = header.start;
+        self.decorated(&def.name, &def.decorator_list, at, |this, dst| {
+            this.with_defaults(dst, Some(&def.parameters), at, |this| {
+                this.with_type_parameters(dst, &def.name, def.type_params.as_deref(), |this, function, parameters| {
+                    this.make_function(function, this.scopes.opened_by(def.range), header, |child| {
+                        child.body(&def.body);
+                        child.return_none();
+                    });
+                    this.set_part(function, FunctionPart::TypeParameters, parameters, at);
+                    let annotate = this.annotate_signature(def);
+                    this.set_part(function, FunctionPart::Annotate, annotate, at);
+                });
             });
         });
     }
 
     pub(super) fn lambda(&mut self, dst: Reg, lambda: &'a ast::ExprLambda) {
-        let (first_line, parameters) = (self.source.line(lambda.start()), lambda.parameters.as_deref());
-        let header = Header { name: "<lambda>", first_line, start: lambda.range, doc: None, parameters };
-        let function = self.scratch(dst);
-        self.make_function(function, lambda.range, header, |child| child.return_value(&lambda.body));
+        let (function, parameters) = (self.scratch(dst), lambda.parameters.as_deref());
+        let header = Header { parameters, ..self.header_at("<lambda>", lambda.range) };
+        self.with_defaults(function, parameters, lambda.range, |this| {
+            let scope = this.scopes.opened_by(lambda.range);
+            this.make_function(function, scope, header, |child| child.return_value(&lambda.body));
+        });
         self.copy(dst, function, lambda);
     }
 
     pub(super) fn class_definition(&mut self, def: &'a ast::StmtClassDef) {
         let header = self.definition_header("class", &def.name, &def.decorator_list, def.range);
         let at = header.start;
-        self.decorated(&def.name, &def.decorator_list, at, |this, callee| {
-            this.emit(Instruction::LoadBuildClass { dst: callee }, at);
-            let body = this.temporary();
-            this.make_function(body, def.range, header, |child| child.class_body(def));
-            this.constant_operand(Constant::string(&def.name), at);
-            match &def.arguments {
-                Some(arguments) => this.finish_call(callee, callee, arguments, at),
-                None => this.emit(Instruction::Call { dst: callee, callee, count: 2 }, at),
-            }
+        self.decorated(&def.name, &def.decorator_list, at, |this, dst| {
+            this.with_type_parameters(dst, &def.name, def.type_params.as_deref(), |this, callee, parameters| {
+                this.emit(Instruction::LoadBuildClass { dst: callee }, at);
+                if let Some(parameters) = parameters {
+                    this.intrinsic(Intrinsic::GenericClassBuilder, callee, at, |this| {
+                        this.push_copy(callee, at);
+                        this.push_copy(parameters, at);
+                    });
+                }
+                let body = this.temporary();
+                this.make_function(body, this.scopes.opened_by(def.range), header, |child| child.class_body(def));
+                this.constant_operand(Constant::string(&def.name), at);
+                match &def.arguments {
+                    Some(arguments) => this.finish_call(callee, callee, arguments, at),
+                    None => this.emit(Instruction::Call { dst: callee, callee, count: 2 }, at),
+                }
+            });
         });
+    }
+
+    pub(super) fn header_at(&self, name: impl Into<Cow<'a, str>>, start: TextRange) -> Header<'a> {
+        Header { name: name.into(), first_line: self.source.line(start.start()), start, ..Header::default() }
     }
 
     /// A definition's span starts at its keyword, but its first line is that of its first decorator.
@@ -59,7 +87,7 @@ impl<'a> Builder<'a> {
         let start = self.source.text[..name.start().to_usize()].rfind(keyword).expect("the keyword precedes the name");
         let start = TextSize::new(start as u32);
         let first_line = self.source.line(decorators.first().map_or(start, |decorator| decorator.expression.start()));
-        Header { name, first_line, start: TextRange::new(start, node.end()), ..Header::default() }
+        Header { name: name.as_str().into(), first_line, start: TextRange::new(start, node.end()), ..Header::default() }
     }
 
     /// Binds `name` to what `define` leaves in the top temporary, once the decorators have been applied to it.
@@ -86,15 +114,29 @@ impl<'a> Builder<'a> {
         self.store_in_namespace("__module__", module);
         self.define_in_namespace("__qualname__", Constant::string(&self.qualified_name));
         self.define_in_namespace("__firstlineno__", Constant::Int(self.header.first_line.into()));
+        if def.type_params.is_some() {
+            let parameters = self.scoped(Self::temporary);
+            self.load_cell(parameters, TYPE_PARAMETERS);
+            self.store_in_namespace("__type_params__", parameters);
+        }
+        if let Some(cell) = self.class_cell(CLASS_NAMESPACE) {
+            self.emit(Instruction::StoreCell { src: NAMESPACE, cell }, at);
+        }
+        self.open_annotations();
         if let Some(doc) = literals::docstring(self.source.text, &def.body) {
             self.define_in_namespace("__doc__", Constant::Str(doc));
         }
         self.body(&def.body);
+        self.publish_annotations("__annotate_func__", def.range);
         self.define_in_namespace("__static_attributes__", Constant::strings(scope.static_attributes.iter().copied()));
-        if let Some(cell) = scope.class_cell {
-            self.store_in_namespace("__classcell__", self.registers[&cell]);
+        for (cell, name) in [(CLASS_NAMESPACE, "__classdictcell__"), (CLASS, "__classcell__")] {
+            self.class_cell(cell).into_iter().for_each(|cell| self.store_in_namespace(name, cell));
         }
         self.return_none();
+    }
+
+    pub(super) fn class_cell(&self, name: &str) -> Option<Reg> {
+        self.scopes.class_cell(self.unit, name).map(|cell| self.registers[&cell])
     }
 
     fn define_in_namespace(&mut self, name: &'a str, value: Constant) {
@@ -102,35 +144,44 @@ impl<'a> Builder<'a> {
         self.store_in_namespace(name, src);
     }
 
-    fn store_in_namespace(&mut self, name: &'a str, src: Reg) {
+    pub(super) fn store_in_namespace(&mut self, name: &'a str, src: Reg) {
         let name = self.name_index(name);
         self.emit(Instruction::StoreName { src, namespace: NAMESPACE, name }, self.header.start);
     }
 
-    /// Leaves in the temporary `function` a function whose code `body` generates, for the scope that `node` opens.
+    /// Leaves in the temporary `function` a function for `scope`, whose code `body` generates.
     pub(super) fn make_function(
         &mut self,
         function: Reg,
-        node: TextRange,
+        scope: ScopeId,
         header: Header<'a>,
         body: impl FnOnce(&mut Self),
     ) {
-        let (scope, at, parameters) = (self.scopes.opened_by(node), header.start, header.parameters);
+        let at = header.start;
         self.scoped(|this| {
-            let parts = [
-                (FunctionPart::Defaults, parameters.and_then(|parameters| this.defaults(parameters, at))),
-                (
-                    FunctionPart::KeywordDefaults,
-                    parameters.and_then(|parameters| this.keyword_defaults(parameters, at)),
-                ),
-                (FunctionPart::Closure, this.closure(scope, at)),
-            ];
-            let child = this.child(scope, header, body);
+            let (closure, child) = (this.closure(scope, at), this.child(scope, header, body));
             this.emit(Instruction::MakeFunction { dst: function, child }, at);
-            for (part, src) in parts {
-                src.into_iter().for_each(|src| this.emit(Instruction::SetFunctionPart { part, function, src }, at));
-            }
+            this.set_part(function, FunctionPart::Closure, closure, at);
         });
+    }
+
+    fn set_part(&mut self, function: Reg, part: FunctionPart, src: Option<Reg>, at: TextRange) {
+        src.into_iter().for_each(|src| self.emit(Instruction::SetFunctionPart { part, function, src }, at));
+    }
+
+    /// Evaluates the defaults of `parameters`, and gives them to what `make` then leaves in `function`.
+    fn with_defaults(
+        &mut self,
+        function: Reg,
+        parameters: Option<&'a ast::Parameters>,
+        at: TextRange,
+        make: impl FnOnce(&mut Self),
+    ) {
+        let positional = parameters.and_then(|parameters| self.defaults(parameters, at));
+        let keyword = parameters.and_then(|parameters| self.keyword_defaults(parameters, at));
+        make(self);
+        self.set_part(function, FunctionPart::Defaults, positional, at);
+        self.set_part(function, FunctionPart::KeywordDefaults, keyword, at);
     }
 
     fn defaults(&mut self, parameters: &'a ast::Parameters, at: TextRange) -> Option<Reg> {
@@ -174,8 +225,17 @@ impl<'a> Builder<'a> {
         let next_index = self.children.len() as u32;
         let index = *self.child_indices.entry(scope).or_insert(next_index);
         if index == next_index && self.error.is_none() {
-            let qualified_name = self.qualify(header.name);
+            let qualified_name = match header.name {
+                Cow::Borrowed(name) if self.is_declared_global(name) => name.into(),
+                _ => format!("{}{}", self.prefix, header.name),
+            };
+            let prefix = match self.scopes.scope(scope).kind {
+                ScopeKind::Annotation(_) => self.prefix.clone(),
+                ScopeKind::Function => format!("{qualified_name}.<locals>."),
+                _ => format!("{qualified_name}."),
+            };
             let mut child = Builder::new(self.source, self.scopes, scope, header, qualified_name);
+            child.prefix = prefix;
             child.statement = self.statement;
             body(&mut child);
             match child.finish() {
@@ -186,12 +246,8 @@ impl<'a> Builder<'a> {
         index
     }
 
-    fn qualify(&self, name: &'a str) -> String {
-        let is_declared_global = !name.starts_with('<') && matches!(self.place(name), Place::Global);
-        match self.scopes.scope(self.unit).kind {
-            kind if kind == ScopeKind::Module || is_declared_global => name.into(),
-            ScopeKind::Function => format!("{}.<locals>.{name}", self.qualified_name),
-            _ => format!("{}.{name}", self.qualified_name),
-        }
+    fn is_declared_global(&self, name: &'a str) -> bool {
+        let scope = self.scopes.scope(self.scope);
+        scope.is_declared_global(&scope.mangle(name))
     }
 }

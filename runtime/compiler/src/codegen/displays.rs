@@ -1,15 +1,13 @@
-//! Builds tuples, lists, sets, dicts and formatted strings.
+//! Builds tuples, lists, sets and dicts.
 //!
 //! Invariant: a display holds at most [`MAX_RUN`] items in registers, so its length does not decide the frame's size.
 
-use ruff_python_ast::{self as ast, ConversionFlag, Expr, FStringPart, InterpolatedStringElement};
-use ruff_text_size::{Ranged, TextRange};
+use ruff_python_ast::{self as ast, Expr};
+use ruff_text_size::TextRange;
 
 use super::Builder;
-use crate::instruction::{Conversion, Instruction, Reg};
-use crate::literals::{self, append_text};
-use crate::syntax::with_stack;
-use crate::unit::Constant;
+use crate::instruction::{Instruction, Reg};
+use crate::literals;
 
 pub(super) const MAX_RUN: usize = 32;
 /// From this length on, copying a constant tuple takes fewer instructions than loading its items.
@@ -45,13 +43,6 @@ impl Collection {
             Self::Set => Instruction::SetUpdate { set: collection, iterable },
         }
     }
-}
-
-/// A formatted string under construction. Its pieces so far are the temporaries from `first` on, then `text`.
-struct Pieces {
-    first: Reg,
-    text: Vec<u32>,
-    at: TextRange,
 }
 
 impl<'a> Builder<'a> {
@@ -122,86 +113,5 @@ impl<'a> Builder<'a> {
             self.emit(instruction, display);
         }
         self.copy(dst, dict, display);
-    }
-
-    pub(super) fn formatted_string(&mut self, dst: Reg, string: &'a ast::ExprFString) {
-        self.reclaim(dst);
-        self.join(dst, string.range, |this, pieces| {
-            for part in &string.value {
-                match part {
-                    FStringPart::Literal(it) => {
-                        append_text(
-                            &mut pieces.text,
-                            this.source.text,
-                            &it.value,
-                            it.range,
-                            it.flags.prefix().is_raw(),
-                        );
-                    }
-                    FStringPart::FString(it) => this.add_elements(pieces, &it.elements, it.flags.prefix().is_raw()),
-                }
-            }
-        });
-    }
-
-    fn join(&mut self, dst: Reg, at: TextRange, add_pieces: impl FnOnce(&mut Self, &mut Pieces)) {
-        let first = self.next_temporary;
-        let mut pieces = Pieces { first, text: Vec::new(), at };
-        add_pieces(self, &mut pieces);
-        if self.next_temporary == first {
-            return self.load_constant(dst, Constant::Str(pieces.text), at);
-        }
-        self.flush_text(&mut pieces);
-        match self.take_run(first) {
-            1 => self.copy(dst, first, at),
-            count => self.emit(Instruction::BuildString { dst, first, count }, at),
-        }
-    }
-
-    fn flush_text(&mut self, pieces: &mut Pieces) {
-        if !pieces.text.is_empty() {
-            self.constant_operand(Constant::Str(std::mem::take(&mut pieces.text)), pieces.at);
-        }
-    }
-
-    fn add_elements(&mut self, pieces: &mut Pieces, elements: &'a [InterpolatedStringElement], is_raw: bool) {
-        for element in elements {
-            match element {
-                InterpolatedStringElement::Literal(it) => {
-                    append_text(&mut pieces.text, self.source.text, &it.value, it.range, is_raw)
-                }
-                InterpolatedStringElement::Interpolation(field) => {
-                    pieces.text.extend(field.debug_text.iter().flat_map(|text| text.as_str().chars()).map(u32::from));
-                    self.flush_text(pieces);
-                    if usize::from(self.next_temporary - pieces.first) >= MAX_RUN - 1 {
-                        let (count, dst) = (self.take_run(pieces.first), self.temporary());
-                        self.emit(Instruction::BuildString { dst, first: pieces.first, count }, pieces.at);
-                    }
-                    let dst = self.temporary();
-                    with_stack(|| self.scoped(|this| this.format_field(dst, field, is_raw)));
-                }
-            }
-        }
-    }
-
-    fn format_field(&mut self, dst: Reg, field: &'a ast::InterpolatedElement, is_raw: bool) {
-        let mut src = self.operand_for(dst, &field.expression);
-        let conversion = match field.conversion {
-            ConversionFlag::Str => Some(Conversion::Str),
-            ConversionFlag::Repr => Some(Conversion::Repr),
-            ConversionFlag::Ascii => Some(Conversion::Ascii),
-            ConversionFlag::None => {
-                (field.debug_text.is_some() && field.format_spec.is_none()).then_some(Conversion::Repr)
-            }
-        };
-        if let Some(conversion) = conversion {
-            self.emit(Instruction::Convert { conversion, dst, src }, field);
-            src = dst;
-        }
-        let Some(format) = &field.format_spec else { return self.emit(Instruction::Format { dst, src }, field) };
-        let spec = self.temporary();
-        self.reclaim(spec);
-        self.join(spec, format.range(), |this, pieces| this.add_elements(pieces, &format.elements, is_raw));
-        self.emit(Instruction::FormatWithSpec { dst, src, spec }, field);
     }
 }

@@ -8,7 +8,7 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::Builder;
 use super::displays::Collection;
-use crate::instruction::{BinaryOperator, Instruction, Reg, UnaryOperator};
+use crate::instruction::{AwaitSource, BinaryOperator, Instruction, Reg, UnaryOperator};
 use crate::literals;
 use crate::syntax::with_stack;
 use crate::unit::Constant;
@@ -132,8 +132,13 @@ impl<'a> Builder<'a> {
                 self.emit(Instruction::YieldFrom { iterable }, at);
                 self.emit(Instruction::Resume { dst }, at);
             }
+            Expr::Await(it) => {
+                let awaitable = self.operand_for(dst, &it.value);
+                self.await_value(dst, awaitable, AwaitSource::Expression, at);
+            }
+            Expr::TString(string) => self.template(dst, string),
             Expr::Starred(_) => self.fail(at, "can't use starred expression here"),
-            _ => unreachable!("literals are folded, and the scope pass rejects the rest"),
+            _ => unreachable!("literals are folded"),
         }
     }
 

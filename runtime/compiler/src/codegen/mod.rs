@@ -3,6 +3,8 @@
 //! Invariant: temporaries form a stack, and whatever takes some inside [`Builder::scoped`] gives them back. After an
 //! error the builder carries on, but its output is discarded, which spares every method a `Result`.
 
+mod annotations;
+mod awaiting;
 mod calls;
 mod comprehensions;
 mod conditions;
@@ -10,9 +12,15 @@ mod control;
 mod definitions;
 mod displays;
 mod expressions;
+mod generics;
+mod groups;
+mod loops;
 mod names;
+mod patterns;
 mod statements;
+mod strings;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -23,9 +31,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::assembler::{Assembler, Label};
 use crate::error::CompileError;
-use crate::instruction::{ConstantIndex, Instruction, NameIndex, Reg, SiteIndex};
+use crate::instruction::{ConstantIndex, Instruction, Intrinsic, NameIndex, Reg, SiteIndex};
 use crate::literals;
-use crate::scopes::{MODULE_SCOPE, ScopeId, ScopeKind, Scopes, VariableId};
+use crate::scopes::{CLASS_NAMESPACE, MODULE_SCOPE, ScopeId, ScopeKind, Scopes, VariableId};
 use crate::source::Source;
 use crate::unit::{CodeUnit, Constant, UnitKind};
 
@@ -37,7 +45,7 @@ pub(crate) fn generate<'a>(
     scopes: &'a Scopes<'a>,
     root: &'a Mod,
 ) -> Result<Arc<CodeUnit>, CompileError> {
-    let header = Header { name: "<module>", first_line: 1, ..Header::default() };
+    let header = Header { name: "<module>".into(), first_line: 1, ..Header::default() };
     let mut builder = Builder::new(source, scopes, MODULE_SCOPE, header, "<module>".into());
     match root {
         Mod::Module(module) => {
@@ -46,6 +54,8 @@ pub(crate) fn generate<'a>(
                 let src = builder.constant_operand(Constant::Str(doc), at);
                 builder.store_name("__doc__", src, at);
             }
+            builder.open_annotations();
+            builder.publish_annotations("__annotate__", TextRange::default());
             builder.body(&module.body);
             builder.return_none();
         }
@@ -57,7 +67,7 @@ pub(crate) fn generate<'a>(
 /// What a unit's definition says about it.
 #[derive(Default)]
 struct Header<'a> {
-    name: &'a str,
+    name: Cow<'a, str>,
     first_line: u32,
     /// What the prologue is attributed to.
     start: TextRange,
@@ -70,6 +80,8 @@ struct Builder<'a> {
     scopes: &'a Scopes<'a>,
     header: Header<'a>,
     qualified_name: String,
+    /// What the qualified names of the definitions in this unit start with.
+    prefix: String,
     unit: ScopeId,
     /// The unit's scope, or that of a comprehension inside it.
     scope: ScopeId,
@@ -79,6 +91,8 @@ struct Builder<'a> {
     registers: FxHashMap<VariableId, Reg>,
     local_names: Vec<String>,
     free_variables: Range<Reg>,
+    /// Holds the namespace of the class that this unit sees, if there is one.
+    namespace: Reg,
     next_temporary: Reg,
     register_count: Reg,
 
@@ -106,6 +120,7 @@ impl<'a> Builder<'a> {
             source,
             scopes,
             header,
+            prefix: String::new(),
             qualified_name,
             unit,
             scope: unit,
@@ -113,6 +128,7 @@ impl<'a> Builder<'a> {
             registers: FxHashMap::default(),
             local_names: Vec::new(),
             free_variables: 0..0,
+            namespace: FIRST_PARAMETER,
             next_temporary: FIRST_PARAMETER,
             register_count: FIRST_PARAMETER,
             code: Assembler::default(),
@@ -160,7 +176,11 @@ impl<'a> Builder<'a> {
                 self.emit(Instruction::MakeCell { local: self.registers[id] }, at);
             }
         }
-        if unit.is_generator {
+        if unit.kind != ScopeKind::Class && unit.visible_class.is_some() {
+            self.namespace = self.temporary();
+            self.load_cell(self.namespace, CLASS_NAMESPACE);
+        }
+        if unit.is_generator || unit.is_async {
             self.emit(Instruction::MakeGenerator, at);
             let dst = self.scoped(Self::temporary);
             self.emit(Instruction::Resume { dst }, at);
@@ -174,7 +194,11 @@ impl<'a> Builder<'a> {
         let scope = self.scopes.scope(self.unit);
         let parameters = self.header.parameters;
         let count = |of: fn(&Parameters) -> usize| parameters.map_or(0, of) as u16;
-        let implicit_count = u16::from(matches!(scope.kind, ScopeKind::Class | ScopeKind::GeneratorExpression));
+        let implicit_count = if parameters.is_some() {
+            0
+        } else {
+            scope.parameter_count() as u16 + u16::from(scope.kind == ScopeKind::Class)
+        };
         let code =
             self.code.finish(usize::from(1 + implicit_count + count(Parameters::len))..1 + self.local_names.len());
         Ok(Arc::new(CodeUnit {
@@ -186,7 +210,9 @@ impl<'a> Builder<'a> {
             kind: match scope.kind {
                 ScopeKind::Module => UnitKind::Module,
                 ScopeKind::Class => UnitKind::Class,
+                _ if scope.is_generator && scope.is_async => UnitKind::AsyncGenerator,
                 _ if scope.is_generator => UnitKind::Generator,
+                _ if scope.is_async => UnitKind::Coroutine,
                 _ => UnitKind::Function,
             },
             positional_count: implicit_count + count(|it| it.posonlyargs.len() + it.args.len()),
@@ -203,6 +229,7 @@ impl<'a> Builder<'a> {
             names: self.names.into_iter().collect(),
             sites: self.sites,
             children: self.children,
+            declared_globals: scope.declared_globals().map(String::from).collect(),
             handlers: code.handlers,
             liveness: Default::default(),
             joins: OnceLock::new(),
@@ -225,6 +252,25 @@ impl<'a> Builder<'a> {
         if dst != src {
             self.emit(Instruction::Move { dst, src }, at);
         }
+    }
+
+    /// Calls `function` with what `push_arguments` leaves in new temporaries.
+    fn intrinsic(&mut self, function: Intrinsic, dst: Reg, at: TextRange, push_arguments: impl FnOnce(&mut Self)) {
+        let first = self.next_temporary;
+        push_arguments(self);
+        let count = self.take_run(first);
+        self.emit(Instruction::CallIntrinsic { function, dst, first, count }, at);
+    }
+
+    fn unary_intrinsic(&mut self, function: Intrinsic, dst: Reg, argument: Reg, at: TextRange) {
+        self.emit(Instruction::CallIntrinsic { function, dst, first: argument, count: 1 }, at);
+    }
+
+    /// Copies `src` to the next temporary.
+    fn push_copy(&mut self, src: Reg, at: TextRange) -> Reg {
+        let dst = self.temporary();
+        self.copy(dst, src, at);
+        dst
     }
 
     fn scoped<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {

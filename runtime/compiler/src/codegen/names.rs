@@ -5,9 +5,9 @@
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
-use super::{Builder, FIRST_PARAMETER as NAMESPACE};
+use super::Builder;
 use crate::instruction::{Instruction, Reg};
-use crate::scopes::{Binding, ScopeKind};
+use crate::scopes::Binding;
 use crate::syntax::with_stack;
 use crate::unit::Constant;
 
@@ -55,14 +55,22 @@ impl<'a> Builder<'a> {
                 self.check_bound(local, at);
                 return self.copy(dst, local, at);
             }
-            Place::Cell(cell) if self.scopes.scope(self.scope).kind == ScopeKind::Class => {
-                Instruction::LoadNameOrCell { dst, namespace: NAMESPACE, cell }
+            Place::Cell(cell)
+                if self.scopes.scope(self.scope).visible_class.is_some() && self.free_variables.contains(&cell) =>
+            {
+                Instruction::LoadNameOrCell { dst, namespace: self.namespace, cell }
             }
             Place::Cell(cell) => Instruction::LoadCell { dst, cell },
             Place::Global => Instruction::LoadGlobal { dst, name: self.name_index(name) },
-            Place::Namespace => Instruction::LoadName { dst, namespace: NAMESPACE, name: self.name_index(name) },
+            Place::Namespace => Instruction::LoadName { dst, namespace: self.namespace, name: self.name_index(name) },
         };
         self.emit(instruction, at);
+    }
+
+    /// Reads a cell that the compiler made, which no class's namespace can hide.
+    pub(super) fn load_cell(&mut self, dst: Reg, name: &'a str) {
+        let Place::Cell(cell) = self.place(name) else { unreachable!("the scope pass asked for {name}") };
+        self.emit(Instruction::LoadCell { dst, cell }, self.header.start);
     }
 
     pub(super) fn store_name(&mut self, name: &'a str, src: Reg, at: TextRange) {
@@ -70,7 +78,7 @@ impl<'a> Builder<'a> {
             Place::Local(local) => return self.copy(local, src, at),
             Place::Cell(cell) => Instruction::StoreCell { src, cell },
             Place::Global => Instruction::StoreGlobal { src, name: self.name_index(name) },
-            Place::Namespace => Instruction::StoreName { src, namespace: NAMESPACE, name: self.name_index(name) },
+            Place::Namespace => Instruction::StoreName { src, namespace: self.namespace, name: self.name_index(name) },
         };
         self.emit(instruction, at);
     }
@@ -83,7 +91,7 @@ impl<'a> Builder<'a> {
             }
             Place::Cell(cell) => Instruction::DeleteCell { cell },
             Place::Global => Instruction::DeleteGlobal { name: self.name_index(name) },
-            Place::Namespace => Instruction::DeleteName { namespace: NAMESPACE, name: self.name_index(name) },
+            Place::Namespace => Instruction::DeleteName { namespace: self.namespace, name: self.name_index(name) },
         };
         self.emit(instruction, at);
     }

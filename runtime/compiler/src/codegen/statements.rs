@@ -34,15 +34,7 @@ impl<'a> Builder<'a> {
                 }
             },
             Stmt::AugAssign(it) => self.augmented_assignment(it),
-            Stmt::AnnAssign(it) => match (&*it.target, &it.value) {
-                (target, Some(value)) => self.assign(target, value),
-                (Expr::Attribute(attribute), None) => self.discard(&attribute.value),
-                (Expr::Subscript(subscript), None) => {
-                    self.discard(&subscript.value);
-                    self.discard(&subscript.slice);
-                }
-                (_, None) => {}
-            },
+            Stmt::AnnAssign(it) => self.annotated_assignment(it),
             Stmt::Delete(it) => it.targets.iter().for_each(|target| self.delete(target)),
             Stmt::If(it) => self.if_statement(it),
             Stmt::While(it) => self.while_loop(it),
@@ -51,7 +43,7 @@ impl<'a> Builder<'a> {
             Stmt::Continue(it) => self.leave_iteration(false, it.range),
             Stmt::Return(it) => self.return_statement(it),
             Stmt::Try(it) => self.try_statement(it),
-            Stmt::With(it) => self.with_statement(&it.items, &it.body),
+            Stmt::With(it) => self.with_statement(&it.items, &it.body, it.is_async),
             Stmt::Raise(it) => self.raise(it),
             Stmt::Assert(it) => self.assert(it),
             Stmt::Import(it) => it.names.iter().for_each(|alias| self.scoped(|this| this.import(alias, it.range))),
@@ -59,10 +51,23 @@ impl<'a> Builder<'a> {
             Stmt::ImportFrom(it) => self.import_from(it),
             Stmt::FunctionDef(it) => self.function_definition(it),
             Stmt::ClassDef(it) => self.class_definition(it),
-            Stmt::Match(_) | Stmt::TypeAlias(_) | Stmt::IpyEscapeCommand(_) => {
-                unreachable!("rejected before this pass")
-            }
+            Stmt::Match(it) => self.match_statement(it),
+            Stmt::TypeAlias(it) => self.type_alias(it),
+            Stmt::IpyEscapeCommand(_) => unreachable!("the parser is not in IPython's mode"),
         }
+    }
+
+    fn annotated_assignment(&mut self, assignment: &'a ast::StmtAnnAssign) {
+        match (&*assignment.target, &assignment.value) {
+            (target, Some(value)) => self.assign(target, value),
+            (Expr::Attribute(attribute), None) => self.discard(&attribute.value),
+            (Expr::Subscript(subscript), None) => {
+                self.discard(&subscript.value);
+                self.discard(&subscript.slice);
+            }
+            (_, None) => {}
+        }
+        self.reach_annotation(assignment);
     }
 
     fn discard(&mut self, expression: &'a Expr) {

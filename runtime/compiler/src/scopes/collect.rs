@@ -1,16 +1,15 @@
 //! Records where each name is bound and read, and rejects what the grammar allows but the language does not.
 //!
 //! Invariant: a tree that passes is at most [`MAX_DEPTH`] deep and holds only constructs that code generation knows.
-//! Annotations are never evaluated, so they are not visited.
 
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, Expr, ExprContext, Mod, Stmt};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
-use super::{Declaration, MODULE_SCOPE, Scope, ScopeId, ScopeKind, Scopes, Symbol};
+use super::{CLASS, Declaration, MODULE_SCOPE, Scope, ScopeId, ScopeKind, Scopes, Symbol, TYPE_PARAMETERS};
 use crate::error::{CompileError, ErrorKind};
 use crate::source::Source;
-use crate::syntax::{future_import, with_stack};
+use crate::syntax::{captured_name, future_import, with_stack};
 
 const MAX_DEPTH: u32 = 5_000;
 /// Units are dropped and printed recursively, on a stack that does not grow.
@@ -18,7 +17,7 @@ const MAX_SCOPE_DEPTH: usize = 200;
 /// Converting decimal digits takes more than linear time.
 const MAX_DECIMAL_DIGITS: usize = 4_300;
 
-const FUTURE_FEATURES: [&str; 9] = [
+const FUTURE_FEATURES: [&str; 8] = [
     "nested_scopes",
     "generators",
     "division",
@@ -27,19 +26,20 @@ const FUTURE_FEATURES: [&str; 9] = [
     "print_function",
     "unicode_literals",
     "generator_stop",
-    "annotations",
 ];
 
-struct Collector<'a> {
+pub(super) struct Collector<'a> {
     source: &'a Source<'a>,
-    scopes: Scopes<'a>,
-    current: ScopeId,
+    pub scopes: Scopes<'a>,
+    pub current: ScopeId,
     statement: TextSize,
     /// Where the leading docstring and `from __future__` imports end.
     future_end: TextSize,
     /// Counts bindings and reads, to order them.
     clock: u32,
-    depth: u32,
+    pub depth: u32,
+    /// The depth of the statements that stand directly in the innermost class's body.
+    pub class_body_depth: u32,
     in_comprehension_iterable: bool,
     error: Option<CompileError>,
 }
@@ -53,6 +53,7 @@ pub(super) fn collect<'a>(source: &'a Source<'a>, root: &'a Mod) -> Result<Scope
         future_end: TextSize::default(),
         clock: 0,
         depth: 0,
+        class_body_depth: 0,
         in_comprehension_iterable: false,
         error: None,
     };
@@ -64,6 +65,7 @@ pub(super) fn collect<'a>(source: &'a Source<'a>, root: &'a Mod) -> Result<Scope
             let code = &module.body[usize::from(module.body.first().is_some_and(is_docstring))..];
             collector.future_end = code.iter().map_while(future_import).last().map(Ranged::end).unwrap_or_default();
             collector.visit_body(&module.body);
+            collector.body_annotations(TextRange::default());
         }
         Mod::Expression(expression) => collector.visit_expr(&expression.body),
     }
@@ -78,16 +80,18 @@ fn new_scope(kind: ScopeKind, parent: Option<ScopeId>, unit: ScopeId, class_name
         class_name,
         symbols: Default::default(),
         is_generator: kind == ScopeKind::GeneratorExpression,
+        is_async: false,
+        visible_class: None,
+        annotations: Vec::new(),
         variables: Vec::new(),
         comprehensions: Vec::new(),
         free_variables: Default::default(),
-        class_cell: None,
         static_attributes: Default::default(),
     }
 }
 
 impl<'a> Collector<'a> {
-    fn fail(&mut self, at: impl Ranged, message: impl Into<String>) {
+    pub fn fail(&mut self, at: impl Ranged, message: impl Into<String>) {
         self.error.get_or_insert_with(|| self.source.error(at, message));
     }
 
@@ -107,28 +111,33 @@ impl<'a> Collector<'a> {
         }
     }
 
-    fn scope(&mut self) -> &mut Scope<'a> {
+    pub fn scope(&mut self) -> &mut Scope<'a> {
         self.scopes.scope_mut(self.current)
     }
 
-    fn in_scope(&mut self, kind: ScopeKind, node: TextRange, visit: impl FnOnce(&mut Self)) {
+    pub fn in_scope(&mut self, kind: ScopeKind, node: TextRange, visit: impl FnOnce(&mut Self)) {
         if self.scopes.ancestors(self.current).count() > MAX_SCOPE_DEPTH {
             return self.fail(node, format!("scopes are nested more than {MAX_SCOPE_DEPTH} levels deep"));
         }
         let (parent, id) = (self.current, ScopeId(self.scopes.scopes.len() as u32));
         let mut scope = new_scope(kind, Some(parent), id, self.scope().class_name);
-        if let ScopeKind::Comprehension(_) = kind {
-            scope.unit = self.scope().unit;
-            self.scopes.scope_mut(scope.unit).comprehensions.push(id);
+        match kind {
+            ScopeKind::Comprehension(_) => {
+                scope.unit = self.scope().unit;
+                self.scopes.scope_mut(scope.unit).comprehensions.push(id);
+            }
+            ScopeKind::Class => scope.visible_class = Some(id),
+            ScopeKind::Annotation(_) => scope.visible_class = self.scope().visible_class,
+            _ => {}
         }
         self.scopes.scopes.push(scope);
-        self.scopes.by_node.insert(node, id);
+        self.scopes.by_node.insert((node, matches!(kind, ScopeKind::Annotation(_))), id);
         self.current = id;
         visit(self);
         self.current = parent;
     }
 
-    fn symbol(&mut self, scope: ScopeId, name: &'a str) -> &mut Symbol {
+    pub fn symbol(&mut self, scope: ScopeId, name: &'a str) -> &mut Symbol {
         let scope = self.scopes.scope_mut(scope);
         let name = scope.mangle(name);
         scope.symbols.entry(name).or_default()
@@ -139,12 +148,12 @@ impl<'a> Collector<'a> {
         self.clock
     }
 
-    fn read(&mut self, name: &'a str) {
+    pub fn read(&mut self, name: &'a str) {
         let now = self.tick();
         self.symbol(self.current, name).first_read.get_or_insert(now);
     }
 
-    fn bind(&mut self, name: &'a str, at: TextRange) {
+    pub fn bind(&mut self, name: &'a str, at: TextRange) {
         self.check_assignable(name, at);
         let now = self.tick();
         let symbol = self.symbol(self.current, name);
@@ -152,6 +161,12 @@ impl<'a> Collector<'a> {
         if symbol.is_assigned_outside {
             self.fail(at, format!("comprehension inner loop cannot rebind assignment expression target '{name}'"));
         }
+    }
+
+    /// Adds a parameter that the source does not name.
+    pub fn hidden_parameter(&mut self, name: &'a str, at: TextRange) {
+        self.bind(name, at);
+        self.symbol(self.current, name).is_parameter = true;
     }
 
     fn check_assignable(&mut self, name: &str, at: TextRange) {
@@ -179,10 +194,16 @@ impl<'a> Collector<'a> {
         }
     }
 
+    fn defaults(&mut self, parameters: &'a ast::Parameters) {
+        parameters
+            .iter_non_variadic_params()
+            .filter_map(|it| it.default())
+            .for_each(|default| self.visit_expr(default));
+    }
+
     fn function(&mut self, node: TextRange, parameters: Option<&'a ast::Parameters>, body: impl FnOnce(&mut Self)) {
         let Some(parameters) = parameters else { return self.in_scope(ScopeKind::Function, node, body) };
         let ordinary = || parameters.iter_non_variadic_params();
-        ordinary().filter_map(|parameter| parameter.default()).for_each(|default| self.visit_expr(default));
         self.in_scope(ScopeKind::Function, node, |this| {
             let variadic = parameters.vararg.as_deref().into_iter().chain(parameters.kwarg.as_deref());
             for ast::Parameter { name, .. } in ordinary().map(|it| &it.parameter).chain(variadic) {
@@ -202,9 +223,6 @@ impl<'a> Collector<'a> {
         clauses: &'a [ast::Comprehension],
         results: &[&'a Expr],
     ) {
-        if clauses.iter().any(|clause| clause.is_async) {
-            return self.unsupported(node, "asynchronous comprehensions");
-        }
         // Each clause is a loop inside the one before.
         if clauses.len() > MAX_SCOPE_DEPTH {
             return self.fail(node, format!("a comprehension has more than {MAX_SCOPE_DEPTH} 'for' clauses"));
@@ -212,7 +230,10 @@ impl<'a> Collector<'a> {
         self.comprehension_iterable(&clauses[0].iter);
         self.in_scope(kind, node, |this| {
             if kind == ScopeKind::GeneratorExpression {
-                this.bind(".0", node);
+                this.hidden_parameter(".0", node);
+            }
+            if clauses.iter().any(|clause| clause.is_async) {
+                this.require_async(node, "asynchronous comprehension outside of an asynchronous function");
             }
             for (index, clause) in clauses.iter().enumerate() {
                 if index > 0 {
@@ -253,6 +274,9 @@ impl<'a> Collector<'a> {
         if self.current != inner && self.scope().kind == ScopeKind::Class {
             self.fail(target, "assignment expression within a comprehension cannot be used in a class body");
         }
+        if let ScopeKind::Annotation(place) = self.scope().kind {
+            self.fail(named, format!("named expression cannot be used within {place}"));
+        }
         self.bind(name, target.range);
         self.current = inner;
     }
@@ -267,6 +291,7 @@ impl<'a> Collector<'a> {
                 let keyword = if declaration == Declaration::Global { "global" } else { "nonlocal" };
                 self.fail(assignment, format!("annotated name '{}' can't be {keyword}", name.id));
             }
+            self.defer_annotation(assignment);
         }
         match &assignment.value {
             Some(value) => {
@@ -286,6 +311,7 @@ impl<'a> Collector<'a> {
             match alias.name.as_str() {
                 "braces" => self.fail(alias, "not a chance"),
                 "barry_as_FLUFL" => self.unsupported(alias, "imports of barry_as_FLUFL"),
+                "annotations" => self.scopes.annotations_are_text = true,
                 name if FUTURE_FEATURES.contains(&name) => {}
                 name => self.fail(alias, format!("future feature {name} is not defined")),
             }
@@ -297,29 +323,34 @@ impl<'a> Collector<'a> {
             return self.future_import(import);
         }
         match statement {
-            Stmt::FunctionDef(def) if def.is_async => self.unsupported(&def.name, "'async def' functions"),
-            Stmt::For(it) if it.is_async => self.unsupported(it, "'async for' loops"),
-            Stmt::With(it) if it.is_async => self.unsupported(it, "'async with' statements"),
-            Stmt::Try(it) if it.is_star => self.unsupported(it, "'except*' clauses"),
-            Stmt::Match(it) => self.unsupported(it, "'match' statements"),
-            Stmt::TypeAlias(it) => self.unsupported(it, "'type' statements"),
-            Stmt::FunctionDef(ast::StmtFunctionDef { type_params: Some(parameters), .. })
-            | Stmt::ClassDef(ast::StmtClassDef { type_params: Some(parameters), .. }) => {
-                self.unsupported(parameters.range, "type parameters");
+            Stmt::For(ast::StmtFor { is_async: true, .. }) | Stmt::With(ast::StmtWith { is_async: true, .. }) => {
+                let keyword = if statement.is_for_stmt() { "for" } else { "with" };
+                self.require_async(statement.range(), &format!("'async {keyword}' outside async function"));
+                visitor::walk_stmt(self, statement);
             }
             Stmt::FunctionDef(def) => {
                 def.decorator_list.iter().for_each(|decorator| self.visit_decorator(decorator));
-                self.function(def.range, Some(&def.parameters), |this| this.visit_body(&def.body));
+                self.defaults(&def.parameters);
+                self.with_type_parameters(def.type_params.as_deref(), |this| {
+                    this.signature_annotations(def);
+                    this.function(def.range, Some(&def.parameters), |this| {
+                        this.scope().is_async = def.is_async;
+                        this.visit_body(&def.body);
+                    });
+                });
                 self.bind(&def.name, def.range);
             }
             Stmt::ClassDef(def) => {
                 def.decorator_list.iter().for_each(|decorator| self.visit_decorator(decorator));
-                def.arguments.iter().for_each(|arguments| self.visit_arguments(arguments));
-                self.in_scope(ScopeKind::Class, def.range, |this| {
-                    this.scope().class_name = Some(&def.name);
-                    this.visit_body(&def.body);
+                self.with_type_parameters(def.type_params.as_deref(), |this| {
+                    def.arguments.iter().for_each(|arguments| this.visit_arguments(arguments));
+                    this.in_scope(ScopeKind::Class, def.range, |this| this.class_body(def));
                 });
                 self.bind(&def.name, def.range);
+            }
+            Stmt::TypeAlias(alias) => {
+                self.with_type_parameters(alias.type_params.as_deref(), |this| this.lazy("a type alias", &alias.value));
+                self.visit_expr(&alias.name);
             }
             Stmt::Global(it) => self.declare(&it.names, Declaration::Global, it.range),
             Stmt::Nonlocal(it) => self.declare(&it.names, Declaration::Nonlocal, it.range),
@@ -333,13 +364,24 @@ impl<'a> Collector<'a> {
         }
     }
 
+    fn class_body(&mut self, def: &'a ast::StmtClassDef) {
+        self.scope().class_name = Some(&def.name);
+        if def.type_params.is_some() {
+            self.read(TYPE_PARAMETERS);
+        }
+        let outer = std::mem::replace(&mut self.class_body_depth, self.depth + 1);
+        self.visit_body(&def.body);
+        self.class_body_depth = outer;
+        self.body_annotations(def.range);
+    }
+
     fn name(&mut self, name: &'a ast::ExprName) {
         match name.ctx {
             ExprContext::Load => {
                 self.read(&name.id);
                 let unit = self.scope().unit;
                 if name.id == "super" && !matches!(self.scopes.scope(unit).kind, ScopeKind::Module | ScopeKind::Class) {
-                    self.read("__class__");
+                    self.read(CLASS);
                 }
             }
             ExprContext::Del if name.id == "__debug__" => self.fail(name, "cannot delete __debug__"),
@@ -358,16 +400,6 @@ impl<'a> Collector<'a> {
         }
     }
 
-    fn suspension(&mut self, expression: &Expr) {
-        let keyword = if expression.is_yield_expr() { "yield" } else { "yield from" };
-        match self.scope().kind {
-            ScopeKind::Function => self.scope().is_generator = true,
-            ScopeKind::Module | ScopeKind::Class => self.fail(expression, format!("'{keyword}' outside function")),
-            ScopeKind::GeneratorExpression => self.fail(expression, "'yield' inside generator expression"),
-            ScopeKind::Comprehension(kind) => self.fail(expression, format!("'yield' inside {kind} comprehension")),
-        }
-    }
-
     fn check_digits(&mut self, literal: &ast::ExprNumberLiteral) {
         let text = &self.source.text[literal.range];
         let digits = text.bytes().filter(u8::is_ascii_digit).count();
@@ -383,12 +415,13 @@ impl<'a> Collector<'a> {
     fn expression(&mut self, expression: &'a Expr) {
         use ScopeKind::{Comprehension, GeneratorExpression};
         match expression {
-            Expr::Await(it) => self.unsupported(it, "'await' expressions"),
-            Expr::TString(it) => self.unsupported(it, "t-strings"),
             Expr::Name(name) => self.name(name),
             Expr::NumberLiteral(literal) => self.check_digits(literal),
             Expr::Named(named) => self.inline_assignment(named),
-            Expr::Lambda(it) => self.function(it.range, it.parameters.as_deref(), |this| this.visit_expr(&it.body)),
+            Expr::Lambda(it) => {
+                it.parameters.iter().for_each(|parameters| self.defaults(parameters));
+                self.function(it.range, it.parameters.as_deref(), |this| this.visit_expr(&it.body));
+            }
             Expr::ListComp(it) => self.comprehension(Comprehension("list"), it.range, &it.generators, &[&it.elt]),
             Expr::SetComp(it) => self.comprehension(Comprehension("set"), it.range, &it.generators, &[&it.elt]),
             Expr::DictComp(it) => match &it.key {
@@ -396,7 +429,7 @@ impl<'a> Collector<'a> {
                 None => self.fail(it, "dict unpacking cannot be used in dict comprehension"),
             },
             Expr::Generator(it) => self.comprehension(GeneratorExpression, it.range, &it.generators, &[&it.elt]),
-            Expr::Yield(_) | Expr::YieldFrom(_) => {
+            Expr::Yield(_) | Expr::YieldFrom(_) | Expr::Await(_) => {
                 self.suspension(expression);
                 visitor::walk_expr(self, expression);
             }
@@ -418,6 +451,13 @@ impl<'a> Visitor<'a> for Collector<'a> {
 
     fn visit_expr(&mut self, expression: &'a Expr) {
         self.descend(expression.range(), |this| this.expression(expression));
+    }
+
+    fn visit_pattern(&mut self, pattern: &'a ast::Pattern) {
+        self.descend(pattern.range(), |this| {
+            captured_name(pattern).into_iter().for_each(|name| this.bind(name, pattern.range()));
+            visitor::walk_pattern(this, pattern);
+        });
     }
 
     fn visit_except_handler(&mut self, handler: &'a ast::ExceptHandler) {

@@ -4,15 +4,19 @@
 //! set or dict comprehension is a scope but not a unit, so its variables are distinct from its host's even if named
 //! alike.
 
+mod annotations;
 mod collect;
+mod suspension;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
-use ruff_python_ast::Mod;
+use ruff_python_ast::{Mod, StmtAnnAssign};
 use ruff_text_size::{TextRange, TextSize};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+
+pub(crate) use annotations::function_annotations;
 
 use crate::error::CompileError;
 use crate::source::Source;
@@ -25,6 +29,14 @@ pub(crate) struct VariableId(u32);
 
 pub(crate) const MODULE_SCOPE: ScopeId = ScopeId(0);
 
+/// The cells that a class makes for the scopes inside it, if they ask.
+pub(crate) const CLASS: &str = "__class__";
+pub(crate) const CLASS_NAMESPACE: &str = "__classdict__";
+/// The set of the indices of the conditional annotations that have been reached. A module's is a global.
+pub(crate) const REACHED_ANNOTATIONS: &str = "__conditional_annotations__";
+/// The tuple that a generic class's body takes from the scope of its type parameters.
+pub(crate) const TYPE_PARAMETERS: &str = ".type_params";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ScopeKind {
     Module,
@@ -33,6 +45,9 @@ pub(crate) enum ScopeKind {
     GeneratorExpression,
     /// Inlined in its unit. Holds how messages refer to it.
     Comprehension(&'static str),
+    /// A function that the source does not spell out: it makes type parameters, or computes annotations or a lazy
+    /// value. Unlike other functions, it sees the names of a class around it. Holds how messages refer to it.
+    Annotation(&'static str),
 }
 
 pub(crate) struct Scope<'a> {
@@ -44,13 +59,16 @@ pub(crate) struct Scope<'a> {
     class_name: Option<&'a str>,
     symbols: IndexMap<Cow<'a, str>, Symbol, FxBuildHasher>,
     pub is_generator: bool,
+    pub is_async: bool,
+    /// The class whose namespace is searched first for the names that this scope does not bind.
+    pub visible_class: Option<ScopeId>,
+    /// A module's or class's annotated names, in order, each with whether it may not be reached.
+    pub annotations: Vec<(&'a StmtAnnAssign, bool)>,
     /// The variables that this scope owns, parameters first.
     pub variables: Vec<VariableId>,
     /// The comprehensions inlined in this unit.
     pub comprehensions: Vec<ScopeId>,
     pub free_variables: IndexSet<VariableId, FxBuildHasher>,
-    /// A class's `__class__`, if a method needs it.
-    pub class_cell: Option<VariableId>,
     /// The attributes that a class's methods assign through `self`.
     pub static_attributes: BTreeSet<&'a str>,
 }
@@ -94,7 +112,10 @@ pub(crate) struct Variable {
 pub(crate) struct Scopes<'a> {
     scopes: Vec<Scope<'a>>,
     variables: Vec<Variable>,
-    by_node: FxHashMap<TextRange, ScopeId>,
+    /// An annotation scope may span the same text as a lambda or comprehension, so the key says which is meant.
+    by_node: FxHashMap<(TextRange, bool), ScopeId>,
+    /// Whether `from __future__ import annotations` is in force.
+    pub annotations_are_text: bool,
     /// How many `:=` assign a name within the statement that starts at an offset.
     inline_assignments: FxHashMap<(TextSize, &'a str), u32>,
 }
@@ -125,7 +146,16 @@ impl<'a> Scopes<'a> {
 
     /// The scope opened by the definition, lambda or comprehension that spans `node`.
     pub fn opened_by(&self, node: TextRange) -> ScopeId {
-        self.by_node[&node]
+        self.by_node[&(node, false)]
+    }
+
+    pub fn annotation_scope(&self, node: TextRange) -> ScopeId {
+        self.by_node[&(node, true)]
+    }
+
+    /// One of a class's own cells, if a scope inside it needs that.
+    pub fn class_cell(&self, class: ScopeId, name: &str) -> Option<VariableId> {
+        self.scope(class).variables.iter().copied().find(|&id| self.variable(id).name == name)
     }
 
     pub fn inline_assignments(&self, statement: TextSize, name: &str) -> u32 {
@@ -140,7 +170,8 @@ impl<'a> Scopes<'a> {
         let scope = self.scope(id);
         let (name, symbol) = scope.symbols.get_index(index).expect("the index is in range");
         let (name, kind, first_read) = (name.clone(), scope.kind, symbol.first_read);
-        let fallback = if kind == ScopeKind::Class { Binding::Namespace } else { Binding::Global };
+        let fallback = if scope.visible_class.is_some() { Binding::Namespace } else { Binding::Global };
+        let in_class = scope.visible_class.and_then(|class| self.scope(class).symbols.get(&name));
         Ok(match symbol.declaration {
             Some((Declaration::Global, _)) => Binding::Global,
             Some((Declaration::Nonlocal, at)) if kind == ScopeKind::Module => {
@@ -150,9 +181,11 @@ impl<'a> Scopes<'a> {
                 self.find_outside(id, &name, first_read)
                     .ok_or_else(|| source.error(at, format!("no binding for nonlocal '{name}' found")))?,
             ),
-            None if symbol.first_bound.is_none() => {
-                self.find_outside(id, &name, first_read).map_or(fallback, Binding::Variable)
-            }
+            None if symbol.first_bound.is_none() => match in_class {
+                Some(Symbol { declaration: Some((Declaration::Global, _)), .. }) => Binding::Global,
+                Some(Symbol { declaration: None, first_bound: Some(_), .. }) => Binding::Namespace,
+                _ => self.find_outside(id, &name, first_read).map_or(fallback, Binding::Variable),
+            },
             None if matches!(kind, ScopeKind::Module | ScopeKind::Class) => fallback,
             None => {
                 let is_named = !matches!(kind, ScopeKind::Comprehension(_)) || symbol.is_unbound_at(first_read);
@@ -172,13 +205,9 @@ impl<'a> Scopes<'a> {
     fn find_outside(&mut self, user: ScopeId, name: &str, first_read: Option<u32>) -> Option<VariableId> {
         let owner = self.ancestors(user).skip(1).find(|&id| self.scope(id).settles(name))?;
         let scope = self.scope(owner);
-        let (variable, is_read_early) = match (scope.kind, scope.class_cell) {
-            (ScopeKind::Class, Some(cell)) => (cell, false),
-            (ScopeKind::Class, None) => {
-                let cell = self.add_variable(owner, name, true);
-                self.variables[cell.0 as usize].is_cell = true;
-                self.scope_mut(owner).class_cell = Some(cell);
-                (cell, false)
+        let (variable, is_read_early) = match scope.kind {
+            ScopeKind::Class => {
+                (self.class_cell(owner, name).unwrap_or_else(|| self.add_variable(owner, name, true)), false)
             }
             _ => match &scope.symbols[name] {
                 symbol @ Symbol { binding: Binding::Variable(variable), .. } => {
@@ -212,10 +241,22 @@ impl<'a> Scope<'a> {
         self.symbols.get(name).map_or(Binding::Global, |symbol| symbol.binding)
     }
 
+    pub fn declared_globals(&self) -> impl Iterator<Item = &str> {
+        self.symbols.keys().map(|name| &**name).filter(|name| self.is_declared_global(name))
+    }
+
+    pub fn is_declared_global(&self, name: &str) -> bool {
+        matches!(self.symbols.get(name), Some(Symbol { declaration: Some((Declaration::Global, _)), .. }))
+    }
+
+    pub fn parameter_count(&self) -> usize {
+        self.symbols.values().take_while(|symbol| symbol.is_parameter).count()
+    }
+
     /// Whether an inner scope's search for `name` ends here.
     fn settles(&self, name: &str) -> bool {
         match self.kind {
-            ScopeKind::Class => name == "__class__",
+            ScopeKind::Class => [CLASS, CLASS_NAMESPACE, REACHED_ANNOTATIONS].contains(&name),
             _ => self.symbols.get(name).is_some_and(|symbol| match symbol.declaration {
                 Some((declaration, _)) => declaration == Declaration::Global,
                 None => symbol.first_bound.is_some(),

@@ -8,7 +8,7 @@ mod tokens;
 
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::visitor::transformer::{self, Transformer};
-use ruff_python_ast::{self as ast, Expr, Mod, PythonVersion, Stmt};
+use ruff_python_ast::{self as ast, Expr, Mod, Pattern, PythonVersion, Stmt};
 use ruff_python_parser::{ParseOptions, lexer, parse_unchecked};
 
 use crate::Mode;
@@ -85,4 +85,14 @@ fn check_nesting(text: &str, mode: ruff_python_parser::Mode) -> Result<(), Compi
 
 pub(crate) fn future_import(statement: &Stmt) -> Option<&ast::StmtImportFrom> {
     statement.as_import_from_stmt().filter(|import| import.level == 0 && import.module.as_deref() == Some("__future__"))
+}
+
+/// The name that `pattern` itself binds, apart from those of the patterns inside it.
+pub(crate) fn captured_name(pattern: &Pattern) -> Option<&str> {
+    match pattern {
+        Pattern::MatchAs(it) => it.name.as_deref(),
+        Pattern::MatchStar(it) => it.name.as_deref(),
+        Pattern::MatchMapping(it) => it.rest.as_deref(),
+        _ => None,
+    }
 }

@@ -76,18 +76,8 @@ fn meaning() {
 
 #[test]
 fn unsupported_constructs_are_named() {
-    for (source, construct) in [
-        ("async def f(): pass", "async def"),
-        ("def f(): await x", "await"),
-        ("match x:\n case 1: pass", "match"),
-        ("try: a\nexcept* E: b", "except*"),
-        ("t'{x}'", "t-strings"),
-        ("class C[T]: pass", "type parameters"),
-        ("type T = int", "'type' statements"),
-    ] {
-        let error = error(source);
-        assert!(error.kind == ErrorKind::Unsupported && error.message.contains(construct), "{error:?}");
-    }
+    let error = error("from __future__ import barry_as_FLUFL");
+    assert!(error.kind == ErrorKind::Unsupported && error.message.contains("barry_as_FLUFL"), "{error:?}");
 }
 
 #[test]

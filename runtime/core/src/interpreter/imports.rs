@@ -28,7 +28,7 @@ pub(super) fn import_from(cx: Cx, module: Value, name: Str) -> Result<Value> {
 }
 
 #[residual]
-pub(super) fn import_star(cx: Cx, module: Value, globals: Dict) -> Result<()> {
+pub(super) fn import_star(cx: Cx, module: Value, namespace: Value) -> Result<()> {
     let all = find_attribute(cx, module, Name::All.str())?;
     let names = if let Some(all) = all { all } else { get_attribute(cx, module, Name::Dict.str())? };
     for name in List::collect(cx, names)?.to_vec() {
@@ -36,7 +36,8 @@ pub(super) fn import_star(cx: Cx, module: Value, globals: Dict) -> Result<()> {
             .ok_or_else(|| Type::TypeError.error_about("Item in __all__ must be str, not {}", name))?
             .intern();
         if all.is_some() || name.codes().next() != Some('_'.into()) {
-            globals.insert_name(cx, name, get_attribute(cx, module, name)?);
+            let value = get_attribute(cx, module, name)?;
+            set_item(cx, namespace, name.value(), value)?;
         }
     }
     Ok(())

@@ -1,13 +1,18 @@
 //! The interpreter. This is the only definition of what each instruction does: it runs natively, and it is what the JIT
 //! traces. A new instruction is an arm here and its place in the compiler.
 
+mod awaiting;
 mod displays;
 mod imports;
 mod loops;
 mod raising;
 mod variables;
 
+pub use awaiting::awaited_iterator;
+pub use raising::catches;
+
 use crate::prelude::*;
+use crate::state::intrinsic;
 use displays::*;
 use imports::*;
 use loops::*;
@@ -68,9 +73,14 @@ operands!(Cell, Dict, Exception, Function, Generator, List, Set, Str, Tuple);
 
 #[collects]
 impl Code {
-    /// Runs the code of a module, or of an expression.
-    pub fn evaluate(self, cx: Cx) -> Result<Value> {
-        call_0(cx, Function::from_code(self).value())
+    /// Runs the code of a module, or of an expression. `namespace` is where its names are.
+    pub fn evaluate(self, cx: Cx, namespace: Value) -> Result<Value> {
+        if !sidewinder_metainterp::can_call() {
+            return Err(recursion_error());
+        }
+        let frame = Frame::push(self.frame_length());
+        frame.set(CONTEXT.into(), namespace);
+        run(cx, frame, self, 0)
     }
 }
 
@@ -249,6 +259,9 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
             Instruction::CallSuper { dst, callee, class_cell, receiver } => {
                 r.set(dst, call_super(cx, r.get(callee), r.known(class_cell), r.get(receiver))?)
             }
+            Instruction::CallIntrinsic { function, dst, first, count } => {
+                r.set(dst, intrinsic(function).entry().call(cx, (r.run(first, count), None))?)
+            }
             Instruction::Return { src } => return Ok(r.get(src)),
 
             Instruction::MakeFunction { dst, child } => r.set(dst, make_function(code, child)?.value()),
@@ -256,6 +269,10 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
                 FunctionPart::Defaults => r.known::<Function>(function).set_defaults(Some(r.known(src))),
                 FunctionPart::KeywordDefaults => r.known::<Function>(function).set_keyword_defaults(Some(r.known(src))),
                 FunctionPart::Closure => r.known::<Function>(function).set_closure(Some(r.known(src))),
+                FunctionPart::Annotate => r.known::<Function>(function).ensure_typing().set_annotate(r.get(src)),
+                FunctionPart::TypeParameters => {
+                    r.known::<Function>(function).ensure_typing().set_parameters(Some(r.known(src)))
+                }
             },
             Instruction::LoadBuildClass { dst } => r.set(dst, load_builtin(Name::BuildClass)?),
 
@@ -265,7 +282,11 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
                 return Ok(r.get(src));
             }
             Instruction::YieldFrom { iterable } => {
-                let iterator = iterate(cx, r.get(iterable))?;
+                let iterator = awaiting::delegated_iterator(cx, r.get(iterable))?;
+                r.known::<Generator>(CONTEXT).set_delegate(iterator);
+            }
+            Instruction::Await { source, awaitable } => {
+                let iterator = awaited_iterator(cx, r.get(awaitable), source)?;
                 r.known::<Generator>(CONTEXT).set_delegate(iterator);
             }
             Instruction::Resume { dst } => {
@@ -283,7 +304,7 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
             Instruction::ImportFrom { dst, module, name } => {
                 r.set(dst, import_from(cx, r.get(module), code.name_at(name))?)
             }
-            Instruction::ImportStar { module } => import_star(cx, r.get(module), code.globals())?,
+            Instruction::ImportStar { module } => import_star(cx, r.get(module), r.get(CONTEXT))?,
 
             Instruction::Raise { exception } => raise(cx, r.get(exception), None)?,
             Instruction::RaiseFrom { exception, cause } => raise(cx, r.get(exception), Some(r.get(cause)))?,
@@ -301,8 +322,8 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
                     pc = target as usize;
                 }
             }
-            Instruction::EnterWith { dst, exit, manager } => {
-                let (bound_exit, entered) = enter_with(cx, r.get(manager))?;
+            Instruction::EnterWith { is_async, dst, exit, manager } => {
+                let (bound_exit, entered) = enter_with(cx, r.get(manager), is_async)?;
                 r.set(exit, bound_exit);
                 r.set(dst, entered);
             }
@@ -311,7 +332,7 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
             }
         };
         if let Err(exception) = outcome {
-            pc = unwind(frame, code, pc - 1, exception)?;
+            pc = unwind(cx, frame, code, pc - 1, exception)?;
         }
     }
 }

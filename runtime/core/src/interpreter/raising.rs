@@ -3,18 +3,19 @@
 
 use crate::prelude::*;
 use sidewinder_compiler::Instruction;
+use sidewinder_metainterp::frame_object;
 
 /// Returns the pc of the handler that covers `pc`, or else the exception.
 #[traced]
 #[inline(never)]
-pub(super) fn unwind(frame: Frame, code: Code, pc: usize, exception: Exception) -> Result<usize> {
+pub(super) fn unwind(cx: Cx, frame: Frame, code: Code, pc: usize, exception: Exception) -> Result<usize> {
     let is_sent_on = match code.fetch(pc) {
         Instruction::Reraise { .. } => true,
         Instruction::RaiseHandled => vm().current_exception() == Some(exception),
         _ => false,
     };
-    if !is_sent_on {
-        exception.set_traceback(Some(Traceback::new(exception.traceback(), code, pc)));
+    if !is_sent_on && let Some(call) = frame_object(cx, 0) {
+        exception.set_traceback(Some(Traceback::new(exception.traceback(), call, pc)));
     }
     let Some((target, register)) = code.handler(pc) else { return Err(exception) };
     frame.set(register, exception.value());
@@ -72,7 +73,7 @@ pub(super) fn reraise(exception: Exception) -> Result<()> {
 
 /// Whether `except classes:` takes `exception`.
 #[traced]
-pub(super) fn catches(classes: Value, exception: Exception) -> Result<bool> {
+pub fn catches(classes: Value, exception: Exception) -> Result<bool> {
     let Some(tuple) = Tuple::of(classes) else { return is_instance_of(exception, classes) };
     let mut is_caught = false;
     #[unroll]
@@ -94,21 +95,37 @@ fn is_instance_of(exception: Exception, class: Value) -> Result<bool> {
 
 /// Returns the bound `__exit__`, and what `__enter__` returned.
 #[traced]
-pub(super) fn enter_with(cx: Cx, manager: Value) -> Result<(Value, Value)> {
-    let class = class_of(manager);
-    let Some(exit) = class.special(Name::Exit) else {
-        return Err(Type::TypeError.error_about(
-            "'{}' object does not support the context manager protocol (missed __exit__ method)",
-            manager,
-        ));
-    };
-    let Some(enter) = class.special(Name::Enter) else {
-        return Err(Type::TypeError.error_about(
-            "'{}' object does not support the context manager protocol (missed __enter__ method)",
-            manager,
-        ));
-    };
-    Ok((bind_descriptor(cx, exit, Some(manager), class)?, call_method_0(cx, enter, manager)?))
+pub(super) fn enter_with(cx: Cx, manager: Value, is_async: bool) -> Result<(Value, Value)> {
+    let Some((enter, exit)) = manager_methods(manager, is_async) else { return Err(not_a_manager(manager, is_async)) };
+    Ok((bind_descriptor(cx, exit, Some(manager), class_of(manager))?, call_method_0(cx, enter, manager)?))
+}
+
+#[traced]
+#[inline]
+fn manager_names(is_async: bool) -> (Name, Name) {
+    if is_async { (Name::AsyncEnter, Name::AsyncExit) } else { (Name::Enter, Name::Exit) }
+}
+
+#[traced]
+#[inline]
+fn manager_methods(manager: Value, is_async: bool) -> Option<(Value, Value)> {
+    let ((enter, exit), class) = (manager_names(is_async), class_of(manager));
+    Some((class.special(enter)?, class.special(exit)?))
+}
+
+#[residual(writes())]
+#[cold]
+fn not_a_manager(manager: Value, is_async: bool) -> Exception {
+    let protocol = |is_async| format!("the {}context manager protocol", if is_async { "asynchronous " } else { "" });
+    let (enter, exit) = manager_names(is_async);
+    let missed = if class_of(manager).special(exit).is_none() { exit } else { enter }.text();
+    let mut message =
+        format!("'{}' object does not support {} (missed {missed} method)", type_name(manager), protocol(is_async));
+    if manager_methods(manager, !is_async).is_some() {
+        let statement = if is_async { "with" } else { "async with" };
+        message += &format!(" but it supports {}. Did you mean to use '{statement}'?", protocol(!is_async));
+    }
+    Type::TypeError.error(message)
 }
 
 #[traced]

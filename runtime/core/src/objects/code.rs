@@ -77,6 +77,10 @@ impl Code {
     pub fn running(cx: Cx) -> Option<Code> {
         Code::of(call_position(cx, 0)?.0)
     }
+
+    pub fn of_frame(frame: FrameObject) -> Code {
+        if let Some(code) = Code::of(frame.code()) { code } else { unreachable!("there is one portal") }
+    }
 }
 
 fn materialize(constant: &Constant) -> Result<Value> {

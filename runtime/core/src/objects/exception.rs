@@ -18,9 +18,15 @@ pub struct Exception {
 pub struct Traceback {
     pub next: Option<Traceback>,
     #[immutable]
-    pub code: Code,
+    pub frame: FrameObject,
     #[immutable]
     pub pc: usize,
+}
+
+impl Traceback {
+    pub fn code(self) -> Code {
+        Code::of_frame(self.frame())
+    }
 }
 
 impl std::fmt::Debug for Exception {

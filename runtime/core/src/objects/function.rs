@@ -15,6 +15,16 @@ pub struct Function {
     pub qualified_name: Str,
     pub doc: Value,
     pub module: Value,
+    pub typing: Option<Typing>,
+}
+
+/// What only a function with annotations or type parameters has.
+#[object]
+pub struct Typing {
+    /// Computes the annotations, or is `None`.
+    pub annotate: Value,
+    pub annotations: Option<Dict>,
+    pub parameters: Option<Tuple>,
 }
 
 #[traced]
@@ -22,7 +32,13 @@ impl Function {
     pub fn from_code(code: Code) -> Function {
         let module = code.globals().binding(Name::Name.str()).get();
         let (record, module) = (Type::Function.class().instance_record(), if module.is_null() { NONE } else { module });
-        Function::new_as(record, code, None, None, None, code.name(), code.qualified_name(), code.doc(), module)
+        Function::new_as(record, code, None, None, None, code.name(), code.qualified_name(), code.doc(), module, None)
+    }
+
+    pub fn ensure_typing(self) -> Typing {
+        let typing = if let Some(typing) = self.typing() { typing } else { Typing::new(NONE, None, None) };
+        self.set_typing(Some(typing));
+        typing
     }
 }
 

@@ -1,9 +1,11 @@
-//! Generators. Invariant: a suspended generator has a copy of its frame, and the pc of a `Resume` instruction.
+//! Generators, coroutines and asynchronous generators, which share a layout. Invariant: a suspended one has a copy of
+//! its frame, and the pc of a `Resume` instruction. It has a delegate unless it stopped at a `yield` of its own.
 //!
 //! Resuming one is an ordinary call that copies the slots in, so a trace inlines it, and may remove it altogether.
 
 use crate::interpreter::run;
 use crate::prelude::*;
+use sidewinder_compiler::UnitKind;
 use sidewinder_metainterp::can_call;
 
 #[derive(Clone, Copy, PartialEq, Eq, Data)]
@@ -42,8 +44,18 @@ pub struct Step {
 #[traced]
 impl Generator {
     pub(crate) fn from_frame(frame: Frame, code: Code, pc: usize) -> Generator {
-        let generator =
-            Generator::new(code, Array::new(frame.len()), pc, Progress::Created, NONE, None, Value::NULL, NONE);
+        let record = code.generator_type().class().instance_record();
+        let generator = Generator::new_as(
+            record,
+            code,
+            Array::new(frame.len()),
+            pc,
+            Progress::Created,
+            NONE,
+            None,
+            Value::NULL,
+            NONE,
+        );
         generator.save(frame);
         generator
     }
@@ -66,13 +78,16 @@ impl Generator {
     /// `next`, `send` and `throw`.
     pub fn resume(self, cx: Cx, sent: Value, thrown: Option<Exception>) -> Result<Step> {
         match self.progress() {
-            Progress::Running => return Err(Type::ValueError.fixed_error("generator already executing")),
+            Progress::Running => return Err(self.misuse(Type::ValueError, "{} already executing")),
+            Progress::Finished if self.is_coroutine() => {
+                return Err(Type::RuntimeError.fixed_error("cannot reuse already awaited coroutine"));
+            }
             Progress::Finished => {
                 return if let Some(thrown) = thrown { Err(thrown) } else { Ok(Step { value: NONE, yielded: false }) };
             }
             _ if !can_call() => return Err(recursion_error()),
             _ if sent != NONE && self.progress() == Progress::Created => {
-                return Err(Type::TypeError.fixed_error("can't send non-None value to a just-started generator"));
+                return Err(self.misuse(Type::TypeError, "can't send non-None value to a just-started {}"));
             }
             _ => {}
         }
@@ -87,8 +102,20 @@ impl Generator {
         }
         match outcome {
             Ok(value) => Ok(Step { value, yielded }),
-            Err(error) => Err(if error.is(Type::StopIteration) { stray_stop(error) } else { error }),
+            Err(error) if error.is(Type::StopIteration) => Err(self.stray(error, "{} raised StopIteration")),
+            Err(error)
+                if error.is(Type::StopAsyncIteration)
+                    && promote(self.code()).generator_type() == Type::AsyncGenerator =>
+            {
+                Err(self.stray(error, "{} raised StopAsyncIteration"))
+            }
+            Err(error) => Err(error),
         }
+    }
+
+    #[inline]
+    pub fn is_coroutine(self) -> bool {
+        class_of(self.value()) == Type::Coroutine.class()
     }
 
     fn run_frame(self, cx: Cx) -> Result<Value> {
@@ -149,7 +176,7 @@ impl Generator {
             return Ok(NONE);
         }
         match self.resume(cx, NONE, Some(Exception::blank(Type::GeneratorExit.class(), Tuple::new(&[])))) {
-            Ok(Step { yielded: true, .. }) => Err(Type::RuntimeError.error("generator ignored GeneratorExit")),
+            Ok(Step { yielded: true, .. }) => Err(self.misuse(Type::RuntimeError, "{} ignored GeneratorExit")),
             Ok(step) => Ok(step.value),
             Err(error) if error.is(Type::GeneratorExit) => Ok(NONE),
             Err(error) => Err(error),
@@ -166,14 +193,36 @@ fn raised(thrown: Exception) -> Exception {
     thrown
 }
 
+#[residual(pure)]
+impl Code {
+    /// The class of what a call to it returns.
+    #[inline]
+    fn generator_type(self) -> Type {
+        match self.unit().get().kind {
+            UnitKind::Coroutine => Type::Coroutine,
+            UnitKind::AsyncGenerator => Type::AsyncGenerator,
+            _ => Type::Generator,
+        }
+    }
+}
+
 #[residual(writes())]
-#[cold]
-fn stray_stop(stop: Exception) -> Exception {
-    let error = Type::RuntimeError.error("generator raised StopIteration");
-    error.set_cause(Some(stop));
-    error.set_context(Some(stop));
-    error.set_suppress_context(true);
-    error
+impl Generator {
+    /// `template` has `{}` where the generator's kind goes.
+    #[cold]
+    pub fn misuse(self, class: Type, template: &'static str) -> Exception {
+        class.error(template.replace("{}", &type_name(self.value()).replace('_', " ")))
+    }
+
+    /// For an exception that would look like the end of the iteration.
+    #[cold]
+    fn stray(self, stop: Exception, template: &'static str) -> Exception {
+        let error = self.misuse(Type::RuntimeError, template);
+        error.set_cause(Some(stop));
+        error.set_context(Some(stop));
+        error.set_suppress_context(true);
+        error
+    }
 }
 
 #[traced]

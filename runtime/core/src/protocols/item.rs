@@ -58,12 +58,14 @@ fn subscript_class(cx: Cx, object: Value, key: Value) -> Result<Value> {
     let Some(class) = Class::of(object) else {
         return Err(Type::TypeError.error_about("'{}' object is not subscriptable", object));
     };
-    let is_generic = [Type::Type, Type::List, Type::Tuple, Type::Dict, Type::Set, Type::FrozenSet]
-        .iter()
-        .any(|ty| ty.class() == class);
-    match find_attribute(cx, object, Name::ClassGetItem.str())? {
+    // `type` has no `__class_getitem__`, since every class would find it there. It borrows that of `list`.
+    if class == Type::Type.class()
+        && let Some(method) = Type::List.class().special(Name::ClassGetItem)
+    {
+        return call_2(cx, method, object, key);
+    }
+    match find_attribute(cx, object, Name::ClassGetItem.str())?.filter(|&method| method != NONE) {
         Some(method) => call_1(cx, method, key),
-        None if is_generic => Err(unsupported(format!("generic aliases such as {}[...]", class.name()))),
         None => Err(Type::TypeError.error(format!("type '{}' is not subscriptable", class.name()))),
     }
 }

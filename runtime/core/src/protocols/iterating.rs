@@ -48,7 +48,7 @@ pub fn advance(cx: Cx, iterator: Value) -> Result<Value> {
 /// `None` at the end.
 #[traced]
 pub fn next_item(cx: Cx, iterator: Value) -> Result<Option<Value>> {
-    if let Some(generator) = Generator::of(iterator) {
+    if let Some(generator) = Generator::exactly(iterator) {
         let step = generator.resume(cx, NONE, None)?;
         return Ok(if step.yielded { Some(step.value) } else { None });
     }

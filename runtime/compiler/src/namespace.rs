@@ -1,0 +1,21 @@
+//! `exec` and `eval` with locals of their own. A module's unit is compiled for the usual case, where its names are
+//! globals, and is rewritten for this one.
+
+use crate::instruction::{CONTEXT, Instruction, NameIndex};
+use crate::unit::CodeUnit;
+
+impl CodeUnit {
+    /// A copy of a module's unit whose names are in the mapping that [`CONTEXT`] holds.
+    pub fn with_own_namespace(&self) -> CodeUnit {
+        let is_local = |name: NameIndex| !self.declared_globals.contains(&self.names[name as usize]);
+        let namespace = CONTEXT;
+        let rewrite = |&instruction| match instruction {
+            Instruction::LoadGlobal { dst, name } if is_local(name) => Instruction::LoadName { dst, namespace, name },
+            Instruction::StoreGlobal { src, name } if is_local(name) => Instruction::StoreName { src, namespace, name },
+            Instruction::DeleteGlobal { name } if is_local(name) => Instruction::DeleteName { namespace, name },
+            other => other,
+        };
+        let instructions = self.instructions.iter().map(rewrite).collect();
+        CodeUnit { instructions, liveness: Default::default(), ..self.clone() }
+    }
+}

@@ -1,0 +1,49 @@
+//! What `await` and `yield from` delegate to. Invariant: it is a coroutine only for `await`, and otherwise an iterator.
+
+use crate::prelude::*;
+use sidewinder_compiler::AwaitSource;
+
+#[traced]
+#[inline]
+fn as_coroutine(value: Value) -> Option<Generator> {
+    if class_of(value) == Type::Coroutine.class() { Generator::of(value) } else { None }
+}
+
+#[traced]
+pub(super) fn delegated_iterator(cx: Cx, iterable: Value) -> Result<Value> {
+    if as_coroutine(iterable).is_some() {
+        return Err(Type::TypeError.fixed_error("cannot 'yield from' a coroutine object in a non-coroutine generator"));
+    }
+    iterate(cx, iterable)
+}
+
+#[traced]
+pub fn awaited_iterator(cx: Cx, awaitable: Value, source: AwaitSource) -> Result<Value> {
+    if let Some(coroutine) = as_coroutine(awaitable) {
+        if coroutine.progress() == Progress::Suspended {
+            return Err(Type::RuntimeError.fixed_error("coroutine is being awaited already"));
+        }
+        return Ok(awaitable);
+    }
+    let Some(method) = class_of(awaitable).special(Name::Await) else { return Err(not_awaitable(awaitable, source)) };
+    let iterator = call_method_0(cx, method, awaitable)?;
+    if as_coroutine(iterator).is_some() {
+        Err(Type::TypeError.fixed_error("__await__() returned a coroutine"))
+    } else if class_of(iterator).special(Name::Next).is_none() {
+        Err(Type::TypeError.error_about("__await__() returned non-iterator of type '{}'", iterator))
+    } else {
+        Ok(iterator)
+    }
+}
+
+#[residual(writes())]
+#[cold]
+fn not_awaitable(culprit: Value, source: AwaitSource) -> Exception {
+    let template = match source {
+        AwaitSource::Expression => "'{}' object can't be awaited",
+        AwaitSource::Enter => "'async with' received an object from __aenter__ that does not implement __await__: {}",
+        AwaitSource::Exit => "'async with' received an object from __aexit__ that does not implement __await__: {}",
+        AwaitSource::Next => "'async for' received an invalid object from __anext__: {}",
+    };
+    Type::TypeError.error_about(template, culprit)
+}
