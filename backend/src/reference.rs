@@ -23,6 +23,19 @@ struct Code {
     bridges: RefCell<HashMap<usize, CodeId>>,
     /// The positions of the guards.
     guards: Vec<usize>,
+    /// For each instruction, the position of the last that uses it. A loop's body uses only what its label carries.
+    last_uses: Vec<usize>,
+}
+
+fn last_uses(trace: &Trace) -> Vec<usize> {
+    let mut last = vec![0; trace.insts.len()];
+    for (position, inst) in trace.insts.iter().enumerate() {
+        trace
+            .uses(inst)
+            .filter(|&value| value != Ref::NONE && !value.is_constant())
+            .for_each(|value| last[value.index()] = position);
+    }
+    last
 }
 
 #[derive(Default)]
@@ -37,8 +50,6 @@ struct State {
 #[derive(Clone, Copy)]
 struct Pause {
     activation: *mut Activation<'static>,
-    /// The position of the call.
-    call: usize,
     outer: *const Pause,
 }
 
@@ -103,7 +114,8 @@ impl ReferenceCpu {
                 registers[label.map_or(position, |label| trace.list(trace.insts[label])[position].index())] = bits;
             }
             let words = [0; MAX_CALL_WORDS];
-            let mut activation = Activation { cpu: self, id, code: &code, registers, words, is_outermost, token: None };
+            let mut activation =
+                Activation { call: 0, cpu: self, id, code: &code, registers, words, is_outermost, token: None };
             // SAFETY: the caller's promise.
             match unsafe { activation.run(label.unwrap_or(trace.input_count())) } {
                 Ok(finished) => return Outcome::Finished(finished),
@@ -131,7 +143,14 @@ impl Cpu for ReferenceCpu {
         }
         let guards = (0..trace.insts.len()).filter(|&index| trace.insts[index].op.is_guard()).collect();
         let (invalid, bridges) = Default::default();
-        let code = Code { trace: trace.clone(), descrs: state.descrs.clone(), invalid, bridges, guards };
+        let code = Code {
+            last_uses: last_uses(trace),
+            trace: trace.clone(),
+            descrs: state.descrs.clone(),
+            invalid,
+            bridges,
+            guards,
+        };
         let id = state.catalog.add(trace, gap, Rc::new(code));
         if let Gap::Exit(ExitId { code, guard }) = gap {
             state.catalog[code].bridges.borrow_mut().insert(state.catalog[code].guards[guard as usize], id);
@@ -168,12 +187,12 @@ impl Cpu for ReferenceCpu {
 
     unsafe fn waiting(&self, callee: Option<Waiting>) -> Option<Waiting> {
         // SAFETY: the caller's promise. A pause is linked only while its activation waits.
-        let (pause, &Activation { id, code, is_outermost, token, .. }) = unsafe {
+        let (pause, &Activation { id, code, call, is_outermost, token, .. }) = unsafe {
             let innermost = thread().stack.machine_state.get().cast_const().cast();
             let pause = callee.map_or(innermost, |callee| Pause::of(callee).outer).as_ref()?;
             (pause, &*pause.activation)
         };
-        let guard = code.trace.forcing_guard(pause.call, &code.descrs);
+        let guard = code.trace.forcing_guard(call, &code.descrs);
         let number = |position| code.guards.partition_point(|&earlier| earlier < position) as u32;
         let exit = guard.map(|position| ExitId { code: id, guard: number(position) });
         Some(Waiting {
@@ -187,10 +206,10 @@ impl Cpu for ReferenceCpu {
 
     unsafe fn peek(&self, waiting: Waiting, index: usize) -> u64 {
         // SAFETY: the caller's promise.
-        let (activation, call) = unsafe { (&*Pause::of(waiting).activation, Pause::of(waiting).call) };
+        let activation = unsafe { &*Pause::of(waiting).activation };
         let trace = &activation.code.trace;
         let value = trace.list(trace.insts[waiting.place[1]])[index];
-        if value.is_constant() || value.index() < call { activation.get(value) } else { 0 }
+        if value.is_constant() || value.index() < activation.call { activation.get(value) } else { 0 }
     }
 
     unsafe fn force(&self, waiting: Waiting, token: NonZeroU32) {
@@ -205,6 +224,8 @@ struct Activation<'a> {
     code: &'a Code,
     /// One for each instruction.
     registers: Vec<u64>,
+    /// The position of the instruction that last waited.
+    call: usize,
     /// The last call's results.
     words: [u64; MAX_CALL_WORDS],
     is_outermost: bool,
@@ -215,9 +236,9 @@ struct Activation<'a> {
 // SAFETY: results move from `words` to registers before anything can collect, and constants are old.
 unsafe impl Scan for Activation<'_> {
     fn scan(&mut self, visitor: &mut Visitor) {
-        for (bits, _) in
-            self.registers.iter_mut().zip(&self.code.trace.insts).filter(|(_, inst)| inst.ty == Type::Value)
-        {
+        // Weak references and finalizers could tell if a dead register were a root.
+        let is_root = |at: usize| self.code.trace.insts[at].ty == Type::Value && self.code.last_uses[at] > self.call;
+        for (_, bits) in self.registers[..self.call].iter_mut().enumerate().filter(|&(at, _)| is_root(at)) {
             // SAFETY: the module's invariant.
             let mut value = unsafe { Value::from_bits(*bits) };
             visitor.visit(&mut value);
@@ -241,9 +262,9 @@ impl Activation<'_> {
 
     /// Runs something that may collect, from the instruction at `index`.
     fn waiting_for<R>(&mut self, index: usize, action: impl FnOnce() -> R) -> R {
-        self.token = None;
+        (self.token, self.call) = (None, index);
         let (innermost, this) = (&thread().stack.machine_state, std::ptr::from_mut(self));
-        let pause = Pause { activation: this.cast(), call: index, outer: innermost.get().cast() };
+        let pause = Pause { activation: this.cast(), outer: innermost.get().cast() };
         innermost.set((&raw const pause).cast_mut().cast());
         // SAFETY: only the pointer is used meanwhile.
         let result = unsafe { with_roots(this, action) };
