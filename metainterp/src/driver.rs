@@ -12,6 +12,7 @@ use crate::machine::Machine;
 use crate::portal::{Flow, Position};
 use crate::record::{Origin, Recorder};
 use crate::resume::{Departure, Forced};
+use crate::stack_state::StackState;
 use crate::tree::{Compiled, Tree};
 use crate::{Counters, Frame};
 use sidewinder_backend::{EntryId, ExitId, Finished, Gap, MAX_ARGUMENTS, Outcome};
@@ -77,7 +78,9 @@ impl Jit {
             let token = self.cpu().expect("something has been compiled").take_values(&mut machine.exit_values);
             match gap {
                 Gap::Exit(id) => {
-                    let forced = token.map(|token| self.forced.borrow_mut().remove(token.get() as usize - 1));
+                    let forced = token.map(|token| {
+                        StackState::current().with_mut(|state| state.forced.remove(token.get() as usize - 1))
+                    });
                     self.resume(machine, id, forced.as_ref());
                     machine.run(cx)
                 }
@@ -130,8 +133,8 @@ impl Jit {
     }
 
     pub fn with_machine<R>(&self, action: impl FnOnce(&mut Machine) -> R) -> R {
-        let mut machine = self.machines.borrow_mut().pop().unwrap_or_default();
-        let result = action(&mut machine);
+        let idle = self.machines.borrow_mut().pop().unwrap_or_default();
+        let (machine, result) = StackState::lend(idle, action);
         self.machines.borrow_mut().push(machine);
         result
     }

@@ -9,13 +9,11 @@ use crate::machine::Machine;
 use crate::pace::Pace;
 use crate::portal::PortalInfo;
 use crate::report::Statistics;
-use crate::resume::Forced;
 use crate::stage::{self, HeaderFields};
 use crate::tree::{Compiled, Tree};
 use rustc_hash::FxHashMap;
 use sidewinder_backend::{Cpu, Descrs, EntryId, ReferenceCpu, X64Cpu, X64Options};
 use sidewinder_gc::raw::thread;
-use slab::Slab;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
@@ -38,8 +36,6 @@ pub(crate) struct Jit {
     /// By the CPU's numbers.
     pub traces: RefCell<FxHashMap<u32, Rc<Compiled>>>,
     pub watchers: RefCell<Watchers>,
-    /// The token of a forced activation is one more than its key.
-    pub forced: RefCell<Slab<Forced>>,
     /// The number of major collections so far.
     pub epoch: Cell<u64>,
     pub should_retire: Cell<bool>,
@@ -86,7 +82,6 @@ impl Jit {
             entries: RefCell::default(),
             traces: RefCell::default(),
             watchers: RefCell::default(),
-            forced: RefCell::default(),
             epoch: Cell::new(0),
             escapes_known: Cell::new(0),
             should_retire: Cell::new(false),

@@ -29,6 +29,7 @@ mod report;
 mod resume;
 mod retire;
 mod roots;
+mod stack_state;
 mod tree;
 
 #[doc(hidden)]

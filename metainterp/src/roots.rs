@@ -8,7 +8,7 @@ use crate::report;
 use crate::tree::Compiled;
 use rustc_hash::FxHashSet;
 use sidewinder_gc::raw::{Cx, Host};
-use sidewinder_gc::{Scan, Value, Visitor};
+use sidewinder_gc::{Value, Visitor};
 use std::rc::Rc;
 
 impl Jit {
@@ -30,10 +30,6 @@ impl Jit {
 // SAFETY: all other references in the JIT's state are to objects among these, or belong to a machine that roots itself.
 unsafe impl Host for Jit {
     fn scan(&self, visitor: &mut Visitor) {
-        for (_, forced) in self.forced.borrow_mut().iter_mut() {
-            forced.objects.scan(visitor);
-            forced.slots.scan(visitor);
-        }
         if visitor.wants_old_objects() {
             self.anchors.borrow().values().for_each(|anchor| visitor.visit(&mut anchor.position.program()));
         }

@@ -58,6 +58,8 @@ stack! {
     pub calls_left: i64 = 0,
     /// Belongs to whatever runs machine code on this stack.
     pub machine_state: *mut u8 = null_mut(),
+    /// An old object in which the host keeps what must go when this stack does.
+    pub host_state: Value = Value::NULL,
     pub(crate) native_base: usize = 0,
     /// The lowest slot that was written below a checkpoint since the last minor collection.
     lowest_written: usize = usize::MAX,
@@ -100,6 +102,7 @@ impl Stack {
     pub(crate) fn scan(&self, visitor: &mut Visitor) {
         let outer_floor = std::mem::replace(&mut visitor.floor, self.base.get());
         visitor.visit(&mut self.coroutine.get());
+        visitor.visit(&mut self.host_state.get());
         shadow::scan(self.shadow.get(), visitor);
         let mut slot = std::mem::replace(&mut visitor.floor, outer_floor);
         if !visitor.wants_old_objects() {

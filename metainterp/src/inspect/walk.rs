@@ -8,12 +8,13 @@ use crate::Frame;
 use crate::jit::jit;
 use crate::machine::{GuestCall, Machine};
 use crate::portal::Position;
-use crate::resume::{ExitState, Forced, Recipe};
+use crate::resume::{ExitState, Recipe};
+use crate::stack_state::StackState;
 use crate::tree::Compiled;
 use sidewinder_backend::{Cpu, ExitId, Waiting};
 use sidewinder_gc::Value;
 use sidewinder_gc::raw::{Cx, thread};
-use std::cell::{Cell, RefMut};
+use std::cell::Cell;
 use std::num::NonZeroU32;
 
 /// An active call. Its slots are those of its frame, the hidden one, and those that it has pushed since.
@@ -129,20 +130,23 @@ impl Found<'_> {
                 result
             }
             Home::Compiled(activation, first, position) => {
-                let mut forced = activation.force();
-                if !forced.culprits.contains(&position) {
-                    forced.culprits.push(position);
-                }
-                action(&mut forced.slots[first + slot])
+                let key = activation.force();
+                StackState::current().with_mut(|state| {
+                    let forced = &mut state.forced[key];
+                    if !forced.culprits.contains(&position) {
+                        forced.culprits.push(position);
+                    }
+                    action(&mut forced.slots[first + slot])
+                })
             }
         }
     }
 }
 
 impl Activation<'_> {
-    fn forced(&self) -> Option<RefMut<'static, Forced>> {
-        let token = self.waiting.get().token?;
-        Some(RefMut::map(jit().forced.borrow_mut(), |all| &mut all[token.get() as usize - 1]))
+    /// Its key among the stack's forced ones.
+    fn forced(&self) -> Option<usize> {
+        Some(self.waiting.get().token?.get() as usize - 1)
     }
 
     fn input(&self, index: usize) -> u64 {
@@ -176,20 +180,21 @@ impl Activation<'_> {
 
     fn peek(&self, slot: usize) -> Option<Value> {
         match (self.forced(), self.exit.state.slot(slot)) {
-            (Some(forced), _) => Some(forced.slots[slot]),
+            (Some(key), _) => Some(StackState::current().with(|state| state.forced[key].slots[slot])),
             // SAFETY: a slot's recipe makes a value.
             (None, Some(recipe)) => self.evaluate(recipe).map(|bits| unsafe { Value::from_bits(bits) }),
             (None, None) => Some(self.memory(slot)),
         }
     }
 
-    fn force(&self) -> RefMut<'static, Forced> {
+    fn force(&self) -> usize {
         if self.waiting.get().token.is_none() {
             let forced = jit().with_machine(|machine| {
                 machine.exit_values = (0..self.exit.inputs.len()).map(|index| self.input(index)).collect();
                 machine.force(self.exit, |slot| self.memory(slot))
             });
-            let (key, mut waiting) = (jit().forced.borrow_mut().insert(forced), self.waiting.get());
+            let (key, mut waiting) =
+                (StackState::current().with_mut(|state| state.forced.insert(forced)), self.waiting.get());
             let token = *waiting.token.insert(NonZeroU32::MIN.saturating_add(key as u32));
             // SAFETY: it is waiting for as long as the walk goes on.
             unsafe { self.cpu.force(waiting, token) };

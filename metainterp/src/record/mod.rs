@@ -23,6 +23,7 @@ use crate::report::{self, Effort};
 use crate::tree::{Compiled, Tree};
 use rustc_hash::FxHashSet;
 use sidewinder_backend::{Constant, ExitId, FieldId, Gap, Inst, Op, Ref, Type};
+use sidewinder_gc::raw::thread;
 use sidewinder_gc::{Scan, Value, Visitor};
 use snapshot::SharedLevels;
 use std::cell::Cell;
@@ -98,7 +99,8 @@ pub(crate) struct Recorder {
 impl Drop for Recorder {
     fn drop(&mut self) {
         self.origin.patience().busy.set(false);
-        if !std::thread::panicking() {
+        // The recording of a suspended coroutine may be dropped with the heap.
+        if !std::thread::panicking() && !thread().host.get().is_null() {
             report::spent(jit(), &self.effort);
             jit().review_pace();
         }
