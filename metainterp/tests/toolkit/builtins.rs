@@ -7,10 +7,10 @@ use sidewinder_metainterp::{Args, Frame, Function, call_depth, function, object,
 const MAX_ARRAY_LENGTH: usize = 1000;
 
 #[object]
-struct Pair {
+pub struct Pair {
     #[immutable]
     first: Value,
-    rest: Value,
+    pub rest: Value,
 }
 
 #[object]
@@ -20,25 +20,25 @@ struct Tuple {
 }
 
 #[object]
-struct Vector {
+pub struct Vector {
     /// How often it has been written, modulo 256.
     writes: u8,
-    items: [Value],
+    pub items: [Value],
 }
 
 /// Its slots come from the record of a `Shape`.
 #[object]
-struct Instance {
+pub struct Instance {
     previous: Option<Shape>,
 }
 
 #[object(old)]
-struct Shape {
+pub struct Shape {
     #[immutable]
-    of_instances: Record,
+    pub of_instances: Record,
 }
 
-const SLOT_COUNT: usize = 3;
+pub const SLOT_COUNT: usize = 3;
 
 pub fn all() -> Vec<(&'static str, Function<(Args,), Outcome>)> {
     vec![

@@ -11,6 +11,7 @@ use sidewinder_metainterp::{
 };
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::time::Duration;
 
 /// A builtin that one test adds.
 pub type Extra = (&'static str, Function<(Args,), Outcome>);
@@ -85,6 +86,7 @@ pub fn options((mode, stress): (Mode, bool)) -> Options {
     (options.mode, options.heap.stress, options.thresholds) = (mode, stress, Some(mode.thresholds()));
     // Small, so that compiled code's own allocations fill it.
     options.heap.nursery_size = 64 << 10;
+    options.heap.switch_interval = Duration::from_micros(500);
     options
 }
 

@@ -3,7 +3,9 @@
 use crate::bytecode::{Handler, Instruction, Listing};
 use crate::numbers::binary;
 use sidewinder_gc::{Native, Value};
-use sidewinder_metainterp::{Args, Counters, Frame, Function, Program, can_call, object, promote, residual, traced};
+use sidewinder_metainterp::{
+    Args, Counters, Frame, Function, Program, can_call, object, poll, promote, residual, traced,
+};
 
 pub type Outcome = Result<Value, Value>;
 
@@ -11,6 +13,7 @@ pub const WRONG_TYPE: Value = Value::from_i32(-1);
 pub const OUT_OF_RANGE: Value = Value::from_i32(-2);
 pub const DIVISION_BY_ZERO: Value = Value::from_i32(-3);
 pub const TOO_DEEP: Value = Value::from_i32(-4);
+pub const OUT_OF_MEMORY: Value = Value::from_i32(-5);
 
 #[object(old)]
 pub struct Code {
@@ -78,6 +81,12 @@ fn global(code: Code, index: u16) -> Global {
     global
 }
 
+#[traced]
+#[inline(always)]
+fn serve_requests(cx: Cx) -> Result<(), Value> {
+    if poll(cx).is_ok() { Ok(()) } else { Err(OUT_OF_MEMORY) }
+}
+
 #[traced(portal)]
 fn interpret(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Outcome {
     loop {
@@ -103,6 +112,7 @@ fn interpret(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Outcome {
                 }
             }
             Instruction::Repeat(target) => {
+                serve_requests(cx)?;
                 pc = target as usize;
                 back_edge!();
                 next = pc;
@@ -131,6 +141,7 @@ pub fn call(cx: Cx, callee: Value, arguments: Args) -> Outcome {
     } else if !can_call() {
         return Err(TOO_DEEP);
     }
+    serve_requests(cx)?;
     let frame = Frame::push(code.frame_length());
     #[unroll]
     for index in 0..arguments.len() {

@@ -3,6 +3,7 @@
 
 mod builtins;
 mod bytecode;
+mod collector;
 mod compiler;
 mod frames;
 mod harness;
