@@ -2,19 +2,19 @@
 
 use crate::describe::Token;
 use crate::machine::{self, log};
-use crate::shapes::Node;
+use crate::shapes::{Node, Slabs};
 use crate::values::{Kind, node_holding, random_float, random_int, random_value};
 use fastrand::Rng;
 use sidewinder_backend::Type::{Float as F, Int as I, Value as V};
 use sidewinder_backend::{CallDescr, CodeId, Convention, Effects, EntryId, Storage, Type};
-use sidewinder_gc::Value;
-use sidewinder_gc::raw::{self, Cx, thread, with_roots};
+use sidewinder_gc::raw::{self, CARD_SIZE, Cx, header, thread, with_roots};
+use sidewinder_gc::{Object, Value};
 
 /// The entry that `reenter` runs. It takes two values.
 pub const LEAF: EntryId = EntryId(2);
 
 /// Names, arguments and results.
-const SIGNATURES: [(&str, &[Type], &[Type]); 11] = [
+const SIGNATURES: [(&str, &[Type], &[Type]); 12] = [
     ("pure", &[I, F], &[F, I]),
     ("observe", &[I, F, V, I, F, V, I, F, V, I, F, V, I, F, V, I], &[]),
     ("produce", &[], &[I, F, V, I, F, V, I, F, V, I, F, V, I, F, V, F]),
@@ -26,6 +26,7 @@ const SIGNATURES: [(&str, &[Type], &[Type]); 11] = [
     ("reenter", &[V, V], &[V]),
     ("invalidate", &[I], &[]),
     ("force", &[I, V], &[F, V]),
+    ("remembered", &[V], &[I]),
 ];
 
 pub fn effects(name: &str) -> Effects {
@@ -45,7 +46,7 @@ pub fn all() -> Vec<CallDescr> {
         let [arguments, results] = [arguments, results].map(|types| types.iter().copied().map(Storage::of).collect());
         CallDescr::new(name, address, Convention::Words, arguments, results, effects(name))
     };
-    SIGNATURES.iter().zip(functions!(0 1 2 3 4 5 6 7 8 9 10)).map(describe).collect()
+    SIGNATURES.iter().zip(functions!(0 1 2 3 4 5 6 7 8 9 10 11)).map(describe).collect()
 }
 
 unsafe extern "C" fn function<const INDEX: usize>(words: *mut u64) {
@@ -76,6 +77,9 @@ pub unsafe fn perform(
         let mut values: Vec<_> = given.iter().filter(|word| word.0 == V).map(|word| Value::from_bits(word.1)).collect();
         match name {
             "link" => Node::of(values[0]).into_iter().for_each(|node| node.set_left(node_holding(values[1]).value())),
+            "remembered" => {
+                _ = log(Token::Event("remembered parts", 0), [(I, remembered_parts(values[0].object().unwrap()))])
+            }
             "want_poll" => thread().request(raw::thread::COLLECTION_WANTED),
             "promote" => with_roots(&raw mut values, || raw::promote_all(Cx::assume())),
             "collect" => with_roots(&raw mut values, || Cx::assume().collect()),
@@ -94,6 +98,21 @@ pub unsafe fn perform(
         };
         results.map(result).collect()
     }
+}
+
+/// Of an old object: a bit for each dirty card, or else one for the whole.
+fn remembered_parts(object: Object) -> u64 {
+    let reference = object.reference();
+    if Slabs::of(object.value()).is_none() {
+        return (!reference.has_flag(header::NEEDS_BARRIER)).into();
+    }
+    let first = reference.pointer::<u8>(header::FLAGS_OFFSET) as usize / CARD_SIZE;
+    // SAFETY: this is how compiled code finds the table, which has a byte for each card of the old space.
+    let cards = unsafe {
+        let table = *std::ptr::from_ref(thread()).byte_offset(raw::thread::CARDS as isize).cast::<usize>();
+        std::slice::from_raw_parts(table.wrapping_add(first) as *const u8, object.size().div_ceil(CARD_SIZE))
+    };
+    cards.iter().fold(0, |bits, &card| bits << 1 | u64::from(card))
 }
 
 /// Also checks that the stack was aligned: `movaps` faults if it was not.

@@ -1,6 +1,6 @@
 //! Describes values and the objects that they reach. Invariant: no address and no NaN's payload appears.
 
-use crate::shapes::{Entries, Floats, Ints, Node, Pairs, Singles};
+use crate::shapes::{Entries, Floats, Ints, Node, Pairs, Singles, Slabs};
 use sidewinder_backend::{ExitId, Type};
 use sidewinder_gc::{Array, Value};
 
@@ -45,7 +45,8 @@ pub unsafe fn describe(words: impl IntoIterator<Item = (Type, u64)>, tokens: &mu
     }));
     while let Some(&value) = reached.get(next) {
         next += 1;
-        if let Some(n) = Node::exactly(value) {
+        if let Some(n) = Node::of(value) {
+            tokens.push(Token::Word(n.record().bits().into()));
             let narrow = [n.u8().into(), n.i8().into(), n.u16().into(), n.i16().into(), n.u32().into(), n.i32().into()];
             tokens.extend(narrow.map(Token::Int));
             tokens.extend([Token::Int(n.i64()), float_token(n.f64()), float_token(n.f32().into())]);
@@ -65,6 +66,8 @@ pub unsafe fn describe(words: impl IntoIterator<Item = (Type, u64)>, tokens: &mu
                 tokens.extend([Token::Int(entry.hash.into()), float_token(entry.weight.into())]);
                 tokens.extend([entry.key, entry.content].map(|field| name(field, &mut reached)));
             }
+        } else if let Some(slabs) = Slabs::exactly(value) {
+            tokens.extend(slabs.items().iter().map(|slab| name(slab.content, &mut reached)));
         } else {
             let array = Array::exactly(value).expect("a reference leads to an object of a known shape");
             tokens.extend(array.items().iter().map(|item| name(item, &mut reached)));

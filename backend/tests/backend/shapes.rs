@@ -52,6 +52,19 @@ pub struct Entry {
     pub content: Value,
 }
 
+/// A little longer than a card, so that an array with cards has few values to describe.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Slab {
+    pub content: Value,
+    pub padding: [u64; 16],
+}
+
+// SAFETY: the first word is its only value.
+unsafe impl Stored for Slab {
+    const VALUE_WORDS: u64 = 0b1;
+}
+
 // SAFETY: the second word is its only value.
 unsafe impl Stored for Pair {
     const VALUE_WORDS: u64 = 0b10;
@@ -66,6 +79,8 @@ unsafe impl Stored for Entry {
 unsafe impl Zeroable for Pair {}
 // SAFETY: as above.
 unsafe impl Zeroable for Entry {}
+// SAFETY: as above.
+unsafe impl Zeroable for Slab {}
 
 #[object]
 pub struct Pairs {
@@ -77,6 +92,12 @@ pub struct Entries {
     pub items: [Entry],
 }
 
+/// It has cards once it is old. No trace allocates one.
+#[object]
+pub struct Slabs {
+    pub items: [Slab],
+}
+
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Shape {
     Node,
@@ -86,11 +107,20 @@ pub enum Shape {
     Array,
     Pairs,
     Entries,
+    Slabs,
 }
 
 impl Shape {
-    pub const ALL: [Shape; 7] =
-        [Shape::Node, Shape::Ints, Shape::Floats, Shape::Singles, Shape::Array, Shape::Pairs, Shape::Entries];
+    pub const ALL: [Shape; 8] = [
+        Shape::Node,
+        Shape::Ints,
+        Shape::Floats,
+        Shape::Singles,
+        Shape::Array,
+        Shape::Pairs,
+        Shape::Entries,
+        Shape::Slabs,
+    ];
 
     pub fn layout(self) -> &'static Layout {
         match self {
@@ -101,12 +131,13 @@ impl Shape {
             Shape::Array => Array::LAYOUT,
             Shape::Pairs => Pairs::LAYOUT,
             Shape::Entries => Entries::LAYOUT,
+            Shape::Slabs => Slabs::LAYOUT,
         }
     }
 
     /// Some items lie too far off for a displacement of one byte.
     pub fn length(self) -> usize {
-        if matches!(self, Shape::Ints | Shape::Array) { 32 } else { 8 }
+        if matches!(self, Shape::Ints | Shape::Array | Shape::Slabs) { 32 } else { 8 }
     }
 
     pub fn header_and_size(self) -> (Header, usize) {

@@ -1,6 +1,6 @@
 //! Random numbers and objects, biased towards the edges at which code goes wrong.
 
-use crate::shapes::{Entries, Entry, Floats, Ints, Node, Pair, Pairs, Shape, Singles};
+use crate::shapes::{Entries, Entry, Floats, Ints, Node, Pair, Pairs, Shape, Singles, Slab, Slabs};
 use fastrand::Rng;
 use sidewinder_backend::Type;
 use sidewinder_gc::{Array, Value};
@@ -110,6 +110,11 @@ pub fn random_value(rng: &mut Rng, kind: Kind) -> Value {
             let [key, content] = [(); 2].map(|()| random_value(rng, Kind::Any));
             entries.set(rng.usize(..2), Entry { key, hash: rng.i32(..), weight: random_float(rng) as f32, content });
             entries.value()
+        }
+        Kind::Object(Shape::Slabs) => {
+            let slabs = Slabs::new(Shape::Slabs.length());
+            slabs.set(rng.usize(..2), Slab { content: random_value(rng, Kind::Any), padding: [0; _] });
+            slabs.value()
         }
         _ if rng.u8(..4) == 0 => Value::immediate(rng.u32(..3)),
         _ => {

@@ -1,6 +1,6 @@
 //! The descrs that test traces use, and the heaps that they run on. Invariant: every heap has the same records.
 
-use crate::shapes::{Entries, Entry, Floats, Ints, Node, Pair, Pairs, Shape, Singles};
+use crate::shapes::{Entries, Entry, Floats, Ints, Node, Pair, Pairs, Shape, Singles, Slab, Slabs};
 use crate::{c_functions, calls, raw_memory};
 use sidewinder_backend::{CallId, Descrs, FieldDescr, FieldId, Storage};
 use sidewinder_gc::raw::{Field, header};
@@ -88,6 +88,7 @@ impl World {
             (Shape::Floats, whole(Floats::FIELD_ITEMS, Storage::F64)),
             (Shape::Singles, whole(Singles::FIELD_ITEMS, Storage::F32)),
             (Shape::Array, whole(Array::FIELD_ITEMS, Storage::Value)),
+            (Shape::Slabs, interior(Slabs::FIELD_ITEMS, "Slabs.content", offset_of!(Slab, content), Storage::Value)),
         ];
         let interiors = [
             (Shape::Ints, ints("Ints.every_byte", Storage::I64).with_stride(1)),

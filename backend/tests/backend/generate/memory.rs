@@ -4,7 +4,7 @@ use super::Generator;
 use crate::raw_memory;
 use crate::shapes::Shape;
 use crate::values::Kind;
-use sidewinder_backend::{Constant, FieldId, Inst, Op, Ref, Storage, Type};
+use sidewinder_backend::{FieldId, Inst, Op, Ref, Storage, Type};
 
 impl Generator<'_> {
     pub(super) fn compare_field(&mut self) -> Ref {
@@ -59,7 +59,7 @@ impl Generator<'_> {
         self.trace.push(Inst::new(op, &operands).with_field(field));
     }
 
-    fn new_object(&mut self, shape: Shape) -> Ref {
+    pub(super) fn new_object(&mut self, shape: Shape) -> Ref {
         let (header, size) = shape.header_and_size();
         let operands = [self.int(header.bits() as i64), self.int(size as i64)];
         let object = self.define(Inst::new(Op::New, &operands), Kind::Object(shape));
@@ -70,34 +70,14 @@ impl Generator<'_> {
         object
     }
 
-    /// Into an object that may or may not have left the nursery since it was made. It is looked at after a collection.
-    pub(super) fn store_young(&mut self) {
-        let is_link = |place: &&(Shape, FieldId)| self.world.descrs[place.1].name == "Node.left";
-        let (field, holder) = (self.world.places.iter().find(is_link).unwrap().1, self.new_object(Shape::Node));
-        let before = match self.rng.u8(..3) {
-            0 => self.define(Inst::new(Op::Load, &[holder]).with_field(field), Kind::Any),
-            1 => {
-                self.call_named("promote");
-                holder
-            }
-            _ => holder,
-        };
-        let young = if self.rng.bool() {
-            self.new_object(Shape::Node)
-        } else {
-            let huge = self.trace.push_constant(Constant { ty: Type::Float, bits: 1e200_f64.to_bits() });
-            self.define(Inst::new(Op::BoxFloat, &[huge]), Kind::FloatValue)
-        };
-        self.trace.push(Inst::new(Op::Store, &[holder, young]).with_field(field));
-        self.call_named("promote");
-        self.call_with(self.function("link"), vec![holder, before]);
-    }
-
     pub(super) fn allocate(&mut self) {
         // The longest runs do not fit in one group.
         let (count, mut made) = (if self.one_in(30) { 36 } else { self.rng.usize(1..4) }, Vec::new());
         for _ in 0..count {
-            let shape = if self.one_in(3) { Shape::Node } else { self.choose(&Shape::ALL) };
+            let shape = match self.choose(&Shape::ALL) {
+                shape if shape == Shape::Slabs || self.one_in(4) => Shape::Node,
+                shape => shape,
+            };
             made.push((self.new_object(shape), shape));
             for _ in 0..self.rng.usize(..4) {
                 let within = self.choose(&made);
@@ -107,13 +87,13 @@ impl Generator<'_> {
     }
 
     /// The greatest power of two that is no more than the number of items.
-    fn reach(&self, shape: Shape, field: FieldId) -> u64 {
+    pub(super) fn reach(&self, shape: Shape, field: FieldId) -> u64 {
         let (descr, bytes) = (self.world.descrs[field], shape.length() * shape.layout().item_size);
         1 << ((bytes - descr.storage.size()) / descr.stride as usize + 1).ilog2()
     }
 
     /// `bound` is a power of two. Low indices are favoured, so that accesses meet.
-    fn index_below(&mut self, bound: u64) -> Ref {
+    pub(super) fn index_below(&mut self, bound: u64) -> Ref {
         let (last, index) = (self.choose(&[1, bound as i64 - 1]), self.pick(Kind::Int));
         match self.trace.constant(index) {
             Some(bits) => self.int(bits as i64 & last),
@@ -141,24 +121,6 @@ impl Generator<'_> {
         let target = if self.one_in(3) { source } else { self.pick(Kind::Object(shape)) };
         let [from, to, count] = [(); 3].map(|()| self.index_below(self.reach(shape, field) / 2));
         self.trace.push_with_list(Inst::new(Op::CopyItems, &[]).with_field(field), [source, from, target, to, count]);
-    }
-
-    /// A young object gets into an array that may be old by a copy alone, and is looked at after a collection.
-    pub(super) fn copy_young(&mut self) {
-        let (places, runs) = (self.holding_values(&self.world.places), self.holding_values(&self.world.runs));
-        let (shape, run) = self.choose(&runs);
-        let item = places.iter().find(|place| place.0 == shape).unwrap().1;
-        let (target, source, young) =
-            (self.pick(Kind::Object(shape)), self.new_object(shape), self.new_object(Shape::Node));
-        let [zero, one] = [0, 1].map(|n| self.int(n));
-        self.trace.push(Inst::new(Op::StoreItem, &[source, zero, young]).with_field(item));
-        self.trace.push_with_list(Inst::new(Op::CopyItems, &[]).with_field(run), [source, zero, target, one, one]);
-        self.call_named("promote");
-        self.call_with(self.function("link"), vec![target, target]);
-    }
-
-    fn holding_values(&self, places: &[(Shape, FieldId)]) -> Vec<(Shape, FieldId)> {
-        places.iter().copied().filter(|place| self.world.descrs[place.1].storage == Storage::Value).collect()
     }
 
     pub(super) fn raw_access(&mut self) {

@@ -1,5 +1,6 @@
 //! Random traces. Invariant: each is valid, meets every precondition, ends, and shows no address and no NaN's payload.
 
+mod barriers;
 mod calls;
 mod control;
 mod memory;
@@ -154,7 +155,7 @@ impl Generator<'_> {
     fn steps(&mut self) {
         let most = self.choose(&[4, 20, 50]);
         for _ in 0..self.rng.usize(..most) {
-            match self.rng.u8(..57) {
+            match self.rng.u8(..60) {
                 0..22 => self.pure(),
                 22..26 => self.load(),
                 26..31 => self.store(None),
@@ -179,6 +180,8 @@ impl Generator<'_> {
                 52 if self.one_in(2) => self.keep_alive(),
                 52 => self.load_record(),
                 53 if self.one_in(2) => self.guard(Op::GuardNotInvalidated, &[], false),
+                57 | 58 => self.store_into_old(),
+                59 => self.store_record_into_old(),
                 _ => {
                     let flag = self.pick(Kind::Flag);
                     self.branch_on(flag);
