@@ -8,17 +8,18 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 /// Each test gets an empty folder.
-macro_rules! trials {
+macro_rules! in_folders {
     ($($test:ident),* $(,)?) => {
-        [$(Trial::test(concat!("command::", stringify!($test)), || {
+        [$(Trial::test(format!("{}::{}", module_path!().trim_start_matches("guest::"), stringify!($test)), || {
             $test(tempfile::tempdir()?.path());
             Ok(())
         })),*]
     };
 }
+pub(crate) use in_folders;
 
 pub fn trials() -> impl Iterator<Item = Trial> {
-    trials![
+    in_folders![
         missing_script,
         bad_options,
         help_and_version,
@@ -37,15 +38,15 @@ pub fn trials() -> impl Iterator<Item = Trial> {
     .into_iter()
 }
 
-fn run(folder: &Path, arguments: &[&str]) -> Outcome {
+pub fn run(folder: &Path, arguments: &[&str]) -> Outcome {
     finish(sidewinder(folder).args(arguments))
 }
 
-fn printed(stdout: &str) -> Outcome {
+pub fn printed(stdout: &str) -> Outcome {
     Outcome { status: Some(0), stdout: stdout.into(), stderr: String::new() }
 }
 
-fn failed(status: i32, stderr: &str) -> Outcome {
+pub fn failed(status: i32, stderr: &str) -> Outcome {
     Outcome { status: Some(status), stdout: String::new(), stderr: stderr.into() }
 }
 

@@ -1,6 +1,7 @@
 //! Tests of the `sidewinder` command, run as a user runs it.
 
 mod command;
+mod heap;
 mod loops;
 mod programs;
 
@@ -11,7 +12,7 @@ use std::process::{Command, ExitCode, Stdio};
 fn main() -> ExitCode {
     libtest_mimic::run(
         &Arguments::from_args(),
-        command::trials().chain(loops::trials()).chain(programs::trials()).collect(),
+        command::trials().chain(heap::trials()).chain(loops::trials()).chain(programs::trials()).collect(),
     )
     .exit_code()
 }

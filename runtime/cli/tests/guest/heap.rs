@@ -1,0 +1,211 @@
+//! The options that size the heap and describe it. Invariant: a program that grows without bound is run with `--max-heap`.
+
+use crate::Outcome;
+use crate::command::{failed, in_folders, printed, run};
+use libtest_mimic::Trial;
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+
+const MODES: [&str; 4] = ["off", "on", "stress", "reference"];
+
+pub fn trials() -> impl Iterator<Item = Trial> {
+    in_folders![
+        absurd_sizes,
+        growing_loops,
+        growing_builtins,
+        growing_recursion,
+        uncaught_memory_error,
+        garbage_is_within_any_limit,
+        nursery_size,
+        bad_sizes,
+        summary,
+        dump,
+        unwritable_dump,
+        classes_are_freed,
+    ]
+    .into_iter()
+}
+
+/// Each is the body of a function. It must raise twice, with room afterwards for a good part of the limit.
+fn check_memory_errors(folder: &Path, bodies: &[&str]) {
+    for (body, mode) in bodies.iter().flat_map(|body| MODES.map(|mode| (body, mode))) {
+        let code = format!(
+            "
+def grow():
+    {body}
+for attempt in range(2):
+    try:
+        grow()
+    except MemoryError:
+        print('caught')
+    print(len([[i] * 100 for i in range(1000)]))
+"
+        );
+        let outcome = run(folder, &["--jit", mode, "--max-heap", "3M", "-c", &code]);
+        assert_eq!(outcome, printed("caught\n1000\ncaught\n1000\n"), "with --jit {mode}: {body}");
+    }
+}
+
+fn absurd_sizes(folder: &Path) {
+    check_memory_errors(
+        folder,
+        &[
+            "[0] * 10**12",
+            "(0,) * 10**12",
+            "'a' * 10**12",
+            "b'a' * 10**12",
+            "bytes(10**12)",
+            "items = [0]; items *= 10**12",
+            "'a'.ljust(10**12)",
+            "1 << 10**11",
+            // The machine has this much, and the heap does not.
+            "[0] * 10**6",
+        ],
+    );
+}
+
+fn growing_loops(folder: &Path) {
+    check_memory_errors(
+        folder,
+        &[
+            "items = []\n    while True: items.append(0)",
+            "items = []\n    while True: items.append([1, 2, 3])",
+            "items = [0]\n    while True: items += items",
+            "table = {}\n    while True: table[len(table)] = 0",
+            "members = set()\n    while True: members.add(len(members))",
+            // The last sum is refused while the heap is over its limit, which is one error and not two.
+            "items = [0] * 180000\n    items + items + items",
+            "text = 'a'\n    while True: text += text",
+            "texts = []\n    while True: texts.append('abc' * 30 + str(len(texts)))",
+            "class Link: pass\n    last = None\n    while True: link = Link(); link.next = last; last = link",
+            "last = None\n    while True: last = (last, 1.5)",
+            "[(i, i) for i in range(10**10)]",
+        ],
+    );
+}
+
+fn growing_builtins(folder: &Path) {
+    check_memory_errors(
+        folder,
+        &[
+            "list(range(10**10))",
+            "list(map(str, range(10**10)))",
+            "tuple(i for i in range(10**10))",
+            "set(range(10**10))",
+            "dict.fromkeys(range(10**10))",
+            "''.join(map(str, range(10**10)))",
+        ],
+    );
+}
+
+fn growing_recursion(folder: &Path) {
+    let body = "import sys; sys.setrecursionlimit(10**5)\n    def down(kept): down([kept] * 200)\n    down(None)";
+    check_memory_errors(folder, &[body]);
+}
+
+fn uncaught_memory_error(folder: &Path) {
+    let Outcome { status, stderr, .. } = run(folder, &["--max-heap=2M", "-c", "x = None\nwhile True: x = [x]"]);
+    assert_eq!(status, Some(1), "{stderr}");
+    assert!(stderr.contains("line 2, in <module>") && stderr.ends_with("\nMemoryError\n"), "{stderr}");
+}
+
+fn garbage_is_within_any_limit(folder: &Path) {
+    let code = "ring = [None] * 500\nfor i in range(30000): ring[i % 500] = [i] * 100\nprint(ring[-1][0])";
+    for mode in MODES {
+        assert_eq!(run(folder, &["--jit", mode, "--max-heap", "2M", "-c", code]), printed("29999\n"), "{mode}");
+    }
+}
+
+/// The numbers in the line that contains `label`.
+fn figures(summary: &str, label: &str) -> Vec<f64> {
+    let line = summary.lines().find(|line| line.contains(label)).unwrap_or_else(|| panic!("no {label}: {summary}"));
+    line.split([' ', ',']).filter_map(|word| word.parse().ok()).collect()
+}
+
+fn nursery_size(folder: &Path) {
+    let minor_collections = |size| {
+        let code = "for i in range(10000): x = [i] * 100";
+        figures(&run(folder, &["--gc-summary", "--nursery", size, "-c", code]).stderr, "collections:")[0]
+    };
+    // The program allocates about 8 MB, and compiling a trace may take a minor collection too.
+    let counts = ["64K", "1M", "64M"].map(minor_collections);
+    assert!(counts[0] > 100.0 && (6.0..12.0).contains(&counts[1]) && counts[2] < 3.0, "{counts:?}");
+}
+
+fn bad_sizes(folder: &Path) {
+    for (option, range, sizes) in [
+        ("--max-heap", "2M to 1024T", ["", "lots", "-8M", "0", "1M", "1025T", "99999999999999999999999", "8Q"]),
+        ("--nursery", "64K to 16G", ["", "M", "-1", "0", "63K", "17G", "4M4", "NaN"]),
+    ] {
+        for size in sizes {
+            let message =
+                format!("sidewinder: {option} takes a size from {range}, not {size:?}; try 'sidewinder -h'\n");
+            assert_eq!(run(folder, &[option, size, "-c", "print('started')"]), failed(2, &message));
+        }
+    }
+}
+
+const HOARDING: &str = "
+class Kept: pass
+class Dropped: pass
+kept, dropped = [Kept() for i in range(5000)], [Dropped() for i in range(5000)]
+del dropped
+print('done')
+raise SystemExit(3)
+";
+
+fn summary(folder: &Path) {
+    let Outcome { status, stdout, stderr } = run(folder, &["--gc-summary", "--nursery=64K", "-c", HOARDING]);
+    assert_eq!((status, stdout.as_str()), (Some(3), "done\n"), "{stderr}");
+    assert!(figures(&stderr, "allocated:")[0] > figures(&stderr, "alive at exit:")[0], "{stderr}");
+    let &[count, total, usual, longest] = &figures(&stderr, "pauses:")[..] else { panic!("{stderr}") };
+    assert!(count > 0.0 && usual <= longest && longest <= total + 0.1, "{stderr}");
+    assert_eq!(figures(&stderr, "Kept")[1], 5000.0, "{stderr}");
+    assert!(!stderr.contains("Dropped"), "{stderr}");
+}
+
+fn dump(folder: &Path) {
+    let outcome = run(folder, &["--heap-dump", "heap", "-c", HOARDING]);
+    assert_eq!(outcome, Outcome { status: Some(3), ..printed("done\n") });
+    let text = fs::read_to_string(folder.join("heap")).unwrap();
+    assert_eq!(text.lines().next(), Some(r#"{"format":"sidewinder-heap","version":1}"#));
+    let count = |name| text.matches(&format!(r#""type":"{name}""#)).count();
+    assert_eq!((count("Kept"), count("Dropped")), (5000, 0));
+
+    let between = |start, end| text.lines().filter_map(move |line| Some(line.split_once(start)?.1.split_once(end)?.0));
+    let ids: HashSet<_> = between(r#"{"id":"#, ',').collect();
+    let referents: HashSet<_> = between(r#""refs":["#, ']').flat_map(|list| list.split_terminator(',')).collect();
+    assert_eq!(ids.symmetric_difference(&referents).next(), None, "it has just what something refers to");
+}
+
+fn unwritable_dump(folder: &Path) {
+    let message = "sidewinder: can't write the heap dump 'absent/heap': [Errno 2] No such file or directory\n";
+    assert_eq!(run(folder, &["--heap-dump", "absent/heap", "-c", "print('started')"]), failed(2, message));
+    let message = "sidewinder: can't write the heap dump '/dev/full': [Errno 28] No space left on device\n";
+    assert_eq!(run(folder, &["--heap-dump", "/dev/full", "-c", "pass"]), failed(2, message));
+}
+
+fn classes_are_freed(folder: &Path) {
+    let code = "
+class Base: pass
+def use_a_new_class(n, turns):
+    class Derived(Base):
+        ballast = [0] * 1000
+        def get(self): return self.n
+    instance = Derived()
+    instance.n = n
+    return sum(instance.get() for turn in range(turns))
+class Kept(Base): pass
+total, before, has_shrunk = 0, 0, False
+for n in range(1500):
+    total += use_a_new_class(n, 400 if n % 100 == 0 else 1)
+    now = len(Base.__subclasses__())
+    has_shrunk, before = has_shrunk or now < before, now
+print(total, has_shrunk, Kept in Base.__subclasses__())
+";
+    for mode in MODES {
+        let outcome = run(folder, &["--jit", mode, "--max-heap", "6M", "-c", code]);
+        assert_eq!(outcome, printed("5313750 True True\n"), "with --jit {mode}");
+    }
+}
