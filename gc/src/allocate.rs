@@ -8,7 +8,7 @@ use crate::header::{self, HAS_DESTINATION, Header};
 use crate::heap::{self, Spaces};
 use crate::layout::{Layout, Tracing};
 use crate::record::table;
-use crate::thread::thread;
+use crate::thread::{OUT_OF_MEMORY, thread};
 use crate::value::tags;
 
 /// Bigger objects are born old: copying them would cost more than it saves.
@@ -93,6 +93,8 @@ unsafe fn allocate_slowly(
         let may_be_young = !layout.born_old && !spaces.allocates_old && size <= MAX_YOUNG_SIZE;
         let young = may_be_young.then(|| spaces.nursery.allocate_past_limit(size)).flatten();
         if young.is_none() && is_fallible && size > MAX_YOUNG_SIZE && spaces.refuses(size) {
+            // This is the report, or the next poll would fail too, after the handler has freed the memory.
+            thread().take_requests(OUT_OF_MEMORY);
             return None;
         }
         let (start, is_zeroed) = young.map_or_else(|| spaces.old.allocate(size), |start| Some((start, false)))?;
