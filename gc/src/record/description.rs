@@ -100,10 +100,15 @@ impl Record {
         self.entry().description.get_or_init(inherited)
     }
 
+    /// `None` if it has none yet, or shares its base's.
+    pub(super) fn own_description(self) -> Option<&'static Rc<Description>> {
+        let base = self.base().and_then(|base| base.entry().description.get());
+        self.entry().description.get().filter(|own| base.is_none_or(|base| !Rc::ptr_eq(own, base)))
+    }
+
     pub fn name(self) -> String {
-        let (entry, base) = (self.entry(), self.base().and_then(|base| base.entry().description.get()));
-        let own = entry.description.get().filter(|own| base.is_none_or(|base| !Rc::ptr_eq(own, base)));
-        let name = own.and_then(|own| own.name.as_deref()).or(entry.key.get().map(|key| &*key.name));
+        let own = self.own_description().and_then(|own| own.name.as_deref());
+        let name = own.or(self.entry().key.get().map(|key| &*key.name));
         name.unwrap_or(self.layout().name).to_owned()
     }
 

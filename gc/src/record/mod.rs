@@ -172,7 +172,7 @@ impl Record {
         visit(entry.data.get());
         let arguments = entry.key.get().into_iter().flat_map(|key| key.arguments.iter().copied());
         self.base().into_iter().chain(arguments).for_each(|record| visit(record.word()));
-        entry.description.get().into_iter().flat_map(|description| description.values()).for_each(visit);
+        self.own_description().into_iter().flat_map(|description| description.values()).for_each(visit);
     }
 
     #[inline(always)]
