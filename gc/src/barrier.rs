@@ -152,6 +152,10 @@ pub(crate) fn is_remembered(object: Reference, address: usize) -> bool {
         || object.has_flag(CARDED) && Card { object, number: address / CARD_SIZE }.is_dirty()
 }
 
+pub(crate) fn has_dirty_card(object: Reference, addresses: Range<usize>) -> bool {
+    Card::all(object, addresses).any(Card::is_dirty)
+}
+
 /// The slow path of a store at `address`, in an object that needs the barrier.
 #[cold]
 #[inline(never)]

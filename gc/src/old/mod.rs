@@ -9,6 +9,7 @@ mod pages;
 pub(crate) use bitmap::{Bitmap, Bits};
 pub(crate) use pages::reserve;
 
+use crate::barrier::has_dirty_card;
 use crate::handle::Reference;
 use crate::nursery::POISON;
 use pages::{PAGE, Pages};
@@ -200,8 +201,10 @@ impl OldSpace {
         // SAFETY: the span holds one object, which has survived.
         let object = unsafe { Reference::at(span.pages.start as *mut u8) };
         let size = object.size(object.layout()).max(MAX_CELL + 1).next_multiple_of(PAGE);
-        if size < span.cell_size {
-            self.pages.free(span.pages.start + size..span.pages.end);
+        let spare = span.pages.start + size..span.pages.end;
+        // The barrier would take a dirty card for that of the pages' next owner, and never remember it.
+        if size < span.cell_size && !has_dirty_card(object, spare.clone()) {
+            self.pages.free(spare);
             *span = Span { pages: span.pages.start..span.pages.start + size, cell_size: size };
         }
     }
