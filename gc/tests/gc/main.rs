@@ -1,19 +1,24 @@
 //! The collector's tests, through the interface that an interpreter uses.
 
+mod cards;
+mod constructors;
+mod coroutines;
+mod descriptions;
+mod drafts;
+mod finalizers;
+mod forking;
 mod graph;
 mod heaps;
+mod hiding;
+mod identity;
+mod introspection;
+mod limits;
 mod records;
 mod rooting;
 mod structs;
+mod support;
+mod threads;
+mod weak;
 mod words;
 
-use sidewinder_gc::{Config, Heap};
-
-/// The least that a heap accepts.
-const TINY_NURSERY: usize = 64 << 10;
-
-fn heap(nursery_size: usize, stress: bool) -> Heap {
-    let mut config = Config::default();
-    (config.nursery_size, config.stress) = (nursery_size, stress);
-    Heap::new(config).unwrap()
-}
+use support::{TINY_NURSERY, heap};
