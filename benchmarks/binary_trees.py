@@ -1,6 +1,8 @@
 """Builds and walks many short-lived binary trees while a large one stays alive."""
 
-MAX_DEPTH = 15
+import sys
+
+MAX_DEPTH = int(sys.argv[1]) if sys.argv[1:] else 15
 
 
 class Node:

@@ -1,4 +1,4 @@
-"""Keeps about SIZE megabytes alive, in equal parts trees, one list and one dict, and replaces all of it three times over.
+"""Keeps about SIZE megabytes alive, in equal parts trees, one list and one dict, and replaces it all three times.
 
 usage: churn.py SIZE
 """

@@ -202,7 +202,7 @@ builtin_handles! {
     Slice "slice", SequenceIterator "iterator", Class "type", Function "function", Method "method", Super "super",
     Builtin "builtin_function_or_method", Accessor "getset_descriptor", Member "member_descriptor", Code "code",
     Cell "cell", Generator "generator", Module "module", Exception "BaseException", Traceback "traceback",
-    FrameObject "frame",
+    FrameObject "frame", Complex "complex",
 }
 
 macro_rules! conversions {

@@ -60,6 +60,11 @@ pub(crate) fn poll(cx: Cx) -> Result<()> {
     if sidewinder_metainterp::poll(cx).is_ok() { Ok(()) } else { Err(memory_error()) }
 }
 
+/// Call it before building, outside the heap, a result whose size a number in the program decides.
+pub fn check_size(bytes: usize) -> Result<()> {
+    if bytes <= sidewinder_gc::max_size() { Ok(()) } else { Err(memory_error()) }
+}
+
 impl From<sidewinder_gc::OutOfMemory> for Exception {
     fn from(_: sidewinder_gc::OutOfMemory) -> Exception {
         memory_error()

@@ -67,6 +67,7 @@ types! {
         Int = ClassSpec::of::<BigInt>("int");
         Bool = ClassSpec::derived("bool", Type::Int).sealed();
         Float = ClassSpec::of::<FloatInstance>("float");
+        Complex = ClassSpec::of::<Complex>("complex");
         Str = ClassSpec::of::<Str>("str");
         Bytes = ClassSpec::of::<Bytes>("bytes");
         Tuple = ClassSpec::of::<Tuple>("tuple");

@@ -121,3 +121,9 @@ fn lay_out_number(head: &str, whole: &str, tail: &str, spec: &Spec) -> Result<Ve
     body.extend(tail.chars().map(u32::from));
     padding.apply(head, &body)
 }
+
+/// How many characters the width and precision of `spec` alone call for. None if it is malformed.
+pub fn least_length(spec: &[u32]) -> usize {
+    let Ok(spec) = Spec::parse(spec, "", NO_PRESENTATION, Align::Right) else { return 0 };
+    spec.padding.width.max(spec.precision.filter(|_| "eEfF%".contains(spec.presentation())).unwrap_or(0))
+}

@@ -135,6 +135,11 @@ impl Field {
         Ok(())
     }
 
+    /// How many characters the width and precision alone call for.
+    pub fn least_length(&self) -> usize {
+        self.width.max(self.precision.filter(|_| "diouxXeEfF".contains(self.letter)).unwrap_or(0))
+    }
+
     pub fn format_text(&self, text: &[u32]) -> Result<Vec<u32>> {
         self.padding(false).apply("", self.precision.and_then(|length| text.get(..length)).unwrap_or(text))
     }

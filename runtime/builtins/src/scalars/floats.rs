@@ -1,6 +1,7 @@
 //! `float`. Invariant: a method takes any instance, and returns an exact float.
 
 use super::{clamped, number_methods, numeral};
+use crate::scalars::format_codes;
 use dashu_int::IBig;
 use sidewinder_core::prelude::*;
 use sidewinder_text as text;
@@ -88,7 +89,7 @@ fn formatted(cx: Cx, this: Float, spec: Str) -> Result<Str> {
     if spec.length() == 0 {
         return to_str(cx, this.value);
     }
-    Ok(Str::from_units(&text::format::float(this.number, &spec.to_codes(), &type_name(this.value))?))
+    Ok(Str::from_units(&text::format::float(this.number, &format_codes(spec)?, &type_name(this.value))?))
 }
 
 #[builtin(name = "__hash__")]

@@ -1,6 +1,7 @@
 //! `int` and `bool`. Invariant: a method takes any instance, and returns an exact int.
 
 use super::{clamped, number_methods, numeral};
+use crate::scalars::format_codes;
 use dashu_int::fast_div::ConstDivisor;
 use dashu_int::ops::{Abs, BitTest, UnsignedAbs};
 use dashu_int::{IBig, UBig};
@@ -158,7 +159,7 @@ fn formatted(cx: Cx, this: Int, spec: Str) -> Result<Str> {
     if spec.length() == 0 {
         return to_str(cx, this.value);
     }
-    Ok(Str::from_units(&text::format::int(&this.big(), &spec.to_codes(), &type_name(this.value))?))
+    Ok(Str::from_units(&text::format::int(&this.big(), &format_codes(spec)?, &type_name(this.value))?))
 }
 
 #[builtin(name = "__hash__")]

@@ -109,3 +109,14 @@ fn clamped(n: &dashu_int::IBig) -> i64 {
 fn numeral(value: Value) -> Option<Vec<u32>> {
     Str::of(value).or_else(|| Bytes::of(value).map(|bytes| Str::from_units(bytes.bytes()))).map(Str::to_codes)
 }
+
+/// The text of a format specification, unless it asks for more than the heap could hold.
+fn format_codes(spec: Str) -> Result<Vec<u32>> {
+    /// A shorter one has too few digits for that.
+    const SHORTEST_RISKY: usize = 7;
+    let codes = spec.to_codes();
+    if codes.len() >= SHORTEST_RISKY {
+        check_size(sidewinder_text::format::least_length(&codes))?;
+    }
+    Ok(codes)
+}

@@ -61,6 +61,15 @@ fn absurd_sizes(folder: &Path) {
             "1 << 10**11",
             // The machine has this much, and the heap does not.
             "[0] * 10**6",
+            "''.join(['a' * 10**5] * 10**4)",
+            "('a' * 10**4).replace('a', 'b' * 10**5)",
+            "'\\t'.expandtabs(10**8)",
+            "'%100000000d' % 1",
+            "'%.100000000f' % 1.0",
+            "format(1, '100000000')",
+            "format(1.0, '.100000000f')",
+            "2 ** 10**8",
+            "sorted(['a' * 10**5] * 10**3, key=str.upper)",
         ],
     );
 }

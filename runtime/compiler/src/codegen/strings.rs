@@ -131,7 +131,7 @@ impl<'a> Builder<'a> {
         // The expression's own span leaves out the brackets around it.
         let (start, end) = (field.start().to_usize() + 1, field.expression.end().to_usize());
         let closing = self.source.text[end..].find(['=', '!', ':', '}']).unwrap_or(0);
-        let text = Constant::string(self.source.text[start..end + closing]);
+        let text = Constant::string(&self.source.text[start..end + closing]);
         let conversion = conversion_of(field).map_or(Constant::None, |conversion| {
             Constant::string(match conversion {
                 Conversion::Str => "s",

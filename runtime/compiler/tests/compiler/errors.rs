@@ -75,6 +75,22 @@ fn meaning() {
 }
 
 #[test]
+fn suspensions() {
+    check(
+        ErrorKind::Syntax,
+        &[
+            ("await x", "'await' outside function", 1, 0),
+            ("def f(): await x", "'await' outside async function", 1, 9),
+            ("def f():\n async for x in y: pass", "'async for' outside async function", 2, 1),
+            ("def f():\n async with x: pass", "'async with' outside async function", 2, 1),
+            ("def f(): [x async for x in y]", "asynchronous comprehension outside of an asynchronous function", 1, 9),
+            ("async def f(): yield from x", "'yield from' inside async function", 1, 15),
+            ("async def f():\n yield\n return 1", "'return' with value in async generator", 3, 1),
+        ],
+    );
+}
+
+#[test]
 fn unsupported_constructs_are_named() {
     let error = error("from __future__ import barry_as_FLUFL");
     assert!(error.kind == ErrorKind::Unsupported && error.message.contains("barry_as_FLUFL"), "{error:?}");

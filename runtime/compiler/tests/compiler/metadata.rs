@@ -131,3 +131,13 @@ fn carets_find_operators_and_brackets() {
     assert!(is_whole_statement_call("return f(x)", 7..11) && is_whole_statement_call("y = a.f()", 4..9));
     assert!(!is_whole_statement_call("return a.f()", 7..12) && !is_whole_statement_call("y = f(g())", 6..9));
 }
+
+#[test]
+fn the_guest_programs_compile_to_sound_units() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../cli/tests/programs");
+    for name in
+        ["annotations", "coroutines", "evaluating", "exception_groups", "generators", "patterns", "try_and_with"]
+    {
+        crate::module(&std::fs::read_to_string(format!("{folder}/{name}.py")).unwrap());
+    }
+}

@@ -91,7 +91,7 @@ fn materialize(constant: &Constant) -> Result<Value> {
         Constant::Int(n) => from_i64(*n),
         Constant::BigInt(n) => from_big(n)?,
         Constant::Float(x) => Value::from_f64(*x),
-        Constant::Imaginary(_) => return Err(unsupported("complex numbers")),
+        Constant::Imaginary(y) => Complex::new(0.0, *y).value(),
         Constant::Str(codes) if let [code] = codes[..] => Str::character(code).intern().value(),
         Constant::Str(codes) if sidewinder_text::chars::is_identifier(codes) => Str::from_units(codes).intern().value(),
         Constant::Str(codes) => Str::from_units(codes).value(),

@@ -43,6 +43,14 @@ impl Tuple {
 }
 
 #[object]
+pub struct Complex {
+    #[immutable]
+    pub real: f64,
+    #[immutable]
+    pub imaginary: f64,
+}
+
+#[object]
 pub struct Bytes {
     #[immutable]
     pub bytes: [u8],

@@ -142,7 +142,9 @@ impl Str {
     pub fn concatenate(parts: &[Str], count: usize) -> Result<Str> {
         let shift = parts.iter().map(|part| part.shift()).max().filter(|_| count > 0).unwrap_or(0);
         let mut data = Vec::new();
-        data.try_reserve_exact(parts.iter().map(|part| part.length() << shift).sum()).map_err(|_| memory_error())?;
+        let size = parts.iter().map(|part| part.length() << shift).sum();
+        check_size(size)?;
+        data.try_reserve_exact(size).map_err(|_| memory_error())?;
         for part in parts.iter().filter(|_| count > 0) {
             if part.shift() == shift {
                 data.extend_from_slice(part.data());
@@ -181,6 +183,7 @@ impl Str {
 /// Doubles what it has, so a short run takes few copies.
 pub fn repeat_bytes(mut data: Vec<u8>, count: usize) -> Result<Vec<u8>> {
     let size = data.len().checked_mul(count).ok_or_else(memory_error)?;
+    check_size(size)?;
     data.truncate(size);
     data.try_reserve_exact(size - data.len()).map_err(|_| memory_error())?;
     while data.len() < size {

@@ -53,11 +53,11 @@ pub fn int_divmod(x: &IBig, y: &IBig) -> Result<(IBig, IBig)> {
 
 fn of_ints(operator: BinaryOperator, x: &IBig, y: &IBig) -> Result<Value> {
     let count = || usize::try_from(y).unwrap_or(usize::MAX);
-    let bounded = |bits: usize| if bits <= MAX_BITS { Ok(()) } else { Err(memory_error()) };
+    let bounded = |bits: usize| if bits <= MAX_BITS { check_size(bits / 8) } else { Err(memory_error()) };
     from_big(&match operator {
         BinaryOperator::Add => x + y,
         BinaryOperator::Subtract => x - y,
-        BinaryOperator::Multiply => x * y,
+        BinaryOperator::Multiply => bounded(x.bit_len() + y.bit_len()).map(|()| x * y)?,
         BinaryOperator::MatrixMultiply => return Ok(NOT_IMPLEMENTED),
         BinaryOperator::TrueDivide => return Ok(Value::from_f64(sidewinder_text::int::true_divide(x, y)?)),
         BinaryOperator::FloorDivide => int_divmod(x, y)?.0,

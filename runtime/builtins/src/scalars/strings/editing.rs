@@ -81,6 +81,7 @@ fn expandtabs(this: Str, #[named] tabsize: Option<i64>) -> Result<Str> {
             expanded.push(code);
         } else if size > 0 {
             let spaces = size - (expanded.len() - line_start) % size;
+            check_size(expanded.len() + spaces)?;
             expanded.try_reserve(spaces).map_err(|_| memory_error())?;
             expanded.resize(expanded.len() + spaces, ' '.into());
         }

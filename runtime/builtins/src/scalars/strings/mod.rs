@@ -10,6 +10,7 @@ mod templates;
 use super::codecs::{decode, encode};
 use crate::containers::sequences::repetitions;
 use crate::containers::{comparison_methods, itself};
+use crate::scalars::format_codes;
 use sidewinder_core::prelude::*;
 use sidewinder_text as text;
 
@@ -76,7 +77,7 @@ fn formatted(cx: Cx, this: Str, spec: Str) -> Result<Str> {
     if spec.length() == 0 {
         return to_str(cx, this.value());
     }
-    Ok(Str::from_units(&text::format::str(&this.to_codes(), &spec.to_codes(), &type_name(this.value()))?))
+    Ok(Str::from_units(&text::format::str(&this.to_codes(), &format_codes(spec)?, &type_name(this.value()))?))
 }
 
 #[builtin(traced, name = "__hash__")]

@@ -34,6 +34,7 @@ pub(super) fn interpolate(cx: Cx, this: Str, arguments: Value) -> Result<Str> {
         if field.takes_precision {
             field.set_precision(starred(take(&mut unused)?)?)?;
         }
+        check_size(field.least_length())?;
         let argument = take(&mut unused)?;
         let rendered = render(cx, field, argument)?;
         output.extend(rendered);
