@@ -56,9 +56,24 @@ impl Object {
     /// It may store the object, which then lives on. Of two such objects, one that refers to the other, however indirectly,
     /// is finalized first, unless they are in a cycle. Weak references to it have been cleared by then.
     ///
-    /// Those that have not run when the heap is dropped never do.
+    /// Those that have not run when the heap is dropped never do; see [`Cx::finalize_all`].
     pub fn add_finalizer(self, finalizer: Finalizer) {
         heap::with(|spaces| spaces.finalizers.recent.push(Pending { finalizer, argument: self.value() }));
+    }
+}
+
+impl Cx {
+    /// For a program that is ending: runs every finalizer that has been added, whether or not its object is reachable.
+    /// Those of the dead come first, and the rest follow in the order that they were added.
+    pub fn finalize_all(self) {
+        if heap::with(|spaces| spaces.finalizers.recent.len() + spaces.finalizers.watched.len() > 0) {
+            crate::collect::fully(self);
+            heap::with(|spaces| {
+                let living = std::mem::take(&mut spaces.finalizers.watched);
+                spaces.finalizers.make_due(living);
+            });
+        }
+        run_due(self);
     }
 }
 

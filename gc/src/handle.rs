@@ -197,7 +197,7 @@ impl Reference {
     }
 
     /// # Safety
-    /// The object's own record is interchangeable with `record`.
+    /// The object's own record can become `record`.
     #[inline(always)]
     pub unsafe fn set_record(self, record: Record) {
         // SAFETY: the size and pointer map stay the same.
@@ -292,10 +292,10 @@ impl Object {
     }
 
     /// # Panics
-    /// Unless the old record [is interchangeable with](Record::is_interchangeable_with) the new.
+    /// Unless the old record [can become](Record::can_become) the new.
     #[inline(always)]
     pub fn set_record(self, record: Record) {
-        assert!(self.record().is_interchangeable_with(record), "incompatible records");
+        assert!(self.record().can_become(record), "incompatible records");
         // SAFETY: checked above.
         unsafe { self.0.set_record(record) }
     }

@@ -140,12 +140,13 @@ impl Record {
         native::has_payload(self.layout())
     }
 
-    /// Whether both were made at run time, for the same layout and number of slots, and both or neither with an image or a
-    /// finalizer. An object never gains or loses a default record, so compiled code need check for one only once.
+    /// Whether an object may exchange this record for `other`: both were made at run time, for the same layout and number
+    /// of slots, and `other` has an image or a finalizer only if this has. An object never gains or loses a default record,
+    /// so compiled code need check for one only once.
     #[inline(always)]
-    pub fn is_interchangeable_with(self, other: Record) -> bool {
+    pub fn can_become(self, other: Record) -> bool {
         let (a, b) = (self.header(), other.header());
-        Header { record: b.record, ..a } == b && !self.is_default() && !other.is_default()
+        Header { record: b.record, flags: a.flags & b.flags, ..a } == b && !self.is_default() && !other.is_default()
     }
 
     /// Null until it is set.

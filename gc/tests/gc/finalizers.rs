@@ -161,3 +161,28 @@ fn a_destructor_cannot_use_the_heap() {
     heap.enter(entry!(check), sender);
     assert_eq!(refusals.try_recv(), Ok(vec![true; 5]));
 }
+
+#[test]
+fn at_the_end_the_dead_are_finalized_and_then_the_living() {
+    #[collects]
+    fn note(cx: Cx, object: Value) -> Result<(), Value> {
+        with_log(|log| log.push(unboxed(object).int().unwrap()));
+        Ok(())
+    }
+    #[collects]
+    fn check(cx: Cx, (): ()) {
+        open_log();
+        let watched = |number| {
+            let object = boxed(Value::from_i32(number));
+            object.object().unwrap().add_finalizer(entry!(note));
+            object
+        };
+        let living: Vec<Value> = vec![watched(1), watched(2)];
+        watched(3);
+        cx.finalize_all();
+        cx.finalize_all();
+        assert_eq!(with_log(|log| log.clone()), [3, 1, 2]);
+        assert_eq!(unboxed(living[1]).int(), Some(2));
+    }
+    HEAP
+}

@@ -184,7 +184,7 @@ impl Optimizer {
     pub(super) fn may_have_record(&self, object: Ref, record: Record) -> bool {
         let object = self.resolve(object);
         self.forms(object) & form::OBJECT != 0
-            && self.past_record(object).is_none_or(|past| past == record || past.is_interchangeable_with(record))
+            && self.past_record(object).is_none_or(|past| past == record || past.can_become(record))
     }
 
     /// Takes the interpreter's word that `object` has `record` now.

@@ -140,7 +140,7 @@ twins! {
         fn record_twin(self, object: Var<Object>) -> Record { super::record_of(object.part(0)) }
         fn set_record_twin(self, object: Var<Object>, record: Var<Record>) -> () {
             let (old, new) = (promote(super::record_of(object.part(0))), promote(record));
-            super::control::assert(interchangeable::twin(old, new), "incompatible records");
+            super::control::assert(can_become::twin(old, new), "incompatible records");
             super::objects::store_record(object.part(0), new)
         }
     }
@@ -251,6 +251,6 @@ pub(super) fn layout_id(record: Record) -> u16 {
 }
 
 #[residual(pure)]
-fn interchangeable(old: Record, new: Record) -> bool {
-    old.is_interchangeable_with(new)
+fn can_become(old: Record, new: Record) -> bool {
+    old.can_become(new)
 }

@@ -9,6 +9,7 @@ mod report;
 mod scalars;
 pub mod system;
 
+pub use classes::address;
 pub use report::{report_exception, syntax_error};
 use sidewinder_core::prelude::*;
 

@@ -62,6 +62,7 @@ pub fn run(cx: Cx, program: Program) -> u8 {
         Ok(()) => 0,
         Err(exception) => conclude(cx, exception),
     };
+    cx.finalize_all();
     let Err(error) = system::flush_output(cx) else { return status };
     let report = report_exception(cx, error);
     system::write_error(cx, format!("Exception ignored while flushing sys.stdout:\n{report}"));

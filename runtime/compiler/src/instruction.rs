@@ -240,6 +240,12 @@ pub enum AwaitSource {
 /// The steps of a construct that are just functions of their operands, and so need no instruction of their own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Data)]
 pub enum Intrinsic {
+    /// `(result, whether the loop is sure to end, callee)`: the result of a call, if that has just made it as a
+    /// generator, so that nothing else refers to it. Otherwise `None`.
+    OwnGenerator,
+    /// `(generator)`: closes it, as dropping its last reference would in CPython.
+    DropGenerator,
+
     /// `(iterable)`: the iterator of an `async for`.
     AsyncIterator,
     /// `(iterator)`: what to await for its next item.

@@ -29,6 +29,8 @@ pub struct CodeUnit {
     pub keyword_only_count: u16,
     pub has_varargs: bool,
     pub has_varkeywords: bool,
+    /// Whether it has a `try` or a `with`.
+    pub handles_exceptions: bool,
     /// `local_names[i]` names register `i + 1`: the positional and keyword-only parameters, `*args`, `**kwargs`, the
     /// other locals and cells, then the free variables. A comprehension's variable may repeat an earlier name.
     pub local_names: Vec<String>,
@@ -64,10 +66,6 @@ impl CodeUnit {
             _ => None,
         });
         made.chain(self.free_variables.clone()).collect()
-    }
-
-    pub fn has_handlers(&self) -> bool {
-        !self.handlers.is_empty()
     }
 
     /// How many registers, from 1 on, a call fills.

@@ -60,6 +60,11 @@ pub(crate) fn poll(cx: Cx) -> Result<()> {
     if sidewinder_metainterp::poll(cx).is_ok() { Ok(()) } else { Err(memory_error()) }
 }
 
+/// An exception that has nowhere to go, as the heap's error reporter takes it: with what was being done, and to what.
+pub fn unraisable(error: Exception, activity: &str, culprit: Value) -> Value {
+    Tuple::new(&[error.value(), Str::from_text(activity).value(), culprit]).value()
+}
+
 /// Call it before building, outside the heap, a result whose size a number in the program decides.
 pub fn check_size(bytes: usize) -> Result<()> {
     if bytes <= sidewinder_gc::max_size() { Ok(()) } else { Err(memory_error()) }

@@ -2,9 +2,11 @@
 //!
 //! This crate is a part of the `sidewinder` command, not an API.
 
+mod gc;
 mod math;
 mod sys;
 mod time;
+mod weakref;
 
 use sidewinder_core::prelude::*;
 use std::ffi::OsString;
@@ -14,5 +16,8 @@ use std::path::PathBuf;
 #[collects]
 pub fn install(cx: Cx, argv: Vec<OsString>, search_path: Vec<PathBuf>) {
     sys::initialize(cx, argv, search_path);
-    sidewinder_builtins::system::register_modules(cx, definitions![math::initialize, time::initialize]);
+    sidewinder_builtins::system::register_modules(
+        cx,
+        definitions![gc::initialize, math::initialize, time::initialize, weakref::initialize],
+    );
 }

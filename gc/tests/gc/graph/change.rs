@@ -69,7 +69,7 @@ impl World {
     fn change_record(&mut self) -> Option<()> {
         let instance = self.pick_where(|vertex| vertex.record != Edge::Null)?;
         let (object, current) = (instance.value.object()?, self.vertex(instance).record.id()?);
-        let fits = |both: &Both| record_of(both.value).unwrap().is_interchangeable_with(object.record());
+        let fits = |both: &Both| object.record().can_become(record_of(both.value).unwrap());
         let known = self.pick_kind(Kind::Record).filter(|known| fits(known) && known.edge.id() != Some(current));
         let other = known.unwrap_or_else(|| {
             let sibling = object.record().sibling(object.record().slot_count()).unwrap();

@@ -239,7 +239,7 @@ impl World {
 
     /// The records that an object with `record` may be given.
     pub fn alternatives(&self, record: Record) -> Vec<Record> {
-        self.records.iter().map(|row| row.1).filter(|other| other.is_interchangeable_with(record)).collect()
+        self.records.iter().map(|row| row.1).filter(|&other| record.can_become(other)).collect()
     }
 
     /// How many of `field` the object has. A field that is no item counts as one.

@@ -108,8 +108,18 @@ fn bases(this: Class) -> Tuple {
 }
 
 #[builtin(setter, name = "__bases__")]
-fn set_bases(_class: Class, _bases: Option<Value>) -> Result<()> {
-    Err(unsupported("assigning __bases__"))
+fn set_bases(cx: Cx, this: Class, value: Option<Value>) -> Result<()> {
+    let (value, name) = (assigned(this, "__bases__", value)?, this.name());
+    let bases: Vec<Class> = match Tuple::of(value).map(|bases| bases.items().to_vec()) {
+        None => Err(format!("can only assign tuple to {name}.__bases__, not {}", type_name(value))),
+        Some(none) if none.is_empty() => Err(format!("can only assign non-empty tuple to {name}.__bases__, not ()")),
+        Some(items) => {
+            let complaint = |item| format!("{name}.__bases__ must be tuple of classes, not '{}'", type_name(item));
+            items.into_iter().map(|item| Class::of(item).ok_or_else(|| complaint(item))).collect()
+        }
+    }
+    .map_err(|message| Type::TypeError.error(message))?;
+    this.rebase(cx, bases)
 }
 
 #[builtin(getter, name = "__base__")]

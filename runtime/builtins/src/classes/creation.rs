@@ -136,6 +136,7 @@ fn new(cx: Cx, asked: Class, args: Args, keywords: Keywords) -> Result<Value> {
     let bases: Option<Vec<Class>> = bases.items().iter().map(|&base| Class::of(base)).collect();
     let bases: Vec<Class> = bases.ok_or_else(|| Type::TypeError.error("bases must be types"))?;
     let class = Class::derive(metaclass, name, &bases, dict, slots.as_deref())?;
+    super::finalizing::watch_instances(cx, class);
     class.set_qualified_name(qualified_name);
     if let Some(cell) = cell.and_then(Cell::of) {
         cell.set_content(class.value());

@@ -1,4 +1,4 @@
-//! Python functions, and the code, cells and tracebacks through which their workings can be seen.
+//! Python functions, and the cells and tracebacks through which their workings can be seen.
 
 use super::exception::optional;
 use super::{address, required_name};
@@ -10,11 +10,63 @@ pub(super) fn install(cx: Cx) {
     class.define(cx, definitions![bind, invoke, repr, name, set_name, qualified_name, set_qualified_name]);
     class.define(cx, definitions![doc, set_doc, module, set_module, closure, globals, code, set_code]);
     class.define(cx, definitions![defaults, set_defaults, keyword_defaults, set_keyword_defaults]);
-    let class = Type::Code.class();
-    class.define(cx, definitions![co_name, co_qualname, co_filename, co_firstlineno, co_varnames, co_freevars]);
-    class.define(cx, definitions![co_argcount, co_posonlyargcount, co_kwonlyargcount, code_repr]);
-    Type::Cell.class().define(cx, definitions![cell_contents, set_cell_contents, cell_repr]);
+    class.define(cx, definitions![new, builtins]);
+    Type::Cell.class().define(cx, definitions![new_cell, cell_contents, set_cell_contents, cell_repr]);
     Type::Traceback.class().define(cx, definitions![tb_next, set_tb_next, tb_lineno, tb_frame, tb_lasti]);
+}
+
+#[builtin(static_method, name = "__new__")]
+fn new(
+    _class: Class,
+    #[named] code: Code,
+    #[named] globals: Dict,
+    #[named] name: Option<Value>,
+    #[named] argdefs: Option<Value>,
+    #[named] closure: Option<Value>,
+    #[named] kwdefaults: Option<Value>,
+) -> Result<Function> {
+    let name = optional(name.unwrap_or(NONE), Str::of, "arg 3 (name) must be None or string")?;
+    let defaults = optional(argdefs.unwrap_or(NONE), Tuple::of, "arg 4 (defaults) must be None or tuple")?;
+    let closure = optional(closure.unwrap_or(NONE), Tuple::of, "arg 5 (closure) must be None or tuple")?;
+    let keyword_defaults = optional(kwdefaults.unwrap_or(NONE), Dict::of, "arg 6 (kwdefaults) must be None or dict")?;
+    check_closure(code, closure)?;
+    if code.unit().get().kind == sidewinder_compiler::UnitKind::Module {
+        return Err(unsupported("making a function of a module's code"));
+    }
+    let function =
+        Function::from_code(if code.globals() == globals { code } else { Code::link(code.unit().get(), globals)? });
+    function.set_name(name.unwrap_or(code.name()));
+    function.set_defaults(defaults);
+    function.set_keyword_defaults(keyword_defaults);
+    function.set_closure(closure);
+    Ok(function)
+}
+
+/// The interpreter trusts a closure to hold a cell for each free variable.
+fn check_closure(code: Code, closure: Option<Tuple>) -> Result<()> {
+    let (needed, cells) = (code.unit().get().free_variables.len(), closure.map(|cells| cells.items().to_vec()));
+    match cells.as_deref().unwrap_or_default() {
+        _ if needed > 0 && closure.is_none() => Err(Type::TypeError.error("arg 5 (closure) must be tuple")),
+        cells if cells.len() != needed => Err(Type::ValueError.error(format!(
+            "{} requires closure of length {needed}, not {}",
+            code.name(),
+            cells.len()
+        ))),
+        cells => match cells.iter().find(|&&cell| Cell::of(cell).is_none()) {
+            Some(&other) => Err(Type::TypeError.error_about("arg 5 (closure) expected cell, found {}", other)),
+            None => Ok(()),
+        },
+    }
+}
+
+#[builtin(static_method, name = "__new__")]
+fn new_cell(_class: Class, content: Option<Value>) -> Cell {
+    Cell::new(content.unwrap_or(Value::NULL))
+}
+
+#[builtin(getter, name = "__builtins__")]
+fn builtins(this: Function) -> Dict {
+    this.code().builtins()
 }
 
 #[builtin(traced, name = "__get__")]
@@ -122,67 +174,6 @@ fn code(this: Function) -> Code {
 #[builtin(setter, name = "__code__")]
 fn set_code(_function: Function, _code: Option<Value>) -> Result<()> {
     Err(unsupported("assigning __code__"))
-}
-
-#[builtin(getter)]
-fn co_name(this: Code) -> Str {
-    this.name()
-}
-
-#[builtin(getter)]
-fn co_qualname(this: Code) -> Str {
-    this.qualified_name()
-}
-
-#[builtin(getter)]
-fn co_filename(this: Code) -> Str {
-    Str::from_text(&this.unit().get().filename)
-}
-
-#[builtin(getter)]
-fn co_firstlineno(this: Code) -> i64 {
-    this.unit().get().first_line.into()
-}
-
-#[builtin(getter)]
-fn co_argcount(this: Code) -> i64 {
-    this.unit().get().positional_count.into()
-}
-
-#[builtin(getter)]
-fn co_posonlyargcount(this: Code) -> i64 {
-    this.unit().get().positional_only_count.into()
-}
-
-#[builtin(getter)]
-fn co_kwonlyargcount(this: Code) -> i64 {
-    this.unit().get().keyword_only_count.into()
-}
-
-/// The distinct names of the free variables, or of the others.
-fn variable_names(code: Code, are_free: bool) -> Tuple {
-    let (unit, mut seen) = (code.unit(), std::collections::HashSet::new());
-    let unit = unit.get();
-    let chosen =
-        unit.local_names.iter().zip(1..).filter(|(_, register)| unit.free_variables.contains(register) == are_free);
-    let distinct = chosen.map(|(name, _)| name).filter(|&name| seen.insert(name));
-    Tuple::new(&distinct.map(|name| Str::interned(name).value()).collect::<Vec<_>>())
-}
-
-#[builtin(getter)]
-fn co_varnames(this: Code) -> Tuple {
-    variable_names(this, false)
-}
-
-#[builtin(getter)]
-fn co_freevars(this: Code) -> Tuple {
-    variable_names(this, true)
-}
-
-#[builtin(name = "__repr__")]
-fn code_repr(this: Code) -> Str {
-    let (file, line) = (co_filename(this), co_firstlineno(this));
-    format!("<code object {} at {}, file \"{file}\", line {line}>", this.name(), address(this.value())).into()
 }
 
 #[builtin(getter)]

@@ -5,11 +5,13 @@ mod annotations;
 mod async_generator;
 mod attributes;
 mod class;
+mod code;
 mod creation;
 mod descriptors;
 mod exception;
 pub(crate) mod exception_fields;
 pub(crate) mod exception_group;
+mod finalizing;
 mod function;
 mod generator;
 mod instance;
@@ -39,6 +41,8 @@ pub(crate) fn install(cx: Cx, builtins: Module) {
     property::install(cx, builtins);
     superclass::install(cx, builtins);
     function::install(cx);
+    code::install(cx);
+    finalizing::install();
     method::install(cx);
     descriptors::install(cx);
     generator::install(cx);
@@ -60,7 +64,7 @@ fn identity(value: Value) -> u128 {
 }
 
 /// As a `repr` shows it.
-pub(crate) fn address(value: Value) -> String {
+pub fn address(value: Value) -> String {
     format!("{:#014x}", identity(value))
 }
 

@@ -84,7 +84,7 @@ fn run(
             if builtin == "eval" { "locals must be a mapping" } else { "locals must be a mapping or None, not {}" };
         return Err(Type::TypeError.error_about(complaint, namespace));
     }
-    let key = Str::interned("__builtins__");
+    let key = Name::Builtins.str();
     if globals.get_name(key).is_none() {
         globals.insert_name(cx, key, vm().builtins().value());
     }

@@ -3,7 +3,7 @@
 
 use crate::classes::address;
 use crate::system::{call_embedded, sys};
-use sidewinder_compiler::{CONTEXT, Reg, UnitKind};
+use sidewinder_compiler::{CONTEXT, Instruction, Reg, UnitKind};
 use sidewinder_core::prelude::*;
 use sidewinder_metainterp::frame_object;
 
@@ -42,14 +42,31 @@ fn f_globals(this: FrameObject) -> Dict {
 }
 
 #[builtin(getter)]
-fn f_builtins(_frame: FrameObject) -> Dict {
-    vm().builtins()
+fn f_builtins(this: FrameObject) -> Dict {
+    f_code(this).builtins()
 }
 
 #[builtin(traced, getter)]
 fn f_lineno(cx: Cx, this: FrameObject) -> i64 {
-    let pc = this.pc(cx);
+    let pc = position(cx, this);
     line_at(f_code(this), pc)
+}
+
+/// The pc that Python sees. A call that ended by passing an exception on is where that exception reached it.
+#[traced]
+#[inline]
+fn position(cx: Cx, frame: FrameObject) -> usize {
+    if frame.is_active() { frame.pc(cx) } else { last_position(cx, frame) }
+}
+
+#[residual]
+fn last_position(cx: Cx, frame: FrameObject) -> usize {
+    let pc = frame.pc(cx);
+    let last = f_code(frame).unit().get().instructions[pc];
+    let Instruction::Reraise { exception } = last else { return pc };
+    let passed_on = Exception::of(frame.get(cx, exception.into()));
+    let mut entries = std::iter::successors(passed_on.and_then(Exception::traceback), |entry| entry.next());
+    entries.find(|entry| entry.frame() == frame).map_or(pc, Traceback::pc)
 }
 
 #[residual(pure)]
@@ -59,7 +76,7 @@ fn line_at(code: Code, pc: usize) -> i64 {
 
 #[builtin(traced, getter)]
 fn f_lasti(cx: Cx, this: FrameObject) -> usize {
-    this.pc(cx) * 2
+    position(cx, this) * 2
 }
 
 #[builtin(name = "__repr__")]

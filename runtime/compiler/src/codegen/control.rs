@@ -8,7 +8,7 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::Builder;
 use crate::assembler::Label;
-use crate::instruction::{AwaitSource, Instruction, Reg};
+use crate::instruction::{AwaitSource, Instruction, Intrinsic, Reg};
 use crate::scopes::ScopeKind;
 use crate::unit::{Constant, Handler};
 
@@ -36,6 +36,8 @@ pub(super) enum BlockKind<'a> {
         exit: Reg,
         is_async: bool,
     },
+    /// A `for` loop over the result of a call. The register holds the generator that only the loop has, or `None`.
+    Owning(Reg),
     /// The clauses of a `try` with `except*`, which no jump may leave.
     GroupClauses,
     /// Code that runs while an exception is being handled.
@@ -83,6 +85,12 @@ impl<'a> Builder<'a> {
                 let none = this.constant_operand(Constant::None, at);
                 this.exit_with(none, exit, none, is_async, at);
             }),
+            BlockKind::Owning(generator) => {
+                let (dst, done) = (self.scoped(Self::temporary), self.code.label());
+                self.emit(Instruction::JumpIfNone { when: true, src: generator, target: done }, at);
+                self.unary_intrinsic(Intrinsic::DropGenerator, dst, generator, at);
+                self.code.bind(done);
+            }
             BlockKind::Handling { saved } => self.emit(Instruction::LeaveHandler { saved }, at),
             BlockKind::Alias(name) => self.unbind_name(name, at),
         }

@@ -7,6 +7,7 @@ use super::Builder;
 use super::control::BlockKind;
 use crate::assembler::Label;
 use crate::instruction::{Instruction, Intrinsic, Reg};
+use crate::unit::{Constant, Handler};
 
 /// Where an iteration keeps its state.
 #[derive(Clone, Copy)]
@@ -30,17 +31,47 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn for_loop(&mut self, statement: &'a ast::StmtFor) {
-        let (header, exhausted, end) = (self.code.label(), self.code.label(), self.code.label());
+        let (exhausted, end) = (self.code.label(), self.code.label());
+        self.scoped(|this| match &*statement.iter {
+            Expr::Call(call) if !statement.is_async => this.loop_over_call(statement, call, exhausted, end),
+            source => {
+                let state = this.start_iteration(source, statement.is_async);
+                this.repeat(statement, state, exhausted, end);
+            }
+        });
+        self.code.bind(exhausted);
+        self.body(&statement.orelse);
+        self.code.bind(end);
+    }
+
+    fn repeat(&mut self, statement: &'a ast::StmtFor, state: Iteration, exhausted: Label, end: Label) {
+        let header = self.code.label();
+        self.code.bind(header);
         self.in_block(BlockKind::Loop { header, end }, None, statement.range, |this| {
-            let state = this.start_iteration(&statement.iter, statement.is_async);
-            this.code.bind(header);
             this.next_item(state, &statement.target, exhausted, statement.iter.range());
             this.body(&statement.body);
         });
         self.emit(Instruction::Loop { target: header }, &*statement.iter);
-        self.code.bind(exhausted);
-        self.body(&statement.orelse);
-        self.code.bind(end);
+    }
+
+    /// If the call makes a generator, leaving the loop early closes that at once.
+    fn loop_over_call(&mut self, statement: &'a ast::StmtFor, call: &'a ast::ExprCall, exhausted: Label, end: Label) {
+        let (first, owned, at) = (self.temporary(), self.temporary(), call.range());
+        // The callee is left in the next register.
+        self.scoped(|this| this.call(first, call));
+        self.load_constant(owned, Constant::Bool(!self.scopes.scope(self.unit).suspends()), at);
+        self.emit(Instruction::CallIntrinsic { function: Intrinsic::OwnGenerator, dst: owned, first, count: 3 }, at);
+        let (state, broken) = (self.iterate_over(first, at), self.code.label());
+        let handler = Handler { target: self.code.label(), exception: first };
+        let block = self.in_block(BlockKind::Owning(owned), Some(handler), at, |this| {
+            this.repeat(statement, state, exhausted, broken)
+        });
+        self.code.bind(handler.target);
+        self.clean_up(block);
+        self.emit(Instruction::Reraise { exception: handler.exception }, at);
+        self.code.bind(broken);
+        self.clean_up(block);
+        self.jump(end);
     }
 
     /// The state is in new temporaries.

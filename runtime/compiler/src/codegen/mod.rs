@@ -180,7 +180,7 @@ impl<'a> Builder<'a> {
             self.namespace = self.temporary();
             self.load_cell(self.namespace, CLASS_NAMESPACE);
         }
-        if unit.is_generator || unit.is_async {
+        if unit.suspends() {
             self.emit(Instruction::MakeGenerator, at);
             let dst = self.scoped(Self::temporary);
             self.emit(Instruction::Resume { dst }, at);
@@ -220,6 +220,7 @@ impl<'a> Builder<'a> {
             keyword_only_count: count(|it| it.kwonlyargs.len()),
             has_varargs: parameters.is_some_and(|it| it.vararg.is_some()),
             has_varkeywords: parameters.is_some_and(|it| it.kwarg.is_some()),
+            handles_exceptions: code.instructions.iter().any(|it| matches!(it, Instruction::EnterHandler { .. })),
             local_names: self.local_names,
             free_variables: self.free_variables,
             register_count: self.register_count,

@@ -241,6 +241,10 @@ impl<'a> Scope<'a> {
         self.symbols.get(name).map_or(Binding::Global, |symbol| symbol.binding)
     }
 
+    pub fn suspends(&self) -> bool {
+        self.is_generator || self.is_async
+    }
+
     pub fn declared_globals(&self) -> impl Iterator<Item = &str> {
         self.symbols.keys().map(|name| &**name).filter(|name| self.is_declared_global(name))
     }

@@ -135,9 +135,16 @@ fn carets_find_operators_and_brackets() {
 #[test]
 fn the_guest_programs_compile_to_sound_units() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../cli/tests/programs");
-    for name in
-        ["annotations", "coroutines", "evaluating", "exception_groups", "generators", "patterns", "try_and_with"]
-    {
+    for name in [
+        "annotations",
+        "coroutines",
+        "evaluating",
+        "exception_groups",
+        "finalizers",
+        "generators",
+        "patterns",
+        "try_and_with",
+    ] {
         crate::module(&std::fs::read_to_string(format!("{folder}/{name}.py")).unwrap());
     }
 }

@@ -1,5 +1,6 @@
 //! Classes. Invariant: a class's version changes whenever looking up a name in it may find another binding, or another
-//! kind of thing in the same binding. So whatever is worked out from a class and a version stays true.
+//! kind of thing in the same binding, and whenever its MRO changes. So what is worked out from a class and a
+//! version stays true.
 
 use crate::builtin::Role;
 use crate::prelude::*;
@@ -9,13 +10,10 @@ use sidewinder_gc::Weak;
 pub struct Class {
     pub name: Str,
     pub qualified_name: Str,
-    #[immutable]
     pub bases: Tuple,
     /// The MRO, less the class itself.
-    #[immutable]
     pub ancestors: Tuple,
     /// The base whose layout instances have.
-    #[immutable]
     pub base: Option<Class>,
     /// A namespace. Change it only through `set_own`.
     #[immutable]
@@ -139,9 +137,14 @@ impl Class {
     }
 
     /// By the MRO alone.
+    #[inline(always)]
+    pub fn is_subclass(self, other: Class) -> bool {
+        self.descends_from(self.version(), other)
+    }
+
     #[residual(pure)]
     #[inline]
-    pub fn is_subclass(self, other: Class) -> bool {
+    fn descends_from(self, _version: u64, other: Class) -> bool {
         self == other || self.ancestors().items().contains(&other.value())
     }
 }
@@ -191,7 +194,12 @@ impl Class {
         self.bases().items().iter().filter_map(|&base| Class::of(base)).try_for_each(|base| base.add_subclass(self))
     }
 
-    fn add_subclass(self, subclass: Class) -> Result<()> {
+    pub(super) fn remove_subclass(self, subclass: Class) -> Result<()> {
+        let is_it = |&heir: &Value| Weak::of(heir).and_then(Weak::target) == Some(subclass.object());
+        self.heirs().to_vec().iter().position(is_it).map_or(Ok(()), |index| self.heirs().splice(index, 1, 0))
+    }
+
+    pub(super) fn add_subclass(self, subclass: Class) -> Result<()> {
         let heirs = self.heirs();
         if heirs.length() == heirs.storage().len() {
             let mut living = heirs.to_vec();
@@ -259,7 +267,7 @@ impl Class {
         binding.is_some()
     }
 
-    fn change_version(self, cx: Cx) {
+    pub(super) fn change_version(self, cx: Cx) {
         self.set_version(cx, self.version() + 1);
         for subclass in self.subclasses() {
             subclass.change_version(cx);

@@ -14,6 +14,9 @@ pub struct Code {
     pub unit: Native<Arc<CodeUnit>>,
     #[immutable]
     pub globals: Dict,
+    /// What `__builtins__` was among the globals when it was linked.
+    #[immutable]
+    pub builtins: Dict,
     #[immutable]
     pub name: Str,
     #[immutable]
@@ -45,7 +48,11 @@ pub struct Code {
 
 impl Code {
     pub fn link(unit: &Arc<CodeUnit>, globals: Dict) -> Result<Code> {
+        let own = globals.get_name(Name::Builtins.str());
+        let builtins =
+            own.and_then(|own| Dict::of(own).or(Module::of(own).map(Module::dict))).unwrap_or(vm().builtins());
         globals.make_namespace();
+        builtins.make_namespace();
         let constants = Tuple::new(&unit.constants.iter().map(materialize).collect::<Result<Vec<_>>>()?);
         let names = Tuple::new(&unit.names.iter().map(|name| Str::interned(name).value()).collect::<Vec<_>>());
         let doc = unit.doc.as_ref().map_or(NONE, |doc| Str::from_units(doc).value());
@@ -55,6 +62,7 @@ impl Code {
         Ok(Code::new(
             Native::new(unit.clone()),
             globals,
+            builtins,
             Str::interned(&unit.name),
             Str::from_text(&unit.qualified_name),
             doc,
@@ -140,7 +148,7 @@ impl Code {
 
     #[cold]
     fn bind(self, name: u32, builtin: bool, index: usize) -> Binding {
-        let binding = if builtin { vm().builtins() } else { self.globals() }.binding(self.name_at(name));
+        let binding = if builtin { self.builtins() } else { self.globals() }.binding(self.name_at(name));
         self.bindings().set(index, binding.value());
         binding
     }
@@ -161,7 +169,7 @@ impl Code {
 
     #[inline]
     pub(crate) fn has_handlers(self) -> bool {
-        self.unit().get().has_handlers()
+        self.unit().get().handles_exceptions
     }
 
     #[inline]

@@ -31,7 +31,6 @@ impl Class {
         let slot_count = member_count + if has_dict { 1 + inline_attributes(dict, &ancestors, base) } else { 0 };
         let record = base.layout().sibling(slot_count as u8).ok_or_else(memory_error)?;
 
-        let tuple = |classes: &[Class]| Tuple::new(&classes.iter().map(|class| class.value()).collect::<Vec<_>>());
         let (bases, ancestors, layout) = (tuple(bases), tuple(&ancestors), base.layout());
         let class = Class::new_as(
             metaclass.instance_record(),
@@ -64,6 +63,46 @@ impl Class {
         let is_same = |base: &Class| base.layout() == self.layout() && base.member_count() == self.member_count();
         self.base().filter(is_same).map_or(self, Class::solid_base)
     }
+}
+
+#[collects]
+impl Class {
+    /// `self.__bases__ = bases`, which are not none. Instances keep their layout, so the new base must have the old one's.
+    pub fn rebase(self, cx: Cx, bases: Vec<Class>) -> Result<()> {
+        if bases.iter().any(|base| base.is_subclass(self)) {
+            return Err(Type::TypeError.error("a __bases__ item causes an inheritance cycle"));
+        }
+        let (old, new) = (self.base().expect("only `object` has none"), layout_base(&bases)?);
+        if new.solid_base() != old.solid_base() || (new.has_dict() && !self.has_dict()) {
+            let message = format!("__bases__ assignment: '{}' object layout differs from '{}'", new.name(), old.name());
+            return Err(Type::TypeError.error(message));
+        }
+        let former = self.bases();
+        self.set_bases(tuple(&bases));
+        if let Err(error) = self.reorder() {
+            self.set_bases(former);
+            return self.reorder().and(Err(error));
+        }
+        self.set_base(Some(new));
+        classes_in(former).iter().try_for_each(|base| base.remove_subclass(self))?;
+        bases.iter().try_for_each(|base| base.add_subclass(self))?;
+        self.change_version(cx);
+        Ok(())
+    }
+
+    /// Works out its MRO again, and those of the classes that derive from it.
+    fn reorder(self) -> Result<()> {
+        self.set_ancestors(tuple(&linearize(&classes_in(self.bases()))?));
+        self.subclasses().into_iter().try_for_each(Class::reorder)
+    }
+}
+
+fn tuple(classes: &[Class]) -> Tuple {
+    Tuple::new(&classes.iter().map(|class| class.value()).collect::<Vec<_>>())
+}
+
+fn classes_in(tuple: Tuple) -> Vec<Class> {
+    tuple.items().iter().filter_map(|&class| Class::of(class)).collect()
 }
 
 fn layout_base(bases: &[Class]) -> Result<Class> {

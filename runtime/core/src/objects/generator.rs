@@ -8,6 +8,9 @@ use crate::prelude::*;
 use sidewinder_compiler::UnitKind;
 use sidewinder_metainterp::can_call;
 
+/// For [`unraisable`].
+pub const CLOSING: &str = "closing generator";
+
 #[derive(Clone, Copy, PartialEq, Eq, Data)]
 pub enum Progress {
     Created,
@@ -31,6 +34,8 @@ pub struct Generator {
     pub delegate: Value,
     /// What it was handling when it yielded.
     handled: Value,
+    /// Whether something will close it if it is abandoned: a finalizer, or the loop that owns it.
+    pub has_closer: bool,
 }
 
 /// What resuming a generator, or a delegate, came to.
@@ -55,6 +60,7 @@ impl Generator {
             None,
             Value::NULL,
             NONE,
+            false,
         );
         generator.save(frame);
         generator
@@ -73,6 +79,21 @@ impl Generator {
         self.save(frame);
         self.set_pc(pc);
         self.set_progress(Progress::Suspended);
+        if self.has_cleanup_at(pc) && !self.has_closer() {
+            self.close_when_abandoned();
+        }
+    }
+
+    #[inline(always)]
+    fn has_cleanup_at(self, pc: usize) -> bool {
+        let code = promote(self.code());
+        code.has_handlers() && code.handler(pc).is_some()
+    }
+
+    #[residual(writes(Generator.has_closer))]
+    fn close_when_abandoned(self) {
+        self.set_has_closer(true);
+        self.object().add_finalizer(sidewinder_gc::entry!(finalize));
     }
 
     /// `next`, `send` and `throw`.
@@ -169,12 +190,23 @@ impl Generator {
     }
 
     /// Returns what the generator returned.
-    #[residual]
     pub fn close(self, cx: Cx) -> Result<Value> {
-        if matches!(self.progress(), Progress::Created | Progress::Finished) {
+        let has_nothing_to_run = match self.progress() {
+            Progress::Created | Progress::Finished => true,
+            Progress::Suspended => {
+                self.delegate().is_null() && promote(self.code()).handler(promote(self.pc())).is_none()
+            }
+            Progress::Running => false,
+        };
+        if has_nothing_to_run {
             self.finish();
             return Ok(NONE);
         }
+        self.throw_exit(cx)
+    }
+
+    #[residual]
+    fn throw_exit(self, cx: Cx) -> Result<Value> {
         match self.resume(cx, NONE, Some(Exception::blank(Type::GeneratorExit.class(), Tuple::new(&[])))) {
             Ok(Step { yielded: true, .. }) => Err(self.misuse(Type::RuntimeError, "{} ignored GeneratorExit")),
             Ok(step) => Ok(step.value),
@@ -182,6 +214,12 @@ impl Generator {
             Err(error) => Err(error),
         }
     }
+}
+
+#[collects]
+fn finalize(cx: Cx, abandoned: Value) -> std::result::Result<(), Value> {
+    let generator = Generator::of(abandoned).expect("it is added to generators");
+    generator.close(cx).map(drop).map_err(|error| unraisable(error, CLOSING, abandoned))
 }
 
 /// A thrown exception's context is what the generator itself was handling.

@@ -126,6 +126,8 @@ pub fn change_class(instance: Value, class: Class) -> Result<()> {
     } else if class.has_dict() {
         instance_dict(instance)?;
         return make_bag(instance, class);
+    } else if !object_of(instance).record().can_become(class.instance_record()) {
+        return Err(unsupported("giving an object with __slots__ a __del__ by assigning __class__"));
     }
     object_of(instance).set_record(class.instance_record());
     Ok(())
