@@ -184,5 +184,5 @@ fn at_the_end_the_dead_are_finalized_and_then_the_living() {
         assert_eq!(with_log(|log| log.clone()), [3, 1, 2]);
         assert_eq!(unboxed(living[1]).int(), Some(2));
     }
-    HEAP
+    heap(TINY_NURSERY, false).enter(entry!(check), ());
 }

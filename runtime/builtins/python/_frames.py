@@ -72,7 +72,7 @@ class FrameLocalsProxy:
         return iter(self.keys())
 
     def __reversed__(self) -> Iterator[Any]:
-        return reversed(self.keys())
+        return iter(self.keys()[::-1])
 
     def __eq__(self, other: object) -> bool:
         return self._snapshot() == other

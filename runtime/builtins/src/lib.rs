@@ -19,6 +19,7 @@ pub fn boot(cx: Cx) {
     sidewinder_core::boot(cx);
     let builtins = Module::new(vm().builtins());
     builtins.add(cx, "__name__", Str::interned("builtins").value());
+    builtins.add(cx, "__debug__", TRUE);
     vm().modules().insert_name(cx, Str::interned("builtins"), builtins.value());
     classes::install(cx, builtins);
     scalars::install(cx, builtins);

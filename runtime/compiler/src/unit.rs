@@ -29,6 +29,8 @@ pub struct CodeUnit {
     pub keyword_only_count: u16,
     pub has_varargs: bool,
     pub has_varkeywords: bool,
+    /// Whether this generator can be awaited, and can `yield from` a coroutine. Only `types.coroutine` sets it.
+    pub is_awaitable: bool,
     /// Whether it has a `try` or a `with`.
     pub handles_exceptions: bool,
     /// `local_names[i]` names register `i + 1`: the positional and keyword-only parameters, `*args`, `**kwargs`, the

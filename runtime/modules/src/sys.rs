@@ -13,7 +13,7 @@ const DEFAULT_RECURSION_LIMIT: i64 = 1000;
 pub(crate) fn initialize(cx: Cx, argv: Vec<OsString>, search_path: Vec<PathBuf>) {
     set_call_limit(DEFAULT_RECURSION_LIMIT);
     let (module, argv, search_path) = (sys(), list_of(&argv), list_of(&search_path));
-    module.define(cx, definitions![exit, exception, exc_info, getrecursionlimit, setrecursionlimit, intern]);
+    module.define(cx, definitions![exit, exception, exc_info, getrecursionlimit, setrecursionlimit, intern, getsizeof]);
     let exit = module.dict().get_name(Str::interned("exit")).expect("it has just been defined");
     for name in ["exit", "quit"] {
         vm().builtins().insert_name(cx, Str::interned(name), exit);
@@ -101,4 +101,15 @@ fn setrecursionlimit(cx: Cx, limit: i64) -> Result<()> {
 fn intern(text: Str) -> Result<Str> {
     let exact = Str::exactly(text.value());
     exact.map(Str::intern).ok_or_else(|| Type::TypeError.error("can't intern subclass of string"))
+}
+
+#[builtin]
+fn getsizeof(cx: Cx, #[named] object: Value, #[named] default: Option<Value>) -> Result<Value> {
+    let method = class_of(object).lookup(Str::interned("__sizeof__")).expect("`object` has it");
+    let measured = call_method_0(cx, method, object).and_then(|size| match size.int() {
+        Some(0..) => Ok(size),
+        Some(_) => Err(Type::ValueError.error("__sizeof__() should return >= 0")),
+        None => Err(Type::TypeError.error("an integer is required")),
+    });
+    measured.or_else(|error| default.filter(|_| error.is(Type::TypeError)).ok_or(error))
 }

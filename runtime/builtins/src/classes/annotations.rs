@@ -47,45 +47,45 @@ fn assigned_annotate(value: Option<Value>) -> Result<Value> {
 
 #[builtin(getter, name = "__annotate__")]
 fn function_annotate(this: Function) -> Option<Value> {
-    this.typing().map(Typing::annotate)
+    this.extras().map(Extras::annotate)
 }
 
 #[builtin(setter, name = "__annotate__")]
 fn set_function_annotate(this: Function, value: Option<Value>) -> Result<()> {
-    let (annotate, typing) = (assigned_annotate(value)?, this.ensure_typing());
-    typing.set_annotate(annotate);
-    typing.set_annotations(typing.annotations().filter(|_| annotate == NONE));
+    let (annotate, extras) = (assigned_annotate(value)?, this.ensure_extras());
+    extras.set_annotate(annotate);
+    extras.set_annotations(extras.annotations().filter(|_| annotate == NONE));
     Ok(())
 }
 
 #[builtin(getter, name = "__annotations__")]
 fn function_annotations(cx: Cx, this: Function) -> Result<Option<Dict>> {
-    let typing = this.ensure_typing();
-    if typing.annotations().is_none() {
-        let computed = compute(cx, typing.annotate())?;
-        typing.set_annotations(Some(computed));
+    let extras = this.ensure_extras();
+    if extras.annotations().is_none() {
+        let computed = compute(cx, extras.annotate())?;
+        extras.set_annotations(Some(computed));
     }
-    Ok(typing.annotations())
+    Ok(extras.annotations())
 }
 
 #[builtin(setter, name = "__annotations__")]
 fn set_function_annotations(this: Function, value: Option<Value>) -> Result<()> {
     let annotations = optional(value.unwrap_or(NONE), Dict::of, "__annotations__ must be set to a dict object")?;
-    this.ensure_typing().set_annotations(annotations);
-    this.ensure_typing().set_annotate(NONE);
+    this.ensure_extras().set_annotations(annotations);
+    this.ensure_extras().set_annotate(NONE);
     Ok(())
 }
 
 #[builtin(getter, name = "__type_params__")]
 fn function_parameters(this: Function) -> Tuple {
-    this.typing().and_then(Typing::parameters).unwrap_or_else(|| Tuple::new(&[]))
+    this.extras().and_then(Extras::parameters).unwrap_or_else(|| Tuple::new(&[]))
 }
 
 #[builtin(setter, name = "__type_params__")]
 fn set_function_parameters(this: Function, value: Option<Value>) -> Result<()> {
     let parameters =
         value.and_then(Tuple::of).ok_or_else(|| Type::TypeError.error("__type_params__ must be set to a tuple"))?;
-    this.ensure_typing().set_parameters(Some(parameters));
+    this.ensure_extras().set_parameters(Some(parameters));
     Ok(())
 }
 

@@ -4,12 +4,15 @@ use super::address;
 use sidewinder_compiler::{CodeUnit, Position, Reg, UnitKind};
 use sidewinder_core::prelude::*;
 
+const ITERABLE_COROUTINE: i64 = 0x100;
+
 #[collects]
 pub(super) fn install(cx: Cx) {
     let class = Type::Code.class();
     class.define(cx, definitions![co_name, co_qualname, co_filename, co_firstlineno, co_flags, co_positions]);
     class.define(cx, definitions![co_argcount, co_posonlyargcount, co_kwonlyargcount, code_repr]);
     class.define(cx, definitions![co_varnames, co_cellvars, co_freevars, co_nlocals, co_names]);
+    class.define(cx, definitions![co_lines, replace]);
 }
 
 #[builtin(getter)]
@@ -102,6 +105,7 @@ fn co_flags(this: Code) -> i64 {
         (0x10, is_function && unit.qualified_name.contains("<locals>")),
         (0x20, unit.kind == UnitKind::Generator),
         (0x80, unit.kind == UnitKind::Coroutine),
+        (ITERABLE_COROUTINE, unit.is_awaitable),
         (0x200, unit.kind == UnitKind::AsyncGenerator),
         (0x400_0000, unit.doc.is_some()),
     ];
@@ -113,6 +117,53 @@ fn co_positions(cx: Cx, this: Code) -> Result<Value> {
     let numbers = |at: &Position| [at.line, at.end_line, at.column, at.end_column].map(|n| from_i64(n.into()));
     let all: Vec<Value> = this.unit().get().positions.iter().map(|at| Tuple::new(&numbers(at)).value()).collect();
     iterate(cx, Tuple::new(&all).value())
+}
+
+#[builtin]
+fn co_lines(cx: Cx, this: Code) -> Result<Value> {
+    let (unit, mut end) = (this.unit().get().clone(), 0);
+    let runs = unit.positions.chunk_by(|one, next| one.line == next.line).map(|run| {
+        end += run.len() * 2;
+        Tuple::new(&[end - run.len() * 2, end, run[0].line as usize].map(from_length)).value()
+    });
+    let all: Vec<Value> = runs.collect();
+    iterate(cx, Tuple::new(&all).value())
+}
+
+#[builtin]
+fn replace(this: Code, changes: Keywords) -> Result<Code> {
+    let mut unit = CodeUnit::clone(this.unit().get());
+    for (name, value) in changes.to_vec() {
+        let wrong = |expected| {
+            let message = format!("replace() argument '{name}' must be {expected}, not {}", type_name(value));
+            Type::TypeError.error(message)
+        };
+        let text = || Str::of(value).map(|text| text.to_string()).ok_or_else(|| wrong("str"));
+        let number = || value.int().ok_or_else(|| wrong("int"));
+        match name.to_string().as_str() {
+            "co_name" => unit.name = text()?,
+            "co_qualname" => unit.qualified_name = text()?,
+            "co_filename" => unit.filename = text()?.into(),
+            "co_firstlineno" => move_to_line(&mut unit, number()?)?,
+            "co_flags" if (number()? ^ co_flags(this)) & !ITERABLE_COROUTINE == 0 => {
+                unit.is_awaitable = number()? & ITERABLE_COROUTINE != 0;
+            }
+            other if other.starts_with("co_") => return Err(unsupported(format!("replacing a code object's {other}"))),
+            other => {
+                return Err(Type::TypeError.error(format!("replace() got an unexpected keyword argument '{other}'")));
+            }
+        }
+    }
+    Code::link(&unit.into(), this.globals())
+}
+
+fn move_to_line(unit: &mut CodeUnit, line: i64) -> Result<()> {
+    let line = u32::try_from(line).map_err(|_| Type::ValueError.error("co_firstlineno must be a positive integer"))?;
+    let former = std::mem::replace(&mut unit.first_line, line);
+    for at in &mut unit.positions {
+        [at.line, at.end_line] = [at.line, at.end_line].map(|old| old.saturating_sub(former).saturating_add(line));
+    }
+    Ok(())
 }
 
 #[builtin(name = "__repr__")]

@@ -30,11 +30,7 @@ fn new(
     let closure = optional(closure.unwrap_or(NONE), Tuple::of, "arg 5 (closure) must be None or tuple")?;
     let keyword_defaults = optional(kwdefaults.unwrap_or(NONE), Dict::of, "arg 6 (kwdefaults) must be None or dict")?;
     check_closure(code, closure)?;
-    if code.unit().get().kind == sidewinder_compiler::UnitKind::Module {
-        return Err(unsupported("making a function of a module's code"));
-    }
-    let function =
-        Function::from_code(if code.globals() == globals { code } else { Code::link(code.unit().get(), globals)? });
+    let function = Function::from_code(callable_in(code, globals)?);
     function.set_name(name.unwrap_or(code.name()));
     function.set_defaults(defaults);
     function.set_keyword_defaults(keyword_defaults);
@@ -172,8 +168,25 @@ fn code(this: Function) -> Code {
 }
 
 #[builtin(setter, name = "__code__")]
-fn set_code(_function: Function, _code: Option<Value>) -> Result<()> {
-    Err(unsupported("assigning __code__"))
+fn set_code(cx: Cx, this: Function, value: Option<Value>) -> Result<()> {
+    let code =
+        value.and_then(Code::of).ok_or_else(|| Type::TypeError.error("__code__ must be set to a code object"))?;
+    let (held, needed) = (this.closure().map_or(0, Tuple::len), code.unit().get().free_variables.len());
+    if held != needed {
+        let message = format!("{}() requires a code object with {held} free vars, not {needed}", this.name());
+        return Err(Type::ValueError.error(message));
+    }
+    let linked = callable_in(code, globals(this))?;
+    this.set_code(cx, linked);
+    Ok(())
+}
+
+/// `code`, for a function with these globals.
+fn callable_in(code: Code, globals: Dict) -> Result<Code> {
+    if code.unit().get().kind == sidewinder_compiler::UnitKind::Module {
+        return Err(unsupported("making a function of a module's code"));
+    }
+    if code.globals() == globals { Ok(code) } else { Code::link(code.unit().get(), globals) }
 }
 
 #[builtin(getter)]

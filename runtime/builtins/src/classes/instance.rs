@@ -9,7 +9,7 @@ pub(super) fn install(cx: Cx, builtins: Module) {
     let class = Type::Object.class();
     class.define(cx, definitions![new, init, init_subclass, subclass_hook, repr, text, formatted, hash]);
     class.define(cx, definitions![is_equal, is_unequal, less, less_or_equal, greater, greater_or_equal]);
-    class.define(cx, definitions![own_class, set_class, dict, set_dict]);
+    class.define(cx, definitions![own_class, set_class, dict, set_dict, size]);
     class.set_own(cx, Name::Doc.str(), Some(NONE));
     builtins.add_class(cx, class);
 }
@@ -153,4 +153,14 @@ fn set_dict(this: Value, replacement: Option<Value>) -> Result<()> {
     let Some(replacement) = replacement else { return set_instance_dict(this, Dict::empty()) };
     let complaint = || Type::TypeError.error_about("__dict__ must be set to a dictionary, not a '{}'", replacement);
     set_instance_dict(this, Dict::of(replacement).ok_or_else(complaint)?)
+}
+
+/// With what a list, dict or set keeps its items in. A value that is not an object takes the word that holds it.
+#[builtin(name = "__sizeof__")]
+fn size(this: Value) -> usize {
+    let Some(object) = this.object() else { return size_of::<Value>() };
+    let is_container =
+        [Type::List, Type::Dict, Type::Set, Type::FrozenSet].iter().any(|ty| class_of(this).is_subclass(ty.class()));
+    let parts = object.referents().into_iter().filter(|part| is_container && part.record().data().is_null());
+    object.size() + parts.map(|part| part.size()).sum::<usize>()
 }

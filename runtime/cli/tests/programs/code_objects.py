@@ -1,3 +1,6 @@
+import sys
+
+
 def attempt(action, *args):
     try:
         print(action(*args))
@@ -65,3 +68,36 @@ print(total, D.__mro__, A.__subclasses__(), B.__subclasses__(), C.__base__)
 for bases in (D,), (), [A], (1,), (A, A):
     attempt(setattr, C, "__bases__", bases)
 print(C.__bases__, D.__mro__)
+
+
+def one():
+    return 1
+
+
+def many():
+    return FACTOR * 500
+
+
+total = 0
+for i in range(400):
+    if i == 300:
+        one.__code__ = many.__code__
+    total += one()
+print(total, one.__name__, one.__code__.co_name)
+attempt(setattr, one, "__code__", inner.__code__)
+attempt(setattr, one, "__code__", None)
+moved = many.__code__.replace(co_name="moved", co_filename="elsewhere", co_firstlineno=100)
+print(moved.co_name, moved.co_filename, max(line for _, _, line in moved.co_lines()), Function(moved, globals())())
+
+
+def legacy(inner):
+    return (yield from inner)
+
+
+async def waits(inner):
+    return await legacy(inner) if inner else "done"
+
+
+legacy.__code__ = legacy.__code__.replace(co_flags=legacy.__code__.co_flags | 0x100)
+attempt(waits(waits(None)).send, None)
+print(sys.getsizeof([0] * 1000) > 8000 > sys.getsizeof([]) > 0, sys.getsizeof("a" * 500) > 500, sys.getsizeof(1) > 0)

@@ -85,7 +85,8 @@ for source in ["Point(1, 2, 3)", "Point(1, x=2)", "len()", "Wrong(1)", "object(1
         exec(f"for s in Point(1, 2), Wrong():\n match s:\n  case {source}: ...")
     except TypeError as error:
         print(error)
-for source in ["x: ...\n case 1", "_: ...\n case 1", "[a, a]", "[a] | [b]", "[*a, *b]", "{1: a, 1: b}", "C(a=1, a=2)", "(a | 1)"]:
+for source in ["x: ...\n case 1", "_: ...\n case 1", "[a, a]", "[a] | [b]",
+               "[*a, *b]", "{1: a, 1: b}", "C(a=1, a=2)", "(a | 1)"]:
     try:
         compile(f"match s:\n case {source}: ...", "patterns", "exec")
     except SyntaxError as error:

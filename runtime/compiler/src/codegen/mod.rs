@@ -221,6 +221,7 @@ impl<'a> Builder<'a> {
             has_varargs: parameters.is_some_and(|it| it.vararg.is_some()),
             has_varkeywords: parameters.is_some_and(|it| it.kwarg.is_some()),
             handles_exceptions: code.instructions.iter().any(|it| matches!(it, Instruction::EnterHandler { .. })),
+            is_awaitable: false,
             local_names: self.local_names,
             free_variables: self.free_variables,
             register_count: self.register_count,

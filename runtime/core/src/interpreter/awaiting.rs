@@ -1,4 +1,4 @@
-//! What `await` and `yield from` delegate to. Invariant: it is a coroutine only for `await`, and otherwise an iterator.
+//! What `await` and `yield from` delegate to. Invariant: it is an iterator or a coroutine.
 
 use crate::prelude::*;
 use sidewinder_compiler::AwaitSource;
@@ -9,9 +9,17 @@ fn as_coroutine(value: Value) -> Option<Generator> {
     if class_of(value) == Type::Coroutine.class() { Generator::of(value) } else { None }
 }
 
+#[residual(pure)]
+fn is_awaitable(code: Code) -> bool {
+    code.unit().get().is_awaitable
+}
+
 #[traced]
-pub(super) fn delegated_iterator(cx: Cx, iterable: Value) -> Result<Value> {
+pub(super) fn delegated_iterator(cx: Cx, code: Code, iterable: Value) -> Result<Value> {
     if as_coroutine(iterable).is_some() {
+        if is_awaitable(code) {
+            return Ok(iterable);
+        }
         return Err(Type::TypeError.fixed_error("cannot 'yield from' a coroutine object in a non-coroutine generator"));
     }
     iterate(cx, iterable)
@@ -23,6 +31,10 @@ pub fn awaited_iterator(cx: Cx, awaitable: Value, source: AwaitSource) -> Result
         if coroutine.progress() == Progress::Suspended {
             return Err(Type::RuntimeError.fixed_error("coroutine is being awaited already"));
         }
+        return Ok(awaitable);
+    } else if let Some(generator) = Generator::exactly(awaitable)
+        && is_awaitable(promote(generator.code()))
+    {
         return Ok(awaitable);
     }
     let Some(method) = class_of(awaitable).special(Name::Await) else { return Err(not_awaitable(awaitable, source)) };

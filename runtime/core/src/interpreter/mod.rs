@@ -269,9 +269,9 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
                 FunctionPart::Defaults => r.known::<Function>(function).set_defaults(Some(r.known(src))),
                 FunctionPart::KeywordDefaults => r.known::<Function>(function).set_keyword_defaults(Some(r.known(src))),
                 FunctionPart::Closure => r.known::<Function>(function).set_closure(Some(r.known(src))),
-                FunctionPart::Annotate => r.known::<Function>(function).ensure_typing().set_annotate(r.get(src)),
+                FunctionPart::Annotate => r.known::<Function>(function).ensure_extras().set_annotate(r.get(src)),
                 FunctionPart::TypeParameters => {
-                    r.known::<Function>(function).ensure_typing().set_parameters(Some(r.known(src)))
+                    r.known::<Function>(function).ensure_extras().set_parameters(Some(r.known(src)))
                 }
             },
             Instruction::LoadBuildClass { dst } => r.set(dst, load_builtin(Name::BuildClass)?),
@@ -282,7 +282,7 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
                 return Ok(r.get(src));
             }
             Instruction::YieldFrom { iterable } => {
-                let iterator = awaiting::delegated_iterator(cx, r.get(iterable))?;
+                let iterator = awaiting::delegated_iterator(cx, code, r.get(iterable))?;
                 r.known::<Generator>(CONTEXT).set_delegate(iterator);
             }
             Instruction::Await { source, awaitable } => {

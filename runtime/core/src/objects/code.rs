@@ -42,6 +42,9 @@ pub struct Code {
     /// How many arguments fill the parameters in order, if there are no other kinds. Otherwise no call has so many.
     #[immutable]
     pub(crate) plain_arity: usize,
+    /// Whether any function that was made with it has been assigned other code.
+    #[quasi_immutable]
+    pub(crate) is_replaced: bool,
     #[immutable]
     instructions: [Instruction],
 }
@@ -74,6 +77,7 @@ impl Code {
             Counters::for_instructions(unit.instructions.len()),
             unit.register_count.into(),
             plain_arity,
+            false,
             &unit.instructions,
         ))
     }

@@ -6,8 +6,9 @@ use crate::prelude::*;
 /// Its globals are its code's.
 #[object]
 pub struct Function {
+    /// It never changes, so that a trace which knows the function knows it. Use [`Function::code`].
     #[immutable]
-    pub code: Code,
+    pub(crate) first_code: Code,
     pub defaults: Option<Tuple>,
     pub keyword_defaults: Option<Dict>,
     pub closure: Option<Tuple>,
@@ -15,16 +16,17 @@ pub struct Function {
     pub qualified_name: Str,
     pub doc: Value,
     pub module: Value,
-    pub typing: Option<Typing>,
+    pub extras: Option<Extras>,
 }
 
-/// What only a function with annotations or type parameters has.
+/// What few functions have.
 #[object]
-pub struct Typing {
+pub struct Extras {
     /// Computes the annotations, or is `None`.
     pub annotate: Value,
     pub annotations: Option<Dict>,
     pub parameters: Option<Tuple>,
+    assigned_code: Option<Code>,
 }
 
 #[traced]
@@ -35,10 +37,30 @@ impl Function {
         Function::new_as(record, code, None, None, None, code.name(), code.qualified_name(), code.doc(), module, None)
     }
 
-    pub fn ensure_typing(self) -> Typing {
-        let typing = if let Some(typing) = self.typing() { typing } else { Typing::new(NONE, None, None) };
-        self.set_typing(Some(typing));
-        typing
+    #[inline(always)]
+    pub fn code(self) -> Code {
+        let first = self.first_code();
+        if first.is_replaced()
+            && let Some(extras) = self.extras()
+        {
+            extras.assigned_code().unwrap_or(first)
+        } else {
+            first
+        }
+    }
+
+    #[residual]
+    pub fn set_code(self, cx: Cx, code: Code) {
+        self.ensure_extras().set_assigned_code(Some(code));
+        if !self.first_code().is_replaced() {
+            self.first_code().set_is_replaced(cx, true);
+        }
+    }
+
+    pub fn ensure_extras(self) -> Extras {
+        let extras = if let Some(extras) = self.extras() { extras } else { Extras::new(NONE, None, None, None) };
+        self.set_extras(Some(extras));
+        extras
     }
 }
 

@@ -50,7 +50,8 @@ impl Function {
         } else if !tracing() && sidewinder_gc::poll_is_due() {
             poll(cx)?;
         }
-        let code = try_promote(self.code());
+        let first = try_promote(self.first_code());
+        let code = if first.is_replaced() { try_promote(self.code()) } else { first };
         if tracing() && !is_constant(code) {
             return self.call_any(cx, args, names);
         }
