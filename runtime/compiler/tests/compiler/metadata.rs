@@ -37,7 +37,7 @@ fn locals_are_live_while_bound_and_temporaries_while_needed() {
     assert_eq!(live_registers(&unit, header), [1, 2, 3, 4]);
     assert_eq!(live_registers(&unit, find(&unit, |it| matches!(it, Instruction::Return { .. }))), [2, 3]);
     assert_eq!((0..unit.instructions.len() as Pc).filter(|&pc| unit.is_join(pc)).collect::<Vec<_>>(), [header]);
-    assert!(!unit.has_handlers());
+    assert!(!unit.handles_exceptions);
 }
 
 #[test]
