@@ -13,7 +13,7 @@ const EXACT_PLACES: usize = 1074;
 const REPR_EXPONENT_LIMIT: i64 = 16;
 
 pub fn repr(value: f64) -> String {
-    let digits = magnitude(value, Notation::Shortest, false);
+    let digits = magnitude(value, Notation::ShortestWithPoint, false);
     if is_negative(value) { format!("-{digits}") } else { digits }
 }
 
@@ -54,6 +54,8 @@ pub(crate) fn is_negative(value: f64) -> bool {
 #[derive(Clone, Copy)]
 pub(crate) enum Notation {
     Shortest,
+    /// Like `Shortest`, but never looks like an int.
+    ShortestWithPoint,
     Fixed(usize),
     Scientific(usize),
     General(usize),
@@ -84,11 +86,11 @@ pub(crate) fn magnitude(value: f64, notation: Notation, alternate: bool) -> Stri
     let value = value.abs();
     let rounded = |significant: usize| Decimal::read(&format!("{value:.*e}", (significant - 1).min(EXACT_PLACES)));
     match notation {
-        Notation::Shortest => {
+        Notation::Shortest | Notation::ShortestWithPoint => {
             // Rust's own shortest form breaks ties upwards, where Python's and Ryu's go to even.
             let decimal = Decimal::read(ryu::Buffer::new().format_finite(value));
             if (-4..REPR_EXPONENT_LIMIT).contains(&decimal.exponent) {
-                decimal.positional(1, alternate)
+                decimal.positional(matches!(notation, Notation::ShortestWithPoint).into(), alternate)
             } else {
                 decimal.scientific(0, alternate)
             }

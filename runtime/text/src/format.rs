@@ -1,4 +1,4 @@
-//! `__format__` of int, float and str. Invariant: the locale is always "C", so `n` groups nothing.
+//! `__format__` of int, float, complex and str. Invariant: the locale is always "C", so `n` groups nothing.
 //!
 //! `type_name` is the class of the value, for error messages. For an empty specification Python calls `str()`, which
 //! a subclass such as `bool` may override; that is the caller's to do.
@@ -6,7 +6,7 @@
 use dashu_int::IBig;
 
 use crate::float::Notation;
-use crate::layout::{self, Align};
+use crate::layout::{self, Align, Padding};
 use crate::spec::{NO_PRESENTATION, Spec};
 use crate::{Error, Result, code_points};
 
@@ -61,6 +61,35 @@ pub fn float(value: f64, spec: &[u32], type_name: &str) -> Result<Vec<u32>> {
     }
 }
 
+/// With an empty specification, this is the `repr`.
+pub fn complex(real: f64, imaginary: f64, spec: &[u32], type_name: &str) -> Result<Vec<u32>> {
+    let mut spec = Spec::parse(spec, type_name, NO_PRESENTATION, Align::Right)?;
+    if !matches!(spec.presentation(), 'e' | 'E' | 'f' | 'F' | 'g' | 'G' | 'n' | NO_PRESENTATION) {
+        return Err(spec.unknown_presentation(type_name));
+    }
+    let padding = spec.padding;
+    refuse(
+        "in complex format specifier",
+        &[
+            (padding.fill == '0'.into(), "Zero padding is"),
+            (padding.align == Align::AfterSign, "'=' alignment flag is"),
+        ],
+    )?;
+    spec.padding = Padding { width: 0, ..padding };
+    let notation = spec.precision.map_or(Notation::Shortest, Notation::General);
+    let is_like_repr = spec.presentation() == NO_PRESENTATION;
+    let shows_real = !(is_like_repr && real == 0.0 && real.is_sign_positive());
+    let (open, close) = if is_like_repr && shows_real { ("(", "j)") } else { ("", "j") };
+    let mut body = code_points(open);
+    if shows_real {
+        body.extend(lay_out_part(real, &spec, notation)?);
+        spec.sign = Some('+');
+    }
+    body.extend(lay_out_part(imaginary, &spec, notation)?);
+    body.extend(code_points(close));
+    padding.apply("", &body)
+}
+
 pub(crate) fn character(code: i64) -> Result<u32> {
     let valid = u32::try_from(code).ok().filter(|&code| code <= char::MAX.into());
     valid.ok_or_else(|| Error::overflow("%c arg not in range(0x110000)"))
@@ -75,14 +104,16 @@ fn refuse(place: &str, options: &[(bool, &str)]) -> Result<()> {
 }
 
 fn lay_out_float(value: f64, spec: &Spec) -> Result<Vec<u32>> {
+    lay_out_part(value, spec, spec.precision.map_or(Notation::ShortestWithPoint, Notation::GeneralWithPoint))
+}
+
+/// A float, or a part of a complex number. `default` is for a specification that names no presentation type.
+fn lay_out_part(value: f64, spec: &Spec, default: Notation) -> Result<Vec<u32>> {
     if spec.precision.is_some_and(|precision| i32::try_from(precision).is_err()) {
         return Err(Error::value("precision too big"));
     }
     let text = match spec.presentation() {
-        NO_PRESENTATION => {
-            let notation = spec.precision.map_or(Notation::Shortest, Notation::GeneralWithPoint);
-            crate::float::magnitude(value, notation, spec.alternate)
-        }
+        NO_PRESENTATION => crate::float::magnitude(value, default, spec.alternate),
         '%' => crate::float::presented(value * 100.0, 'f', spec.precision, spec.alternate) + "%",
         presentation => crate::float::presented(value, presentation, spec.precision, spec.alternate),
     };

@@ -9,6 +9,7 @@ use crate::float::decompose;
 const MODULUS_BITS: i32 = 61;
 const MODULUS: u64 = (1 << MODULUS_BITS) - 1;
 const INFINITY_HASH: u64 = 314_159;
+const IMAGINARY_HASH: i64 = 1_000_003;
 
 fn signed(negative: bool, residue: u64) -> i64 {
     let hash = if negative { -(residue as i64) } else { residue as i64 };
@@ -36,6 +37,13 @@ pub fn float(value: f64) -> Option<i64> {
     let (mantissa, exponent) = decompose(value);
     let residue = (u128::from(mantissa) << exponent.rem_euclid(MODULUS_BITS)) % u128::from(MODULUS);
     Some(signed(value < 0.0, residue as u64))
+}
+
+/// A part that is a NaN counts as zero.
+pub fn complex(real: f64, imaginary: f64) -> i64 {
+    let [real, imaginary] = [real, imaginary].map(|part| float(part).unwrap_or(0));
+    let hash = real.wrapping_add(imaginary.wrapping_mul(IMAGINARY_HASH));
+    if hash == -1 { -2 } else { hash }
 }
 
 // A tuple's hash is a simplified xxHash over the hashes of its items.

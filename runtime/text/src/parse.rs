@@ -1,4 +1,4 @@
-//! `float(str)` and `int(str, base)`. Invariant: text is reduced to ASCII and checked against Python's grammar
+//! `float(str)`, `complex(str)` and `int(str, base)`. Invariant: text is reduced to ASCII and checked against Python's grammar
 //! before a library converts it, so the library's own extensions are never accepted.
 
 use dashu_int::IBig;
@@ -15,6 +15,28 @@ pub fn float(text: &[u32]) -> Result<f64> {
     without_underscores(trim(&ascii), 10)
         .and_then(|literal| literal.parse().ok())
         .ok_or_else(|| Error::Value(format!("could not convert string to float: {}", lossy_string(&repr::str(text)))))
+}
+
+/// The real and imaginary parts.
+pub fn complex(text: &[u32]) -> Result<(f64, f64)> {
+    let literal = without_underscores(&to_ascii(text), 10).ok_or_else(|| {
+        Error::Value(format!("could not convert string to complex: {}", lossy_string(&repr::str(text))))
+    })?;
+    let trimmed = trim(&literal);
+    let bare = trimmed.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).map_or(trimmed, trim);
+    complex_parts(bare).ok_or_else(|| Error::value("complex() arg is a malformed string"))
+}
+
+fn complex_parts(literal: &str) -> Option<(f64, f64)> {
+    let Some(terms) = literal.strip_suffix(['j', 'J']) else { return Some((literal.parse().ok()?, 0.0)) };
+    let mut signs = terms.rmatch_indices(['+', '-']).map(|(at, _)| at);
+    let (real, imaginary) = terms.split_at(signs.find(|&at| !terms[..at].ends_with(['e', 'E'])).unwrap_or(0));
+    let imaginary = match imaginary {
+        "" | "+" => 1.0,
+        "-" => -1.0,
+        _ => imaginary.parse().ok()?,
+    };
+    Some((if real.is_empty() { 0.0 } else { real.parse().ok()? }, imaginary))
 }
 
 /// Base 0 takes the base from a prefix, as source code does.
@@ -63,7 +85,7 @@ fn to_ascii(text: &[u32]) -> String {
     text.iter().map(|&code| char::from(reduce(code))).collect()
 }
 
-fn trim(text: &str) -> &str {
+pub(crate) fn trim(text: &str) -> &str {
     text.trim_matches(|next| matches!(next, ' ' | '\t'..='\r'))
 }
 

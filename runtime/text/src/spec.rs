@@ -8,6 +8,7 @@ use crate::{Error, Result, lossy_char, lossy_string, shown};
 /// The presentation type of a float's specification that names none.
 pub(crate) const NO_PRESENTATION: char = '\0';
 
+#[derive(Clone, Copy)]
 pub(crate) struct Spec {
     pub padding: Padding,
     pub sign: Option<char>,

@@ -2,6 +2,7 @@
 
 mod bytes;
 mod codecs;
+mod complexes;
 mod constants;
 mod floats;
 mod functions;
@@ -16,10 +17,11 @@ pub(crate) fn install(cx: Cx, builtins: Module) {
     constants::install(cx, builtins);
     ints::install(cx);
     floats::install(cx);
+    complexes::install(cx);
     strings::install(cx);
     bytes::install(cx);
     functions::install(cx, builtins);
-    for ty in [Type::Int, Type::Bool, Type::Float, Type::Str, Type::Bytes] {
+    for ty in [Type::Int, Type::Bool, Type::Float, Type::Complex, Type::Str, Type::Bytes] {
         builtins.add_class(cx, ty.class());
     }
 }

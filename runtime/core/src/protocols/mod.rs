@@ -6,6 +6,7 @@ mod bind;
 mod bind_error;
 mod calling;
 mod comparing;
+pub mod complex_math;
 mod convert;
 mod hash;
 mod item;

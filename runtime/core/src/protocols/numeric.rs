@@ -1,5 +1,6 @@
 //! Arithmetic on any instances of `int` and `float`, in full. It runs no Python code, so it is also their methods.
 
+use super::complex_math::{self, Operand};
 use crate::prelude::*;
 use dashu_int::IBig;
 use dashu_int::ops::{BitTest, DivRem};
@@ -34,7 +35,9 @@ pub fn real(value: Value) -> Result<Option<f64>> {
     }
 }
 
-fn division_by_zero() -> Exception {
+#[residual(writes())]
+#[cold]
+pub(super) fn division_by_zero() -> Exception {
     Type::ZeroDivisionError.error("division by zero")
 }
 
@@ -96,8 +99,9 @@ fn of_floats(operator: BinaryOperator, x: f64, y: f64) -> Result<Value> {
         BinaryOperator::Power => match power(x, y) {
             result if result.is_finite() || !x.is_finite() || !y.is_finite() => result,
             _ if x == 0.0 => return Err(Type::ZeroDivisionError.error("zero to a negative power")),
-            result if result.is_nan() => {
-                return Err(unsupported("complex numbers, as a fractional power of a negative number is"));
+            _ if x < 0.0 && y.fract() != 0.0 => {
+                let [base, exponent] = [x, y].map(|real| Operand { real, imaginary: None });
+                return Ok(complex_math::power(base, exponent)?.into_value());
             }
             _ => {
                 let args = Tuple::pair(from_length(34), Str::from_text("Numerical result out of range").value());
