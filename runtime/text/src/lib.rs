@@ -11,6 +11,7 @@ mod cursor;
 pub mod float;
 pub mod format;
 pub mod hash;
+pub mod hex_float;
 pub mod int;
 mod layout;
 pub mod parse;

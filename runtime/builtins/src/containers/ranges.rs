@@ -11,7 +11,8 @@ pub(super) fn install(cx: Cx) {
     Type::Range.class().define(
         cx,
         definitions![
-            new, repr, hash, equals, size, truth, iter, reversed, has, subscript, index, count, start, stop, step
+            new, repr, hash, equals, size, truth, iter, reversed, has, subscript, index, count, start, stop, step,
+            reduce
         ],
     );
     Class::builtin(cx, ClassSpec::of::<RangeIterator>("range_iterator").sealed(), definitions![itself, next]);
@@ -101,6 +102,13 @@ fn new(cx: Cx, _class: Class, given: Args) -> Result<Value> {
         3 => make(integer(cx, given.get(0))?, integer(cx, given.get(1))?, integer(cx, given.get(2))?),
         _ => Err(wrong_count("range", given.len())),
     }
+}
+
+#[builtin(name = "__reduce__")]
+fn reduce(this: AnyRange) -> Result<Tuple> {
+    let exact = this.exact();
+    let arguments = Tuple::new(&[from_big(&exact.start)?, from_big(&exact.stop)?, from_big(&exact.step)?]);
+    Ok(Tuple::pair(Type::Range.class().value(), arguments.value()))
 }
 
 /// For what takes from one to three arguments.

@@ -7,7 +7,7 @@ use sidewinder_core::prelude::*;
 #[collects]
 pub(super) fn install(cx: Cx) {
     Type::Slice.class().define(cx, COMPARISONS);
-    Type::Slice.class().define(cx, definitions![new, repr, hash, indices, start, stop, step]);
+    Type::Slice.class().define(cx, definitions![new, repr, hash, indices, start, stop, step, reduce]);
 }
 
 #[builtin(getter)]
@@ -48,6 +48,11 @@ fn repr(cx: Cx, this: Slice) -> Result<Str> {
 #[builtin(name = "__hash__")]
 fn hash(cx: Cx, this: Slice) -> Result<i64> {
     hash_of(cx, parts(this).value())
+}
+
+#[builtin(name = "__reduce__")]
+fn reduce(this: Slice) -> Tuple {
+    Tuple::pair(Type::Slice.class().value(), parts(this).value())
 }
 
 #[builtin]

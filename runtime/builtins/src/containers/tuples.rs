@@ -8,6 +8,7 @@ use sidewinder_text::hash::{TUPLE_START, tuple_finish, tuple_step};
 #[collects]
 pub(super) fn install(cx: Cx) {
     Type::Tuple.class().define(cx, COMPARISONS);
+    Type::Tuple.class().define(cx, definitions![new_arguments]);
     Type::Tuple.class().define(
         cx,
         definitions![new, repr, hash, size, iter, has, subscript, concatenate, repeat, repeat_reflected, index, count],
@@ -100,6 +101,11 @@ fn index(cx: Cx, this: Tuple, item: Value, start: Option<Value>, stop: Option<Va
 #[builtin]
 fn count(cx: Cx, this: Tuple, item: Value) -> Result<usize> {
     occurrences(cx, this, item)
+}
+
+#[builtin(name = "__getnewargs__")]
+fn new_arguments(this: Tuple) -> Result<Tuple> {
+    Ok(Tuple::new(&[build(this.len(), |index| this.get(index))?]))
 }
 
 #[collects]

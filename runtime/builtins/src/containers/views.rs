@@ -1,6 +1,7 @@
 //! The views of a dict, and their iterators.
 
 use super::{comparison_methods, itself, show};
+use crate::classes::MappingProxy;
 use sidewinder_core::builtin_handles;
 use sidewinder_core::prelude::*;
 
@@ -106,7 +107,12 @@ macro_rules! views {
                 this.dict().length()
             }
 
-            pub const METHODS: &[Definition] = definitions![iter, reversed, size, repr];
+            #[builtin(getter)]
+            fn mapping(this: $View) -> MappingProxy {
+                MappingProxy::new(this.dict())
+            }
+
+            pub const METHODS: &[Definition] = definitions![iter, reversed, size, repr, mapping];
         }
     )*};
 }

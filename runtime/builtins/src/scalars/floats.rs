@@ -14,7 +14,10 @@ pub(super) fn install(cx: Cx) {
     }
     class.define(cx, definitions![new, repr, formatted, hash, is_nonzero, negative, positive, absolute, as_real]);
     class.define(cx, definitions![conjugate, real, imag, as_int, truncated, floor, ceil, rounded]);
-    class.define(cx, definitions![is_integer, as_integer_ratio]);
+    class.define(
+        cx,
+        definitions![is_integer, as_integer_ratio, hex, fromhex, from_number, new_arguments, storage_format],
+    );
 }
 
 /// An instance of `float`.
@@ -120,6 +123,8 @@ unary_methods! {
     conjugate () |x| -> f64 = x;
     real (getter) |x| -> f64 = x;
     imag (getter) |_| -> f64 = 0.0;
+    hex () |x| -> Str = text::hex_float::write(x).into();
+    new_arguments (name = "__getnewargs__") |x| -> Tuple = Tuple::new(&[Value::from_f64(x)]);
     is_integer () |x| -> bool = x.fract() == 0.0;
 }
 
@@ -162,4 +167,23 @@ fn as_integer_ratio(this: Float) -> Result<Tuple> {
         (scaled, doublings) = (scaled * 2.0, doublings + 1);
     }
     Ok(Tuple::pair(whole(scaled)?, from_big(&(IBig::ONE << doublings))?))
+}
+
+#[builtin(class_method)]
+fn fromhex(cx: Cx, this: Class, digits: Str) -> Result<Value> {
+    let exact = Value::from_f64(text::hex_float::read(&digits.to_codes())?);
+    call_1(cx, this.value(), exact)
+}
+
+#[builtin(class_method)]
+fn from_number(cx: Cx, this: Class, number: f64) -> Result<Value> {
+    call_1(cx, this.value(), Value::from_f64(number))
+}
+
+#[builtin(static_method, name = "__getformat__")]
+fn storage_format(c_type: Str) -> Result<Str> {
+    if !c_type.is("double") && !c_type.is("float") {
+        return Err(Type::ValueError.error("__getformat__() argument 1 must be 'double' or 'float'"));
+    }
+    Ok(Str::from_text(if cfg!(target_endian = "little") { "IEEE, little-endian" } else { "IEEE, big-endian" }))
 }

@@ -17,7 +17,7 @@ pub(super) fn install(cx: Cx) {
     class.define(cx, definitions![new, repr, formatted, hash, is_nonzero, negative, absolute, inverted, to_real]);
     class.define(cx, definitions![positive, as_int, index, truncated, floor, ceil, conjugate, real, numerator]);
     class.define(cx, definitions![imag, denominator, rounded, bit_length, bit_count, is_integer, as_integer_ratio]);
-    class.define(cx, definitions![to_bytes, from_bytes]);
+    class.define(cx, definitions![to_bytes, from_bytes, new_arguments]);
     Type::Bool.class().define(cx, definitions![new_bool, show_bool]);
 }
 
@@ -214,6 +214,11 @@ fn is_integer(this: Int) -> bool {
 #[builtin]
 fn as_integer_ratio(this: Int) -> Result<Tuple> {
     Ok(Tuple::pair(from_big(&this.big())?, from_length(1)))
+}
+
+#[builtin(name = "__getnewargs__")]
+fn new_arguments(this: Int) -> Result<Tuple> {
+    Ok(Tuple::new(&[from_big(&this.big())?]))
 }
 
 /// A tie goes to the even multiple.
