@@ -10,6 +10,7 @@ mod scalars;
 pub mod system;
 
 pub use report::{report_exception, syntax_error};
+pub use scalars::copy_bytes;
 use sidewinder_core::prelude::*;
 
 /// Boots the VM, with `builtins` as its only module.

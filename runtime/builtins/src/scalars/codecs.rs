@@ -1,5 +1,6 @@
 //! `str.encode` and `bytes.decode`, for UTF-8, ASCII and Latin-1.
 
+use super::bytes::Binary;
 use sidewinder_core::prelude::*;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -82,8 +83,9 @@ fn decode_error(codec: &str, start: usize, culprits: &[u8], reason: &str) -> Exc
 }
 
 #[builtin]
-pub(super) fn decode(this: Bytes, #[named] encoding: Option<Str>, #[named] errors: Option<Str>) -> Result<Str> {
-    let (bytes, mut text) = (this.bytes(), String::new());
+pub(super) fn decode(this: Binary, #[named] encoding: Option<Str>, #[named] errors: Option<Str>) -> Result<Str> {
+    let contents = this.contents();
+    let (bytes, mut text) = (&*contents, String::new());
     match Codec::named(encoding)? {
         Codec::Latin1 => return Ok(Str::from_units(bytes)),
         Codec::Ascii => {

@@ -8,6 +8,7 @@ mod functions;
 mod ints;
 mod strings;
 
+pub use bytes::copy_bytes;
 pub(crate) use codecs::unencodable;
 use sidewinder_core::prelude::*;
 
@@ -17,7 +18,7 @@ pub(crate) fn install(cx: Cx, builtins: Module) {
     ints::install(cx);
     floats::install(cx);
     strings::install(cx);
-    bytes::install(cx);
+    bytes::install(cx, builtins);
     functions::install(cx, builtins);
     for ty in [Type::Int, Type::Bool, Type::Float, Type::Str, Type::Bytes] {
         builtins.add_class(cx, ty.class());

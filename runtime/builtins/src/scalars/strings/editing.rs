@@ -1,24 +1,15 @@
 //! Trimming, padding and translating strings.
 
+use super::spans::trimmed;
 use sidewinder_core::prelude::*;
-use sidewinder_text::chars::is_space;
 
 pub(super) const METHODS: &[Definition] =
     definitions![strip, lstrip, rstrip, ljust, rjust, center, zfill, expandtabs, translate, maketrans];
 
-fn trim(method: &str, text: Str, characters: Option<Value>, [left, right]: [bool; 2]) -> Result<Str> {
+fn trim(method: &str, text: Str, characters: Option<Value>, ends: [bool; 2]) -> Result<Str> {
     let complaint = || Type::TypeError.error(format!("{method} arg must be None or str"));
     let characters = characters.filter(|&given| given != NONE).map(|given| Str::of(given).ok_or_else(complaint));
-    let mut unwanted = characters.transpose()?.map(Str::to_codes);
-    unwanted.iter_mut().for_each(|codes| codes.sort_unstable());
-    let is_kept = |&index: &usize| match &unwanted {
-        Some(codes) => codes.binary_search(&text.code_at(index)).is_err(),
-        None => !is_space(text.code_at(index)),
-    };
-    let length = text.length();
-    let start = if left { (0..length).find(is_kept).unwrap_or(length) } else { 0 };
-    let end = if right { (start..length).rfind(is_kept).map_or(start, |last| last + 1) } else { length };
-    Ok(text.substring(start..end))
+    Ok(text.substring(trimmed(text, characters.transpose()?, ends)))
 }
 
 #[builtin]
@@ -50,29 +41,29 @@ fn pad(text: Str, width: i64, fill: Option<Value>, on_left: impl FnOnce(usize) -
 }
 
 #[builtin]
-fn ljust(this: Str, width: i64, fill: Option<Value>) -> Result<Str> {
+pub(in crate::scalars) fn ljust(this: Str, width: i64, fill: Option<Value>) -> Result<Str> {
     pad(this, width, fill, |_| 0)
 }
 
 #[builtin]
-fn rjust(this: Str, width: i64, fill: Option<Value>) -> Result<Str> {
+pub(in crate::scalars) fn rjust(this: Str, width: i64, fill: Option<Value>) -> Result<Str> {
     pad(this, width, fill, |padding| padding)
 }
 
 #[builtin]
-fn center(this: Str, width: i64, fill: Option<Value>) -> Result<Str> {
+pub(in crate::scalars) fn center(this: Str, width: i64, fill: Option<Value>) -> Result<Str> {
     pad(this, width, fill, |padding| padding / 2 + (padding & width as usize & 1))
 }
 
 #[builtin]
-fn zfill(this: Str, width: i64) -> Result<Str> {
+pub(in crate::scalars) fn zfill(this: Str, width: i64) -> Result<Str> {
     let sign = usize::from(this.codes().next().is_some_and(|code| code == '+'.into() || code == '-'.into()));
     let (digits, zero) = (this.substring(sign..this.length()), Str::character('0'.into()).value());
     Str::concatenate(&[this.substring(0..sign), rjust(digits, width.saturating_sub(sign as i64), Some(zero))?], 1)
 }
 
 #[builtin]
-fn expandtabs(this: Str, #[named] tabsize: Option<i64>) -> Result<Str> {
+pub(in crate::scalars) fn expandtabs(this: Str, #[named] tabsize: Option<i64>) -> Result<Str> {
     let size = i32::try_from(tabsize.unwrap_or(8));
     let size = size.map_err(|_| Type::OverflowError.error("Python int too large to convert to C int"))?.max(0) as usize;
     let (mut expanded, mut line_start) = (Vec::new(), 0);

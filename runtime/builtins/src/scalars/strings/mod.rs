@@ -1,12 +1,14 @@
 //! `str`, as a sequence. Invariant: a method takes any instance, and returns exact strings.
 
-mod editing;
+pub(super) mod editing;
 mod letters;
-mod percent;
+pub(super) mod percent;
 mod searching;
+pub(super) mod spans;
 mod splitting;
 mod templates;
 
+use super::bytes::Binary;
 use super::codecs::{decode, encode};
 use crate::containers::sequences::repetitions;
 use crate::containers::{comparison_methods, itself};
@@ -44,7 +46,7 @@ fn new(
 fn decoded(source: Option<Value>, encoding: Option<Str>, errors: Option<Str>) -> Result<Str> {
     match source {
         None => Ok(Str::from_text("")),
-        Some(source) if let Some(bytes) = Bytes::of(source) => decode(bytes, encoding, errors),
+        Some(source) if let Ok(bytes) = Binary::like(source) => decode(bytes, encoding, errors),
         Some(source) if Str::of(source).is_some() => Err(Type::TypeError.error("decoding str is not supported")),
         Some(other) => Err(Type::TypeError.error_about("decoding to str: need a bytes-like object, {} found", other)),
     }

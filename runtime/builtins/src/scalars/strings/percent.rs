@@ -1,17 +1,25 @@
 //! `text % arguments`: fetches and converts the arguments that `sidewinder_text::percent` lays out.
 
-use crate::scalars::clamped;
+use crate::scalars::{bytes, clamped};
 use dashu_int::IBig;
 use sidewinder_core::prelude::*;
 use sidewinder_text::percent::{Conversion, Field, Piece, parse};
 
 #[builtin(name = "__mod__")]
 pub(super) fn interpolate(cx: Cx, this: Str, arguments: Value) -> Result<Str> {
-    let is_sequence = Tuple::of(arguments).is_some() || Str::of(arguments).is_some();
+    let codes = fill_in(cx, this, arguments, false)?;
+    Ok(Str::from_units(&codes))
+}
+
+/// If it is `for_bytes`, each code of the template and of the result is a byte.
+#[collects]
+pub(in crate::scalars) fn fill_in(cx: Cx, template: Str, arguments: Value, for_bytes: bool) -> Result<Vec<u32>> {
+    let is_text = Str::of(arguments).is_some() || for_bytes && bytes::Binary::of(arguments).is_some();
+    let is_sequence = is_text || Tuple::of(arguments).is_some();
     let is_mapping = !is_sequence && class_of(arguments).special(Name::GetItem).is_some();
     let mut unused: Vec<Value> = Tuple::of(arguments).map_or(vec![arguments], |tuple| tuple.items().to_vec());
     unused.reverse();
-    let (pieces, mut output) = (parse(&this.to_codes()), Vec::<u32>::new());
+    let (pieces, mut output) = (parse(&template.to_codes()), Vec::<u32>::new());
     for piece in pieces {
         let mut field = match piece {
             Piece::Literal(codes) => {
@@ -21,11 +29,11 @@ pub(super) fn interpolate(cx: Cx, this: Str, arguments: Value) -> Result<Str> {
             Piece::Malformed(error) => return Err(error.into()),
             Piece::Field(field) => field,
         };
-        if let Some(key) = field.key.as_deref().map(Str::from_units) {
+        if let Some(key) = field.key.as_deref().map(|codes| key_from(codes, for_bytes)) {
             if !is_mapping {
                 return Err(Type::TypeError.error("format requires a mapping"));
             }
-            let found = get_item(cx, arguments, key.value())?;
+            let found = get_item(cx, arguments, key)?;
             unused = vec![found];
         }
         if field.takes_width {
@@ -36,13 +44,18 @@ pub(super) fn interpolate(cx: Cx, this: Str, arguments: Value) -> Result<Str> {
         }
         check_size(field.least_length())?;
         let argument = take(&mut unused)?;
-        let rendered = render(cx, field, argument)?;
+        let rendered = if for_bytes { bytes::render(cx, field, argument)? } else { render(cx, field, argument)? };
         output.extend(rendered);
     }
     if !unused.is_empty() && !is_mapping {
-        return Err(Type::TypeError.error("not all arguments converted during string formatting"));
+        let kind = if for_bytes { "bytes" } else { "string" };
+        return Err(Type::TypeError.error(format!("not all arguments converted during {kind} formatting")));
     }
-    Ok(Str::from_units(&output))
+    Ok(output)
+}
+
+fn key_from(codes: &[u32], for_bytes: bool) -> Value {
+    if for_bytes { Bytes::new(&bytes::narrowed(codes)).value() } else { Str::from_units(codes).value() }
 }
 
 fn take(unused: &mut Vec<Value>) -> Result<Value> {
@@ -55,7 +68,7 @@ fn starred(size: Value) -> Result<i64> {
 }
 
 #[collects]
-fn render(cx: Cx, field: Field, argument: Value) -> Result<Vec<u32>> {
+pub(in crate::scalars) fn render(cx: Cx, field: Field, argument: Value) -> Result<Vec<u32>> {
     let conversion = field.conversion.clone()?;
     let text = match conversion {
         Conversion::Str => to_str(cx, argument)?,

@@ -1,0 +1,59 @@
+//! `bytes`, `bytearray` and `memoryview`. Invariant: what the first two have alike is written once, over [`Binary`],
+//! and returns exact instances of the receiver's kind.
+
+mod array;
+mod binary;
+mod creation;
+mod editing;
+mod formats;
+mod hexadecimal;
+mod iterators;
+mod letters;
+mod mutation;
+mod percent;
+mod searching;
+mod sequence;
+mod splitting;
+mod view;
+mod view_items;
+mod view_methods;
+
+use super::codecs::decode;
+use array::ByteArray;
+pub(super) use binary::Binary;
+pub use binary::copy_bytes;
+pub(super) use creation::collect;
+pub(super) use percent::{narrowed, render};
+use sidewinder_core::prelude::*;
+use view::MemoryView;
+
+const SHARED: [&[Definition]; 8] = [
+    sequence::METHODS,
+    sequence::ORDERINGS,
+    searching::METHODS,
+    splitting::METHODS,
+    editing::METHODS,
+    letters::METHODS,
+    percent::METHODS,
+    definitions![decode, hexadecimal::hex, hexadecimal::fromhex, view_methods::buffer],
+];
+
+#[collects]
+pub(super) fn install(cx: Cx, builtins: Module) {
+    let bytes = Type::Bytes.class();
+    bytes.define(cx, definitions![creation::new_bytes, creation::exact_bytes, sequence::hash, iterators::over_bytes]);
+    let array = Class::builtin(cx, ClassSpec::of::<ByteArray>("bytearray"), mutation::METHODS);
+    array.define(cx, definitions![creation::new_array, creation::fill_array, iterators::over_array]);
+    array.define(cx, definitions![view_methods::release_buffer]);
+    array.set_own(cx, Name::Hash.str(), Some(NONE));
+    for members in SHARED {
+        bytes.define(cx, members);
+        array.define(cx, members);
+    }
+    let view = Class::builtin(cx, ClassSpec::of::<MemoryView>("memoryview").sealed(), view_methods::METHODS);
+    view.define(cx, view_items::METHODS);
+    view.define(cx, definitions![iterators::over_view]);
+    iterators::install(cx);
+    builtins.add_class(cx, array);
+    builtins.add_class(cx, view);
+}

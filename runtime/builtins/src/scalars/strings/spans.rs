@@ -1,0 +1,204 @@
+//! Finding the parts of a string or of bytes, as ranges of positions. Invariant: a search takes time in proportion to
+//! the sum of the lengths of what is sought and what is passed over.
+
+use memchr::memmem;
+use sidewinder_core::prelude::*;
+use sidewinder_text::chars;
+use std::ops::Range;
+
+pub(in crate::scalars) trait Text: Copy + Root {
+    fn length(self) -> usize;
+    fn code_at(self, index: usize) -> u32;
+    /// Its codes, if they are bytes that can be borrowed.
+    fn narrow(&self) -> Option<&[u8]>;
+    fn is_space(code: u32) -> bool;
+    fn is_line_break(code: u32) -> bool;
+}
+
+impl Text for Str {
+    fn length(self) -> usize {
+        Str::length(self)
+    }
+
+    fn code_at(self, index: usize) -> u32 {
+        Str::code_at(self, index)
+    }
+
+    fn narrow(&self) -> Option<&[u8]> {
+        if let Units::Narrow(units) = self.units() { Some(units) } else { None }
+    }
+
+    fn is_space(code: u32) -> bool {
+        chars::is_space(code)
+    }
+
+    fn is_line_break(code: u32) -> bool {
+        matches!(code, 0x0a..=0x0d | 0x1c..=0x1e | 0x85 | 0x2028 | 0x2029)
+    }
+}
+
+fn codes(text: impl Text) -> impl DoubleEndedIterator<Item = u32> {
+    (0..text.length()).map(move |index| text.code_at(index))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::scalars) enum End {
+    Left,
+    Right,
+}
+
+/// Calls `found` with where each of at most `limit` matches starts, going in from one end. They do not overlap.
+pub(in crate::scalars) fn search<T: Text>(
+    text: T,
+    part: T,
+    span: Range<usize>,
+    from: End,
+    limit: usize,
+    mut found: impl FnMut(usize),
+) {
+    let (size, mut rest) = (part.length(), span);
+    for _ in 0..limit {
+        let Some(start) = first_match(text, part, rest.clone(), from) else { return };
+        found(start);
+        rest = match from {
+            End::Left => start + size.max(1)..rest.end,
+            End::Right if let Some(end) = start.checked_sub(usize::from(size == 0)) => rest.start..end,
+            End::Right => return,
+        };
+    }
+}
+
+pub(in crate::scalars) fn first_match<T: Text>(text: T, part: T, span: Range<usize>, from: End) -> Option<usize> {
+    if span.start + part.length() > span.end {
+        return None;
+    }
+    let last_start = span.end - part.length();
+    match (text.narrow(), part.narrow(), from) {
+        (Some(text), Some(part), End::Left) => Some(span.start + memmem::find(&text[span], part)?),
+        (Some(text), Some(part), End::Right) => Some(span.start + memmem::rfind(&text[span], part)?),
+        (.., End::Left) => {
+            Some(span.start + scan(span.map(|index| text.code_at(index)), &codes(part).collect::<Vec<_>>())?)
+        }
+        (.., End::Right) => {
+            let reversed: Vec<_> = codes(part).rev().collect();
+            Some(last_start - scan(span.rev().map(|index| text.code_at(index)), &reversed)?)
+        }
+    }
+}
+
+/// Knuth, Morris and Pratt's search. Searching the bytes of wide characters would also match between them.
+fn scan(text: impl Iterator<Item = u32>, part: &[u32]) -> Option<usize> {
+    if part.is_empty() {
+        return Some(0);
+    }
+    // For each prefix of `part`, the length of the longest shorter one that it ends with.
+    let mut borders = vec![0; part.len()];
+    let extend = |borders: &[usize], mut matched: usize, code| {
+        while matched > 0 && part[matched] != code {
+            matched = borders[matched - 1];
+        }
+        matched + usize::from(part[matched] == code)
+    };
+    for index in 1..part.len() {
+        borders[index] = extend(&borders, borders[index - 1], part[index]);
+    }
+    let mut matched = 0;
+    let end = text.into_iter().position(|code| {
+        matched = extend(&borders, matched, code);
+        matched == part.len()
+    })?;
+    Some(end + 1 - part.len())
+}
+
+/// The start is not clamped to the length, since not even an empty string is found beyond it.
+#[collects]
+pub(in crate::scalars) fn span_of<T: Text>(
+    cx: Cx,
+    text: T,
+    start: Option<Value>,
+    end: Option<Value>,
+) -> Result<Range<usize>> {
+    let (start, end) = (bound(cx, start.unwrap_or(NONE), 0)?, bound(cx, end.unwrap_or(NONE), Value::MAX_INT)?);
+    let length = text.length() as i64;
+    let [start, end] = [start, end.min(length)].map(|index| if index < 0 { (index + length).max(0) } else { index });
+    Ok(start as usize..end as usize)
+}
+
+pub(in crate::scalars) fn has_affix<T: Text>(text: T, affix: T, span: Range<usize>, end: End) -> bool {
+    if span.start + affix.length() > span.end {
+        return false;
+    }
+    let start = if end == End::Left { span.start } else { span.end - affix.length() };
+    codes(affix).zip(start..).all(|(code, index)| text.code_at(index) == code)
+}
+
+/// A negative limit is none.
+pub(in crate::scalars) fn limit_of(limit: Option<i64>) -> usize {
+    limit.and_then(|limit| usize::try_from(limit).ok()).unwrap_or(usize::MAX)
+}
+
+/// What lies between the separators, from left to right.
+pub(in crate::scalars) fn between<T: Text>(text: T, separator: T, from: End, limit: usize) -> Vec<Range<usize>> {
+    let mut ends = Vec::new();
+    search(text, separator, 0..text.length(), from, limit, |start| ends.push(start));
+    if from == End::Right {
+        ends.reverse();
+    }
+    let mut next = 0;
+    let up_to = |end| std::mem::replace(&mut next, end + separator.length())..end;
+    ends.into_iter().chain([text.length()]).map(up_to).collect()
+}
+
+/// What lies between the runs of whitespace, from left to right.
+pub(in crate::scalars) fn words<T: Text>(text: T, from: End, limit: usize) -> Vec<Range<usize>> {
+    let (length, mut spans, mut next) = (text.length(), Vec::new(), 0);
+    let is_gap = |step: usize| T::is_space(text.code_at(if from == End::Left { step } else { length - 1 - step }));
+    while let Some(start) = (next..length).find(|&step| !is_gap(step)) {
+        next = (start..length).find(|&step| spans.len() < limit && is_gap(step)).unwrap_or(length);
+        spans.push(if from == End::Left { start..next } else { length - next..length - start });
+    }
+    if from == End::Right {
+        spans.reverse();
+    }
+    spans
+}
+
+pub(in crate::scalars) fn nonempty<T: Text>(separator: T) -> Result<T> {
+    if separator.length() > 0 { Ok(separator) } else { Err(Type::ValueError.error("empty separator")) }
+}
+
+pub(in crate::scalars) fn lines<T: Text>(text: T, keeps_ends: bool) -> Vec<Range<usize>> {
+    let (length, mut spans, mut start) = (text.length(), Vec::new(), 0);
+    while start < length {
+        let end = (start..length).find(|&index| T::is_line_break(text.code_at(index))).unwrap_or(length);
+        let is_pair = end + 1 < length && [text.code_at(end), text.code_at(end + 1)] == [0x0d, 0x0a];
+        let next = length.min(end + 1 + usize::from(is_pair));
+        spans.push(start..if keeps_ends { next } else { end });
+        start = next;
+    }
+    spans
+}
+
+/// What comes before the separator, the separator, and what comes after.
+pub(in crate::scalars) fn around<T: Text>(text: T, separator: T, from: End) -> Result<[Range<usize>; 3]> {
+    let length = text.length();
+    let (start, end) = match first_match(text, nonempty(separator)?, 0..length, from) {
+        Some(start) => (start, start + separator.length()),
+        None if from == End::Left => (length, length),
+        None => (0, 0),
+    };
+    Ok([0..start, start..end, end..length])
+}
+
+/// What is left without the unwanted codes, or else the whitespace, at the chosen ends.
+pub(in crate::scalars) fn trimmed<T: Text>(text: T, unwanted: Option<T>, [left, right]: [bool; 2]) -> Range<usize> {
+    let mut unwanted = unwanted.map(|unwanted| codes(unwanted).collect::<Vec<_>>());
+    unwanted.iter_mut().for_each(|codes| codes.sort_unstable());
+    let is_kept = |&index: &usize| match &unwanted {
+        Some(codes) => codes.binary_search(&text.code_at(index)).is_err(),
+        None => !T::is_space(text.code_at(index)),
+    };
+    let length = text.length();
+    let start = if left { (0..length).find(is_kept).unwrap_or(length) } else { 0 };
+    start..if right { (start..length).rfind(is_kept).map_or(start, |last| last + 1) } else { length }
+}
