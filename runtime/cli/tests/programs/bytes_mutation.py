@@ -23,7 +23,7 @@ change(
     "b[1:3] = b'XYZ'", "b[:2] = [1]", "b[4:2] = b'-'", "b[2:] = b", "b[::-1] = b", "b[::2] = b'123'", "b[::2] = b''",
     "b[::2] = b'1'", "b[:] = 3", "b[:] = 'a'", "b[:] = None", "b[1:2] = memoryview(b'xyz')[::2]",
     "del b[0]", "del b[-2]", "del b[9]", "del b[1:4]", "del b[::-2]", "del b[1::3]", "del b[3:1:2]",
-    "b += b'x'; b += b", "b += [1]", "b *= 2", "b *= 0", "b *= 'a'",
+    "b += b'x'", "b += b", "b += [1]", "b *= 2", "b *= 0", "b *= 'a'",
     "b.append(0)", "b.append(-1)", "b.append(Emptying(b))", "b.extend(b)", "b.extend(range(2))", "b.extend('a')",
     "b.extend(1)", "b.extend([1, 300])", "b.insert(0, 1); b.insert(-1, 2); b.insert(99, 3)",
     "b.append(b.pop(0)); b.append(b.pop())", "b.pop(6)", "b.clear(); b.pop()", "b.remove(99)", "b.remove(0)",

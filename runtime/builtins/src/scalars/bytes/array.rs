@@ -25,6 +25,10 @@ pub(in crate::scalars) struct ByteArray {
 
 builtin_handles!(ByteArray "bytearray");
 
+pub(super) fn still_exported() -> Exception {
+    Type::BufferError.error("Existing exports of data: object cannot be re-sized")
+}
+
 #[traced]
 impl ByteArray {
     pub fn empty(record: Record) -> ByteArray {
@@ -67,7 +71,7 @@ impl ByteArray {
         if !self.open_views().is_empty() {
             cx.collect();
             if !self.open_views().is_empty() {
-                return Err(Type::BufferError.error("Existing exports of data: object cannot be re-sized"));
+                return Err(still_exported());
             }
         }
         self.set_views(None);

@@ -76,6 +76,12 @@ impl Binary {
         Ok(Some(Binary::from(fixed(&view.to_vec())?)))
     }
 
+    /// Like `try_like`, for callers that treat a released or scattered view as no buffer.
+    pub fn if_readable(value: Value) -> Result<Option<Binary>> {
+        let is_unreadable = MemoryView::of(value).is_some_and(|view| view.is_released() || !view.is_contiguous());
+        if is_unreadable { Ok(None) } else { Binary::try_like(value) }
+    }
+
     /// Like `of`, but a buffer that this VM cannot read is not passed off as no buffer.
     pub fn exporter(value: Value) -> Result<Option<Binary>> {
         match Binary::of(value) {

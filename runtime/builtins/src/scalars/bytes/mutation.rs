@@ -1,10 +1,11 @@
 //! The methods that only `bytearray` has. Invariant: arguments are converted before the length is read, since
 //! converting them may change it.
 
-use super::array::ByteArray;
-use super::binary::{BYTE_RANGE, Binary, copy_bytes, to_byte};
+use super::array::{ByteArray, still_exported};
+use super::binary::{BYTE_RANGE, Binary, to_byte};
 use super::creation::{collect_for_array, drain};
 use super::sequence::{decline_to_add, position_of, times};
+use super::view::MemoryView;
 use crate::containers::sequences::index_of;
 use sidewinder_core::prelude::*;
 use sidewinder_gc::Handle;
@@ -95,8 +96,12 @@ fn delete_selection(cx: Cx, array: ByteArray, selection: Selection) -> Result<()
 
 #[builtin(name = "__iadd__")]
 fn extend_in_place(cx: Cx, this: ByteArray, other: Value) -> Result<Value> {
-    let Ok(suffix) = copy_bytes(other) else { return decline_to_add(Binary::from(this), other) };
-    this.replace(cx, this.length(), 0, suffix)?;
+    let Some(suffix) = Binary::if_readable(other)? else { return decline_to_add(Binary::from(this), other) };
+    // In CPython the operand is exported while the receiver grows.
+    if other == this.value() && this.length() > 0 {
+        return Err(still_exported());
+    }
+    this.replace(cx, this.length(), 0, suffix.to_vec())?;
     Ok(this.value())
 }
 
@@ -116,9 +121,11 @@ fn append(cx: Cx, this: ByteArray, item: Value) -> Result<()> {
 
 #[builtin]
 fn extend(cx: Cx, this: ByteArray, source: Value) -> Result<()> {
-    let suffix = match Binary::try_like(source) {
-        Ok(Some(binary)) => binary.to_vec(),
-        Err(_) => return Err(Type::TypeError.error_about("can't set bytearray slice from {}", source)),
+    let suffix = match Binary::if_readable(source)? {
+        Some(binary) => binary.to_vec(),
+        _ if MemoryView::of(source).is_some() => {
+            return Err(Type::TypeError.error_about("can't set bytearray slice from {}", source));
+        }
         _ if Str::of(source).is_some_and(|text| text.length() > 0) => {
             return Err(Type::TypeError.error("expected iterable of integers; got: 'str'"));
         }

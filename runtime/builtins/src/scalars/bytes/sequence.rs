@@ -13,8 +13,7 @@ comparison_methods!(compare_contents, Binary);
 /// `bytes` leaves the other kinds to compare themselves with it.
 #[collects]
 fn compare_contents(cx: Cx, operator: Comparison, this: Binary, other: Value) -> Result<Value> {
-    let operand =
-        if this.is_mutable() { Binary::try_like(other).ok().flatten() } else { Bytes::of(other).map(Binary::from) };
+    let operand = if this.is_mutable() { Binary::if_readable(other)? } else { Bytes::of(other).map(Binary::from) };
     let Some(operand) = operand else { return Ok(NOT_IMPLEMENTED) };
     let common = this.size().min(operand.size());
     let order = this.run(0..common).cmp(&operand.run(0..common)).then(this.size().cmp(&operand.size()));
@@ -88,7 +87,7 @@ pub(super) fn decline_to_add(binary: Binary, other: Value) -> Result<Value> {
 
 #[builtin(name = "__add__")]
 fn plus(this: Binary, other: Value) -> Result<Value> {
-    let Ok(Some(suffix)) = Binary::try_like(other) else { return decline_to_add(this, other) };
+    let Some(suffix) = Binary::if_readable(other)? else { return decline_to_add(this, other) };
     check_size(this.size() + suffix.size())?;
     this.holding(&[this.contents(), suffix.contents()].concat())
 }

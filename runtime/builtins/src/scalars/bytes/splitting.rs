@@ -67,7 +67,7 @@ fn join(cx: Cx, this: Binary, iterable: Value) -> Result<Value> {
     let part = |index| {
         let item = items.get(index);
         let complaint = || format!("sequence item {index}: expected a bytes-like object, {} found", type_name(item));
-        Binary::try_like(item).ok().flatten().ok_or_else(|| Type::TypeError.error(complaint()))
+        Binary::if_readable(item)?.ok_or_else(|| Type::TypeError.error(complaint()))
     };
     let parts = (0..items.length()).map(part).collect::<Result<Vec<_>>>()?;
     check_size(parts.iter().map(|part| part.size()).fold(0, usize::saturating_add))?;

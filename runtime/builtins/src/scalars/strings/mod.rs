@@ -46,7 +46,7 @@ fn new(
 fn decoded(source: Option<Value>, encoding: Option<Str>, errors: Option<Str>) -> Result<Str> {
     match source {
         None => Ok(Str::from_text("")),
-        Some(source) if let Ok(bytes) = Binary::like(source) => decode(bytes, encoding, errors),
+        Some(source) if let Some(bytes) = Binary::if_readable(source)? => decode(bytes, encoding, errors),
         Some(source) if Str::of(source).is_some() => Err(Type::TypeError.error("decoding str is not supported")),
         Some(other) => Err(Type::TypeError.error_about("decoding to str: need a bytes-like object, {} found", other)),
     }
