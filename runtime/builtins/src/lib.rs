@@ -11,6 +11,7 @@ pub mod system;
 
 pub use classes::address;
 pub use report::{report_exception, syntax_error};
+pub use scalars::copy_bytes;
 use sidewinder_core::prelude::*;
 
 /// Boots the VM, with `builtins` as its only module.

@@ -9,6 +9,7 @@ mod functions;
 mod ints;
 mod strings;
 
+pub use bytes::copy_bytes;
 pub(crate) use codecs::unencodable;
 use sidewinder_core::prelude::*;
 
@@ -19,7 +20,7 @@ pub(crate) fn install(cx: Cx, builtins: Module) {
     floats::install(cx);
     complexes::install(cx);
     strings::install(cx);
-    bytes::install(cx);
+    bytes::install(cx, builtins);
     functions::install(cx, builtins);
     for ty in [Type::Int, Type::Bool, Type::Float, Type::Complex, Type::Str, Type::Bytes] {
         builtins.add_class(cx, ty.class());
