@@ -80,8 +80,9 @@ fn sum(cx: Cx, iterable: Value, #[named] start: Option<Value>) -> Result<Value> 
     let (iterator, mut total) = (iterate(cx, iterable)?, start.unwrap_or(from_length(0)));
     if Str::of(total).is_some() {
         return Err(Type::TypeError.error("sum() can't sum strings [use ''.join(seq) instead]"));
-    } else if Bytes::of(total).is_some() {
-        return Err(Type::TypeError.error("sum() can't sum bytes [use b''.join(seq) instead]"));
+    } else if crate::scalars::bytes::is_binary(class_of(total)) {
+        let kind = if Bytes::of(total).is_some() { "bytes" } else { "bytearray" };
+        return Err(Type::TypeError.error(format!("sum() can't sum {kind} [use b''.join(seq) instead]")));
     }
     let corrected = |total: Value, lost: f64| {
         total.float().filter(|_| lost != 0.0 && lost.is_finite()).map_or(total, |x| Value::from_f64(x + lost))

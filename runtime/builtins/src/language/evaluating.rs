@@ -2,7 +2,7 @@
 //! unit again.
 
 use super::locals;
-use crate::syntax_error;
+use crate::{copy_bytes, syntax_error};
 use sidewinder_compiler::{CodeUnit, Mode, UnitKind, decode_source};
 use sidewinder_core::prelude::*;
 use std::sync::Arc;
@@ -17,10 +17,10 @@ pub(super) fn install(cx: Cx, builtins: Module) {
 
 fn compile_source(source: Value, filename: Str, mode: Mode, complaint: &str) -> Result<Arc<CodeUnit>> {
     let name = filename.to_string();
-    let text = match (Str::of(source), Bytes::of(source)) {
+    let text = match (Str::of(source), copy_bytes(source).ok()) {
         (Some(text), _) => text.to_string(),
-        (_, Some(bytes)) => decode_source(bytes.bytes(), &name)
-            .map_err(|error| syntax_error(error, filename, &String::from_utf8_lossy(bytes.bytes())))?,
+        (_, Some(bytes)) => decode_source(&bytes, &name)
+            .map_err(|error| syntax_error(error, filename, &String::from_utf8_lossy(&bytes)))?,
         _ => return Err(Type::TypeError.error(complaint)),
     };
     let text = if mode == Mode::Expression { text.trim_start_matches([' ', '\t']) } else { &text };

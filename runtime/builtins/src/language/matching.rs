@@ -2,15 +2,16 @@
 //! folds them, and the tuples that carry the parts are never made.
 
 use crate::classes::{MappingProxy, is_instance};
+use crate::scalars::bytes::{is_binary, is_view};
 use sidewinder_core::prelude::*;
 
 /// The bits of `__abc_tpflags__`, by which `collections.abc` marks its classes.
 const SEQUENCE_FLAG: i64 = 1 << 5;
 const MAPPING_FLAG: i64 = 1 << 6;
 
-/// Their one positional pattern matches the subject itself.
-const SELF_MATCHING: [Type; 9] =
-    [Type::Bytes, Type::Dict, Type::Float, Type::FrozenSet, Type::Int, Type::List, Type::Set, Type::Str, Type::Tuple];
+/// Their one positional pattern matches the subject itself, as does that of `bytes` and `bytearray`.
+const SELF_MATCHING: [Type; 8] =
+    [Type::Dict, Type::Float, Type::FrozenSet, Type::Int, Type::List, Type::Set, Type::Str, Type::Tuple];
 
 pub(super) fn install() {
     define_intrinsics! {
@@ -29,7 +30,7 @@ fn has_flag(subject: Value, flag: i64) -> bool {
 #[builtin(traced)]
 fn sequence_length(cx: Cx, subject: Value) -> Result<i64> {
     let is_builtin = Tuple::of(subject).is_some() || List::of(subject).is_some() || Range::of(subject).is_some();
-    if is_builtin || has_flag(subject, SEQUENCE_FLAG) { length(cx, subject) } else { Ok(-1) }
+    if is_builtin || is_view(subject) || has_flag(subject, SEQUENCE_FLAG) { length(cx, subject) } else { Ok(-1) }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Data)]
@@ -130,7 +131,7 @@ fn attribute_names(class: Class, listed: Value, positional: usize, keywords: Tup
 }
 
 fn positional_names(class: Class, listed: Value, count: usize) -> std::result::Result<Vec<Value>, String> {
-    let matches_itself = || SELF_MATCHING.iter().any(|ty| class.is_subclass(ty.class()));
+    let matches_itself = || is_binary(class) || SELF_MATCHING.iter().any(|ty| class.is_subclass(ty.class()));
     let offered = match non_null(listed).map(Tuple::exactly) {
         Some(Some(names)) => names.items().to_vec(),
         Some(None) => {

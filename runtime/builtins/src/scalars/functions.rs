@@ -110,9 +110,9 @@ fn ord(character: Value) -> Result<i64> {
 
 #[residual(writes())]
 fn code_of_byte(character: Value) -> Result<i64> {
-    let length = match (Bytes::of(character), Str::of(character)) {
-        (Some(bytes), _) if bytes.len() == 1 => return Ok(bytes.get(0).into()),
-        (Some(bytes), _) => bytes.len(),
+    let length = match (super::bytes::Binary::of(character), Str::of(character)) {
+        (Some(bytes), _) if bytes.size() == 1 => return Ok(bytes.get(0).into()),
+        (Some(bytes), _) => bytes.size(),
         (_, Some(text)) => text.length(),
         _ => return Err(Type::TypeError.error_about("ord() expected string of length 1, but {} found", character)),
     };

@@ -1,6 +1,6 @@
 //! Numbers, strings, bytes and the constants, and the builtin functions on them.
 
-mod bytes;
+pub(crate) mod bytes;
 mod codecs;
 mod complexes;
 mod constants;
@@ -108,9 +108,9 @@ fn clamped(n: &dashu_int::IBig) -> i64 {
     i64::try_from(n).unwrap_or(if *n < dashu_int::IBig::ZERO { i64::MIN } else { i64::MAX })
 }
 
-/// The text that `int` and `float` parse, if `value` is a string or bytes.
+/// The text that `int` and `float` parse, if `value` is a string or bytes-like.
 fn numeral(value: Value) -> Option<Vec<u32>> {
-    Str::of(value).or_else(|| Bytes::of(value).map(|bytes| Str::from_units(bytes.bytes()))).map(Str::to_codes)
+    Str::of(value).map(Str::to_codes).or_else(|| Some(copy_bytes(value).ok()?.into_iter().map(u32::from).collect()))
 }
 
 /// The text of a format specification, unless it asks for more than the heap could hold.

@@ -4,7 +4,7 @@ use crate::{finish, sidewinder};
 use libtest_mimic::Trial;
 
 /// A name, a program with one hot loop in `run`, and how many checks its peeled body may have.
-const LOOPS: [(&str, &str, usize); 5] = [
+const LOOPS: [(&str, &str, usize); 7] = [
     (
         "floats_and_attributes",
         "
@@ -69,6 +69,33 @@ def run(total):
         parts.append(total)
         total = parts[0] + parts[-1]
 run(0.0)",
+        2,
+    ),
+    (
+        "patterns_match_virtual_objects",
+        "
+class Point:
+    __match_args__ = ('x', 'y')
+    def __init__(self, x, y):
+        self.x = x
+        self.y = y
+def run(total):
+    for n in range(1000):
+        match Point(n * 0.5, (1, 2j)):
+            case Point(x, [1, z]):
+                total += x + (z * z).real
+run(0.0)",
+        2,
+    ),
+    (
+        "awaiting_is_inlined",
+        "
+async def half(x):
+    return x * 0.5
+async def run(total):
+    for n in range(1000):
+        total += await half(n)
+next(run(0.0).__await__(), None)",
         2,
     ),
 ];

@@ -91,3 +91,12 @@ for source in ["x: ...\n case 1", "_: ...\n case 1", "[a, a]", "[a] | [b]",
         compile(f"match s:\n case {source}: ...", "patterns", "exec")
     except SyntaxError as error:
         print(error.msg, error.lineno, error.offset)
+
+for subject in bytearray(b"7"), memoryview(b"7"), 1 + 2j:
+    match subject:
+        case bytearray(whole):
+            print(int(whole), float(whole), ord(whole), eval(whole))
+        case [byte]:
+            print(byte, int(subject))
+        case 1 + 2j:
+            print("complex")

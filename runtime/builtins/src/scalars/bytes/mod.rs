@@ -57,3 +57,13 @@ pub(super) fn install(cx: Cx, builtins: Module) {
     builtins.add_class(cx, array);
     builtins.add_class(cx, view);
 }
+
+/// Whether `class` is `bytes` or `bytearray`, or derives from one.
+pub(crate) fn is_binary(class: Class) -> bool {
+    [Type::Bytes.class().layout(), Record::default_of::<ByteArray>()].contains(&class.layout())
+}
+
+#[traced]
+pub(crate) fn is_view(value: Value) -> bool {
+    MemoryView::of(value).is_some()
+}
