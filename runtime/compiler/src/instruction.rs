@@ -140,7 +140,7 @@ pub enum Instruction {
     MakeGenerator,
     /// Suspends the generator in [`CONTEXT`]. A `Resume` follows.
     Yield { src: Reg },
-    /// Makes `iterable` the delegate of the generator in [`CONTEXT`]. A `Resume` follows, and runs it.
+    /// Starts `iterable` as the delegate of the generator in [`CONTEXT`], and suspends if that yields. A `Resume` follows.
     YieldFrom { iterable: Reg },
     /// The same, for what `awaitable` waits with.
     Await { source: AwaitSource, awaitable: Reg },

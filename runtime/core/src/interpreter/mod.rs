@@ -283,11 +283,17 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
             }
             Instruction::YieldFrom { iterable } => {
                 let iterator = awaiting::delegated_iterator(cx, code, r.get(iterable))?;
-                r.known::<Generator>(CONTEXT).set_delegate(iterator);
+                if let Some(yielded) = r.known::<Generator>(CONTEXT).delegate_to(cx, iterator)? {
+                    r.known::<Generator>(CONTEXT).suspend(frame, pc);
+                    return Ok(yielded);
+                }
             }
             Instruction::Await { source, awaitable } => {
                 let iterator = awaited_iterator(cx, r.get(awaitable), source)?;
-                r.known::<Generator>(CONTEXT).set_delegate(iterator);
+                if let Some(yielded) = r.known::<Generator>(CONTEXT).delegate_to(cx, iterator)? {
+                    r.known::<Generator>(CONTEXT).suspend(frame, pc);
+                    return Ok(yielded);
+                }
             }
             Instruction::Resume { dst } => {
                 let step = r.known::<Generator>(CONTEXT).receive(cx)?;

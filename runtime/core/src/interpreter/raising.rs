@@ -17,7 +17,17 @@ pub(super) fn unwind(cx: Cx, frame: Frame, code: Code, pc: usize, exception: Exc
     if !is_sent_on && let Some(call) = frame_object(cx, 0) {
         exception.set_traceback(Some(Traceback::new(exception.traceback(), call, pc)));
     }
-    let Some((target, register)) = code.handler(pc) else { return Err(exception) };
+    let Some((target, register)) = code.handler(pc) else {
+        // The traceback keeps the frame, but has no use for its operands.
+        #[unroll]
+        for temporary in code.first_temporary()..code.frame_length() {
+            frame.set(temporary, Value::NULL);
+        }
+        if let Instruction::Reraise { exception: register } = code.fetch(pc) {
+            frame.set(register as usize, exception.value());
+        }
+        return Err(exception);
+    };
     frame.set(register, exception.value());
     Ok(target)
 }

@@ -172,6 +172,11 @@ impl Code {
     }
 
     #[inline]
+    pub(crate) fn first_temporary(self) -> usize {
+        self.unit().get().free_variables.end.into()
+    }
+
+    #[inline]
     pub(crate) fn has_handlers(self) -> bool {
         self.unit().get().handles_exceptions
     }

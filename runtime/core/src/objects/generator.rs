@@ -170,6 +170,20 @@ impl Generator {
         }
     }
 
+    /// Takes the first step of `iterator`, and returns what that yields. One that ends at once is never stored, so a trace
+    /// need not make it.
+    pub(crate) fn delegate_to(self, cx: Cx, iterator: Value) -> Result<Option<Value>> {
+        let step = forward(cx, iterator, NONE, None)?;
+        self.set_delegate(if step.yielded { iterator } else { Value::NULL });
+        if step.yielded {
+            return Ok(Some(step.value));
+        }
+        // It is none already, but this saves a trace from checking.
+        self.set_thrown(None);
+        self.set_sent(step.value);
+        Ok(None)
+    }
+
     /// What `Resume` does: takes what was sent or thrown, through the delegate if there is one.
     pub(crate) fn receive(self, cx: Cx) -> Result<Step> {
         let (sent, thrown, delegate) = (self.sent(), self.thrown(), self.delegate());
