@@ -31,11 +31,13 @@ print(complex(), complex(1), complex(1, -0.0), complex(imag=2), complex(1, imag=
 print(complex(z) is z, complex(Answers(z)), complex(Real()), complex(Whole(), Real()), complex(True, 2**70))
 attempt(lambda: complex([]), lambda: complex(b"1"), lambda: complex("1", 1), lambda: complex(1, "1"))
 attempt(lambda: complex(real="1"), lambda: complex(1, 2, 3), lambda: complex(1, x=2), lambda: complex(1, real=2))
-attempt(lambda: complex(Answers(1)), lambda: complex(1, Answers(z)), lambda: complex(10**400), lambda: complex.__new__(int))
+attempt(lambda: complex(Answers(1)), lambda: complex(1, Answers(z)), lambda: complex(10**400),
+        lambda: complex.__new__(int))
 print(complex.from_number(z) is z, complex.from_number(2), complex.from_number(Answers(z)), complex.from_number(Real()))
 attempt(lambda: complex.from_number("1"), z.__getnewargs__, z.__complex__)
 
-for text in ["1", "-j", "J", "1+j", " ( 1e-3-2E+2j ) ", "1_0.5j", "-Infinity+nanj", "\u0661+\u0662j", "-0-0j", "1e999j"]:
+for text in ["1", "-j", "J", "1+j", " ( 1e-3-2E+2j ) ", "1_0.5j", "-Infinity+nanj", "\u0661+\u0662j",
+        "-0-0j", "1e999j"]:
     print(complex(text))
 for text in ["", "()", "1+", "1+2", "1 + 2j", "1j+2", "1+-2j", "1e+j", "(1", "1jj", "1_j", "\u20ac"]:
     attempt(lambda: complex(text))

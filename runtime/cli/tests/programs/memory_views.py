@@ -4,7 +4,8 @@ from _support import attempt
 
 
 def describe(m):
-    return m.tolist(), m.format, m.itemsize, m.nbytes, m.ndim, m.shape, m.strides, m.suboffsets, m.readonly, m.contiguous
+    return (m.tolist(), m.format, m.itemsize, m.nbytes, m.ndim, m.shape, m.strides, m.suboffsets,
+            m.readonly, m.contiguous)
 
 
 def store(m, key, value):

@@ -16,7 +16,8 @@ for text in [
     *["0p" + "9" * 30, "1p-" + "9" * 30, "1p" + "9" * 30, "1.fffffffffffff8p1023", "", "0x", ".", "1p", "1_0", "--1"],
 ]:
     attempt(lambda: float.fromhex(text))
-print(type(Real.fromhex("1")).__name__, type(Real.from_number(1)).__name__, float.from_number(3), float.from_number(Real(2)))
+print(type(Real.fromhex("1")).__name__, type(Real.from_number(1)).__name__, float.from_number(3),
+        float.from_number(Real(2)))
 attempt(lambda: float.from_number("1"), lambda: float.from_number(1j), lambda: float.__getformat__("int"))
 print(float.__getformat__("double"))
 
