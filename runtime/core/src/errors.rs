@@ -60,6 +60,16 @@ pub(crate) fn poll(cx: Cx) -> Result<()> {
     if sidewinder_metainterp::poll(cx).is_ok() { Ok(()) } else { Err(memory_error()) }
 }
 
+/// Before a call to a builtin: one that drains an iterator, or calls another over and over, passes no poll.
+#[traced]
+#[inline(always)]
+pub(crate) fn check_heap_limit() -> Result<()> {
+    if !tracing() {
+        sidewinder_gc::check_limit()?;
+    }
+    Ok(())
+}
+
 /// An exception that has nowhere to go, as the heap's error reporter takes it: with what was being done, and to what.
 pub fn unraisable(error: Exception, activity: &str, culprit: Value) -> Value {
     Tuple::new(&[error.value(), Str::from_text(activity).value(), culprit]).value()

@@ -69,10 +69,6 @@ fn aclose(this: Generator) -> Request {
     throwing(this, Purpose::Close, generator_exit())
 }
 
-fn generator_exit() -> Exception {
-    Exception::blank(Type::GeneratorExit.class(), Tuple::new(&[]))
-}
-
 #[builtin(traced, getter)]
 fn ag_running(this: Generator) -> bool {
     this.progress() == Progress::Running || !this.delegate().is_null()

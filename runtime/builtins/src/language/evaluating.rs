@@ -17,11 +17,11 @@ pub(super) fn install(cx: Cx, builtins: Module) {
 
 fn compile_source(source: Value, filename: Str, mode: Mode, complaint: &str) -> Result<Arc<CodeUnit>> {
     let name = filename.to_string();
-    let text = match (Str::of(source), copy_bytes(source).ok()) {
-        (Some(text), _) => text.to_string(),
-        (_, Some(bytes)) => decode_source(&bytes, &name)
-            .map_err(|error| syntax_error(error, filename, &String::from_utf8_lossy(&bytes)))?,
-        _ => return Err(Type::TypeError.error(complaint)),
+    let text = if let Some(text) = Str::of(source) {
+        text.to_string()
+    } else {
+        let bytes = copy_bytes(source).map_err(|_| Type::TypeError.error(complaint))?;
+        decode_source(&bytes, &name).map_err(|error| syntax_error(error, filename, &String::from_utf8_lossy(&bytes)))?
     };
     let text = if mode == Mode::Expression { text.trim_start_matches([' ', '\t']) } else { &text };
     sidewinder_compiler::compile(text, &name, mode).map_err(|error| syntax_error(error, filename, text))

@@ -7,6 +7,7 @@ use super::displays::{Collection, MAX_RUN};
 use super::names::Place;
 use super::{Builder, FIRST_PARAMETER};
 use crate::instruction::{Instruction, Reg};
+use crate::scopes::CLASS;
 use crate::unit::Constant;
 
 /// A call with more arguments passes them in a list and a dict.
@@ -42,7 +43,7 @@ impl<'a> Builder<'a> {
         if call.func.as_name_expr()?.id != "super" || !call.arguments.is_empty() || !has_receiver {
             return None;
         }
-        match self.place("__class__") {
+        match self.place(CLASS) {
             Place::Cell(cell) => Some(cell),
             _ => None,
         }

@@ -6,7 +6,8 @@ use sidewinder_compiler::AwaitSource;
 #[traced]
 #[inline]
 fn as_coroutine(value: Value) -> Option<Generator> {
-    if class_of(value) == Type::Coroutine.class() { Generator::of(value) } else { None }
+    let generator = Generator::of(value)?;
+    if generator.is_coroutine() { Some(generator) } else { None }
 }
 
 #[residual(pure)]

@@ -221,13 +221,18 @@ impl Generator {
 
     #[residual]
     fn throw_exit(self, cx: Cx) -> Result<Value> {
-        match self.resume(cx, NONE, Some(Exception::blank(Type::GeneratorExit.class(), Tuple::new(&[])))) {
+        match self.resume(cx, NONE, Some(generator_exit())) {
             Ok(Step { yielded: true, .. }) => Err(self.misuse(Type::RuntimeError, "{} ignored GeneratorExit")),
             Ok(step) => Ok(step.value),
             Err(error) if error.is(Type::GeneratorExit) => Ok(NONE),
             Err(error) => Err(error),
         }
     }
+}
+
+/// What closing throws in. It has no context until the generator receives it.
+pub fn generator_exit() -> Exception {
+    Exception::blank(Type::GeneratorExit.class(), Tuple::new(&[]))
 }
 
 #[collects]

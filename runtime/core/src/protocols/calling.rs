@@ -24,10 +24,7 @@ fn call_other(cx: Cx, callee: Value, args: Args, names: Option<Tuple>) -> Result
     if !stacks_have_room() {
         return Err(recursion_error());
     } else if let Some(builtin) = Builtin::of(callee) {
-        if !tracing() {
-            // A builtin that calls another over and over passes no poll.
-            sidewinder_gc::check_limit()?;
-        }
+        check_heap_limit()?;
         let result = builtin.entry().call(cx, (args, names))?;
         return if result == EXHAUSTED { Err(Type::StopIteration.error_with(Value::NULL)) } else { Ok(result) };
     } else if let Some(method) = Method::of(callee) {

@@ -34,10 +34,7 @@ pub fn advance(cx: Cx, iterator: Value) -> Result<Value> {
     if !sidewinder_metainterp::stacks_have_room() {
         return Err(recursion_error());
     }
-    if !tracing() {
-        // A builtin that drains an iterator passes no poll.
-        sidewinder_gc::check_limit()?;
-    }
+    check_heap_limit()?;
     let args = Frame::push(1);
     args.set(0, iterator);
     let result = builtin.entry().call(cx, (args.args(0, 1), None));
