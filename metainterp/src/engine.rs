@@ -17,6 +17,8 @@ pub enum Mode {
     On,
     /// Traces loops, functions and guards on their second run.
     Stress,
+    /// Like `Stress`, and traces also leave at random between the guest's instructions, the same way in every run.
+    Flaky,
     /// Runs traces on the reference CPU, which tells a fault of the optimizer from one of the assembler.
     Reference,
 }
@@ -41,7 +43,7 @@ impl Mode {
     pub fn thresholds(self) -> Thresholds {
         match self {
             Mode::Off => Thresholds { anchor: u32::MAX, guard: u32::MAX },
-            Mode::Stress => Thresholds { anchor: 1, guard: 1 },
+            Mode::Stress | Mode::Flaky => Thresholds { anchor: 1, guard: 1 },
             Mode::On | Mode::Reference => Thresholds { anchor: 300, guard: 60 },
         }
     }

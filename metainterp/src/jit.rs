@@ -45,6 +45,8 @@ pub(crate) struct Jit {
     #[allow(clippy::vec_box, reason = "one is taken and put back at each exit")]
     pub machines: RefCell<Vec<Box<Machine>>>,
     pub statistics: RefCell<Statistics>,
+    /// The random state of [`Mode::Flaky`], whose address traces hold.
+    pub dice: Option<Box<Cell<i64>>>,
 }
 
 // SAFETY: every `Rc` and reference in it is shared only with other parts of it, and its values go with its heap.
@@ -72,6 +74,7 @@ impl Jit {
         let mut descrs = Descrs::default();
         Jit {
             pace: Cell::new(Pace::new(&options)),
+            dice: (options.mode == Mode::Flaky).then(Box::default),
             options,
             call_limit: Cell::new(1000),
             cpu: OnceCell::new(),
@@ -112,7 +115,7 @@ impl Jit {
             match self.options.mode {
                 Mode::Off => None,
                 Mode::Reference => Some(Box::new(ReferenceCpu::new(complete))),
-                Mode::On | Mode::Stress => match X64Cpu::new(complete, &options) {
+                Mode::On | Mode::Stress | Mode::Flaky => match X64Cpu::new(complete, &options) {
                     Ok(cpu) => Some(Box::new(cpu)),
                     Err(error) => {
                         log::warn!("nothing will be compiled: {error}");

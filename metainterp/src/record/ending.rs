@@ -48,6 +48,9 @@ impl Recorder {
             self.poll(stack);
         }
         let verdict = if is_start { Verdict::Continue } else { self.judge(position, looped) };
+        if !is_start && matches!(verdict, Verdict::Continue) {
+            self.add_flaky_guard(stack);
+        }
         self.effort.instructions += 1;
         self.visited.last_mut().into_iter().for_each(|visited| visited.push(position.pc));
         if report::wants_notes() {

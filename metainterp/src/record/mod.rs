@@ -6,6 +6,7 @@
 
 mod calls;
 mod ending;
+mod flaky;
 mod snapshot;
 
 pub(crate) use calls::allocate_zeroed;

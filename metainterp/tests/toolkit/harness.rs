@@ -20,7 +20,7 @@ const RENDERED_DEPTH: usize = 4;
 
 /// Each mode, and whether the collector is stressed. The first is the plain interpreter.
 pub fn configurations() -> impl Iterator<Item = (Mode, bool)> {
-    let modes = [Mode::Off, Mode::Reference, Mode::On, Mode::Stress];
+    let modes = [Mode::Off, Mode::Reference, Mode::On, Mode::Stress, Mode::Flaky];
     [false, true].into_iter().flat_map(move |stress| modes.map(|mode| (mode, stress)))
 }
 

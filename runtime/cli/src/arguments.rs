@@ -14,6 +14,7 @@ options:
   --jit MODE      on         compile hot loops and functions (the default)
                   off        only interpret
                   stress     compile loops, functions and guards on their second run
+                  flaky      as stress, and leave compiled code at random
                   reference  run traces on the reference CPU
   --gc stress     collect wherever that is allowed, poison what moved or was freed, and verify the heap
   --gc-summary    at exit, show what collecting cost, and the types that take the most memory
@@ -54,8 +55,13 @@ pub enum Source {
 }
 
 pub fn parse() -> Result<Command, Error> {
-    const MODES: [(&str, Mode); 4] =
-        [("on", Mode::On), ("off", Mode::Off), ("stress", Mode::Stress), ("reference", Mode::Reference)];
+    const MODES: [(&str, Mode); 5] = [
+        ("on", Mode::On),
+        ("off", Mode::Off),
+        ("stress", Mode::Stress),
+        ("flaky", Mode::Flaky),
+        ("reference", Mode::Reference),
+    ];
     let (mut parser, mut options, mut jit_log) = (Parser::from_env(), Options::default(), None);
     let (mut wants_gc_summary, mut heap_dump) = (false, None);
     let source = loop {

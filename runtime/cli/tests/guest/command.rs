@@ -65,7 +65,7 @@ fn bad_options(folder: &Path) {
     save(folder, "script.py", "print('started')");
     for (arguments, cause) in [
         (&["--fast", "script.py"][..], "invalid option '--fast'"),
-        (&["--jit", "maybe", "script.py"], "--jit takes on|off|stress|reference, not \"maybe\""),
+        (&["--jit", "maybe", "script.py"], "--jit takes on|off|stress|flaky|reference, not \"maybe\""),
         (&["--gc=off", "script.py"], "--gc takes stress, not \"off\""),
         (&["--jit-log", "absent/log", "script.py"], "can't write the JIT log 'absent/log': [Errno 2]"),
         (&["-c"], "missing argument for option '-c'"),

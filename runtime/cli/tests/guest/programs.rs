@@ -18,7 +18,7 @@ pub fn trials() -> Vec<Trial> {
     assert!(!names.is_empty(), "there are no programs in {FOLDER}");
     let mut trials = Vec::new();
     for name in names {
-        for jit in ["off", "on", "stress", "reference"] {
+        for jit in ["off", "on", "stress", "flaky", "reference"] {
             for (gc, gc_options) in [("normal", &[][..]), ("stress", &["--gc", "stress"])] {
                 let (title, name) = (format!("programs::{name}::jit_{jit}::gc_{gc}"), name.clone());
                 trials.push(Trial::test(title, move || check(&name, &[&["--jit", jit], gc_options].concat())));
