@@ -6,14 +6,14 @@ use ruff_python_ast::{Expr, Mod, Stmt};
 use ruff_text_size::Ranged;
 
 use crate::source::Source;
-use crate::{Mode, syntax};
+use crate::{Mode, Options, syntax};
 
 /// The part of `segment` to mark with `^`, where the rest gets `~`: the operator of a binary operation, or the brackets
 /// of a subscript or call and all between them. `None` for any other source. `segment` may span lines.
 pub fn caret_anchors(segment: &str) -> Option<(usize, usize)> {
     const OPENING: &str = "(\n";
     let text = format!("{OPENING}{segment}\n)");
-    let tree = syntax::parse(&Source::new(&text, "").ok()?, Mode::Expression).ok()?;
+    let tree = syntax::parse(&Source::new(&text, "", Options::default()).ok()?, Mode::Expression).ok()?;
     let expression = &*tree.root().as_expression()?.body;
     let (start, end) = match expression {
         Expr::BinOp(binary) => {
@@ -47,7 +47,10 @@ fn token_after(text: &str, operand: &Expr) -> Option<usize> {
 /// Whether the dedented `lines` read `return name(...)` or `name = call(...)`, and `span` is that call. A traceback
 /// draws no carets there.
 pub fn is_whole_statement_call(lines: &str, span: Range<usize>) -> bool {
-    let Ok(tree) = Source::new(lines, "").and_then(|source| syntax::parse(&source, Mode::Module)) else { return false };
+    let Ok(tree) = Source::new(lines, "", Options::default()).and_then(|source| syntax::parse(&source, Mode::Module))
+    else {
+        return false;
+    };
     let Mod::Module(module) = tree.root() else { return false };
     let call = match module.body.first() {
         Some(Stmt::Return(it)) => {

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use encoding_rs::Encoding;
+
 use crate::error::{CompileError, ErrorKind};
 use crate::unit::Position;
 
@@ -28,9 +30,12 @@ pub fn decode_source(bytes: &[u8], filename: &str) -> Result<String, CompileErro
         }
         Some(Codec::Ascii) if !bytes.is_ascii() => return Err(CompileError::unplaced("encoding problem: ascii")),
         Some(Codec::Ascii | Codec::Latin1) => bytes.iter().copied().map(char::from).collect(),
+        Some(Codec::Other(encoding)) => encoding
+            .decode_without_bom_handling_and_without_replacement(bytes)
+            .ok_or_else(|| CompileError::unplaced(format!("encoding problem: {}", declared.unwrap_or_default())))?,
         None => {
             let name = declared.unwrap_or_default();
-            let message = format!("source encoding '{name}' is not supported: use utf-8, latin-1 or ascii");
+            let message = format!("source encoding '{name}' of {filename} is unknown or not supported");
             return Err(CompileError::unplaced(message).with_kind(ErrorKind::Unsupported));
         }
     };
@@ -41,11 +46,31 @@ pub(crate) fn normalize_newlines(text: &str) -> Cow<'_, str> {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
 }
 
+const LATIN_1_NAMES: [&str; 8] =
+    ["latin-1", "latin1", "latin", "l1", "iso-8859-1", "iso8859-1", "iso-latin-1", "cp819"];
+
+/// Python's names for encodings that the web knows by others.
+const WEB_LABELS: [(&str, &str); 12] = [
+    ("cp874", "windows-874"),
+    ("cp932", "shift_jis"),
+    ("cp936", "gbk"),
+    ("cp949", "euc-kr"),
+    ("cp950", "big5"),
+    ("eucjp", "euc-jp"),
+    ("euckr", "euc-kr"),
+    ("latin-9", "iso-8859-15"),
+    ("latin9", "iso-8859-15"),
+    ("mac-cyrillic", "x-mac-cyrillic"),
+    ("mac-roman", "macintosh"),
+    ("macroman", "macintosh"),
+];
+
 #[derive(Clone, Copy, PartialEq)]
 enum Codec {
     Utf8,
     Latin1,
     Ascii,
+    Other(&'static Encoding),
 }
 
 impl Codec {
@@ -55,10 +80,17 @@ impl Codec {
         let is = |base: &str| name.strip_prefix(base).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'));
         if is("utf-8") || name == "utf8" {
             Some(Self::Utf8)
-        } else if ["latin-1", "latin1", "iso-8859-1", "iso8859-1", "iso-latin-1"].into_iter().any(is) {
+        } else if LATIN_1_NAMES.into_iter().any(is) {
             Some(Self::Latin1)
+        } else if matches!(name.as_str(), "ascii" | "us-ascii" | "646") {
+            Some(Self::Ascii)
         } else {
-            matches!(name.as_str(), "ascii" | "us-ascii").then_some(Self::Ascii)
+            let label = WEB_LABELS.iter().find(|entry| entry.0 == name).map_or(&*name, |entry| entry.1);
+            let labels = [label.to_owned(), label.replace('-', "")];
+            let encoding = labels.iter().find_map(|label| Encoding::for_label(label.as_bytes()))?;
+            // The web takes other names of ASCII and Latin-1 for this code page too.
+            let is_meant = encoding != encoding_rs::WINDOWS_1252 || name.ends_with("1252");
+            (is_meant && encoding.is_ascii_compatible()).then_some(Self::Other(encoding))
         }
     }
 }

@@ -61,7 +61,9 @@ impl Display for Constant {
             Self::Int(value) => write!(f, "{value}"),
             Self::BigInt(value) => write!(f, "{value}"),
             Self::Float(value) => write!(f, "{value:?}"),
-            Self::Imaginary(value) => write!(f, "{value:?}j"),
+            Self::Complex(0.0, value) => write!(f, "{value:?}j"),
+            Self::Complex(real, imaginary) => write!(f, "({real:?}{imaginary:+?}j)"),
+            Self::FrozenSet(items) => write!(f, "frozenset({})", Self::Tuple(items.clone())),
             Self::Str(code_points) => {
                 f.write_str("'")?;
                 code_points.iter().try_for_each(|&code| match char::from_u32(code) {

@@ -16,6 +16,11 @@ pub enum ErrorKind {
     Syntax,
     Indentation,
     Tab,
+    /// The text ends where more must follow.
+    Incomplete,
+    /// A tree that no text could have given, where Python raises a `ValueError` or a `TypeError`.
+    InvalidValue,
+    InvalidType,
     /// Valid Python that this compiler does not translate.
     Unsupported,
 }

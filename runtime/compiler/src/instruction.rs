@@ -280,6 +280,9 @@ pub enum Intrinsic {
     /// `(build_class, parameters)`: a callable like `build_class` that adds `Generic[parameters]` to the bases.
     GenericClassBuilder,
 
+    /// `(value)`: passes it to `sys.displayhook`.
+    Display,
+
     /// `(value, source text, conversion, format spec)`.
     Interpolation,
     /// `(list of strings and interpolations)`.

@@ -17,10 +17,13 @@ mod namespace;
 mod scopes;
 mod source;
 mod syntax;
+pub mod tree;
 mod unit;
 mod unparse;
 
 use std::sync::Arc;
+
+use source::Source;
 
 pub use carets::{caret_anchors, is_whole_statement_call};
 pub use decode::decode_source;
@@ -29,23 +32,61 @@ pub use error::{CompileError, ErrorKind};
 pub use instruction::*;
 pub use unit::{CodeUnit, Constant, Handler, Position, UnitKind};
 
-/// What a source text holds. Either way, its top-level names are globals.
+/// What a source text holds. Its top-level names are globals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     /// Statements. The unit returns `None`.
     Module,
     /// One expression. The unit returns its value.
     Expression,
+    /// What a prompt takes at once. Its expression statements show their values.
+    Interactive,
+    /// A signature such as `(int, str) -> bool`, which can only be [parsed](parse).
+    FunctionType,
 }
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// From 1 on, assertions are left out and `__debug__` is false. From 2 on, so are docstrings.
+    pub optimization: u8,
+    /// As if the source began with `from __future__ import annotations`.
+    pub annotations_are_text: bool,
+    /// Whether the last block stays open unless a line end follows it.
+    pub keeps_blocks_open: bool,
+    /// Whether an error that more text could mend is [`ErrorKind::Incomplete`].
+    pub reports_incomplete_input: bool,
+    /// Whether an `await` outside a function is [`ErrorKind::Unsupported`], and not a mistake.
+    pub allows_top_level_await: bool,
+}
+
+sidewinder_gc::root_as_nothing!(Mode);
+sidewinder_gc::root_as_nothing!(Options);
 
 /// Compiles `source`, or reports its first error.
 pub fn compile(source: &str, filename: &str, mode: Mode) -> Result<Arc<CodeUnit>, CompileError> {
-    if source.contains('\0') {
-        return Err(CompileError::unplaced("source code string cannot contain null bytes"));
-    }
-    let text = decode::normalize_newlines(source);
-    let source = source::Source::new(&text, filename)?;
-    let tree = syntax::parse(&source, mode)?;
-    let scopes = scopes::analyze(&source, tree.root())?;
-    codegen::generate(&source, &scopes, tree.root())
+    compile_with(source, filename, mode, Options::default())
+}
+
+pub fn compile_with(text: &str, filename: &str, mode: Mode, options: Options) -> Result<Arc<CodeUnit>, CompileError> {
+    let text = decode::normalize_newlines(text);
+    let source = Source::new(&text, filename, options)?;
+    translate(&source, &syntax::parse(&source, mode)?, mode)
+}
+
+pub fn compile_tree(tree: &tree::Tree, filename: &str, options: Options) -> Result<Arc<CodeUnit>, CompileError> {
+    let mode = if tree.nodes[tree.root].kind.name == "Interactive" { Mode::Interactive } else { Mode::Module };
+    let (tree, synthetic) = tree::import(tree)?;
+    translate(&Source::synthetic(synthetic, filename, options), &tree, mode)
+}
+
+/// Reports only the errors of the grammar, and not those such as a `return` outside a function.
+pub fn parse(text: &str, mode: Mode, options: Options) -> Result<tree::Tree, CompileError> {
+    let text = decode::normalize_newlines(text);
+    let source = Source::new(&text, "", options)?;
+    Ok(tree::export(&source, syntax::parse(&source, mode)?.root(), mode))
+}
+
+fn translate(source: &Source, tree: &syntax::Tree, mode: Mode) -> Result<Arc<CodeUnit>, CompileError> {
+    let scopes = scopes::analyze(source, tree.root())?;
+    codegen::generate(source, &scopes, tree.root(), mode)
 }

@@ -2,8 +2,9 @@
 
 use dashu_int::IBig;
 use ruff_python_ast::{self as ast, Expr, Number, Operator, Stmt, UnaryOp};
-use ruff_text_size::TextRange;
+use ruff_text_size::{Ranged, TextRange};
 
+use crate::source::Source;
 use crate::unit::Constant;
 
 /// Folding is tried at every level of an expression, so looking all the way down would be quadratic.
@@ -24,10 +25,11 @@ impl Constant {
             Self::Ellipsis | Self::BigInt(_) => true,
             Self::Bool(value) => *value,
             Self::Int(value) => *value != 0,
-            Self::Float(value) | Self::Imaginary(value) => *value != 0.0,
+            Self::Float(value) => *value != 0.0,
             Self::Str(value) => !value.is_empty(),
             Self::Bytes(value) => !value.is_empty(),
-            Self::Tuple(items) => !items.is_empty(),
+            Self::Complex(real, imaginary) => *real != 0.0 || *imaginary != 0.0,
+            Self::Tuple(items) | Self::FrozenSet(items) => !items.is_empty(),
         }
     }
 
@@ -37,25 +39,27 @@ impl Constant {
 }
 
 /// The value of `expression`, if it is a literal, a negated number, simple integer arithmetic, or a tuple of such.
-pub(crate) fn fold(source: &str, expression: &Expr) -> Option<Constant> {
+pub(crate) fn fold(source: &Source, expression: &Expr) -> Option<Constant> {
     Some(match expression {
+        Expr::NumberLiteral(literal) if let Some(given) = source.given(literal) => given.clone(),
         Expr::NoneLiteral(_) => Constant::None,
         Expr::EllipsisLiteral(_) => Constant::Ellipsis,
         Expr::BooleanLiteral(literal) => Constant::Bool(literal.value),
-        Expr::Name(name) if name.id == "__debug__" => Constant::Bool(true),
+        Expr::Name(name) if name.id == "__debug__" => Constant::Bool(source.options.optimization == 0),
         Expr::NumberLiteral(literal) => match &literal.value {
-            Number::Int(value) => value.as_i64().map_or_else(|| big_integer(&source[literal.range]), Constant::Int),
+            Number::Int(value) => {
+                value.as_i64().map_or_else(|| big_integer(&source.text[literal.range]), Constant::Int)
+            }
             Number::Float(value) => Constant::Float(*value),
-            Number::Complex { imag, .. } => Constant::Imaginary(*imag),
+            Number::Complex { imag, .. } => Constant::Complex(0.0, *imag),
         },
         Expr::StringLiteral(literal) => Constant::Str(string(source, literal)),
         Expr::BytesLiteral(literal) => Constant::Bytes(literal.value.bytes().collect()),
         Expr::UnaryOp(ast::ExprUnaryOp { op: UnaryOp::USub, operand, .. }) if operand.is_number_literal_expr() => {
             match fold(source, operand)? {
-                Constant::Int(value) => Constant::Int(-value),
+                Constant::Int(value) => Constant::integer(-IBig::from(value)),
                 Constant::BigInt(value) => Constant::integer(-value),
                 Constant::Float(value) => Constant::Float(-value),
-                // The real part of `-1j` is `-0.0`, which `Imaginary` cannot hold.
                 _ => return None,
             }
         }
@@ -66,7 +70,7 @@ pub(crate) fn fold(source: &str, expression: &Expr) -> Option<Constant> {
 }
 
 /// A tuple of the values of `items`, if all are constant.
-pub(crate) fn fold_all(source: &str, items: &[Expr]) -> Option<Constant> {
+pub(crate) fn fold_all(source: &Source, items: &[Expr]) -> Option<Constant> {
     crate::syntax::with_stack(|| {
         items.iter().map(|item| fold(source, item)).collect::<Option<_>>().map(Constant::Tuple)
     })
@@ -92,7 +96,7 @@ fn big_integer(literal: &str) -> Constant {
     Constant::integer(IBig::from_str_with_radix_prefix(&digits).expect("the lexer has checked the digits").0)
 }
 
-fn string(source: &str, literal: &ast::ExprStringLiteral) -> Vec<u32> {
+fn string(source: &Source, literal: &ast::ExprStringLiteral) -> Vec<u32> {
     let mut text = Vec::new();
     for part in &literal.value {
         append_text(&mut text, source, &part.value, part.range, part.flags.prefix().is_raw());
@@ -101,12 +105,25 @@ fn string(source: &str, literal: &ast::ExprStringLiteral) -> Vec<u32> {
 }
 
 /// Appends `value`, which the parser read from `range`, with the lone surrogates that it turned into U+FFFD restored.
-pub(crate) fn append_text(text: &mut Vec<u32>, source: &str, value: &str, range: TextRange, is_raw: bool) {
-    let mut originals = replaced_code_points(&source[range]);
+pub(crate) fn append_text(text: &mut Vec<u32>, source: &Source, value: &str, range: TextRange, is_raw: bool) {
+    if let Some(Constant::Str(given)) = source.given(range) {
+        return text.extend(given);
+    }
+    let mut originals = replaced_code_points(&source.text[range]);
     text.extend(value.chars().map(|character| match character {
         char::REPLACEMENT_CHARACTER if !is_raw => originals.next().unwrap_or(character.into()),
         _ => character.into(),
     }));
+}
+
+/// The source of a t-string's field, up to its `=`, conversion or format.
+pub(crate) fn interpolation_text(source: &Source, field: &ast::InterpolatedElement) -> Constant {
+    source.given(field).cloned().unwrap_or_else(|| {
+        // The expression's own span leaves out the brackets around it.
+        let (start, end) = (field.start().to_usize() + 1, field.expression.end().to_usize());
+        let closing = source.text[end..].find(['=', '!', ':', '}']).unwrap_or(0);
+        Constant::string(source.text[start..end + closing].trim_end())
+    })
 }
 
 /// The true value of each thing in `written` that the parser reads as U+FFFD.
@@ -131,9 +148,10 @@ fn replaced_code_points(written: &str) -> impl Iterator<Item = u32> {
 }
 
 /// The docstring of `body`, with its tabs expanded and its common indentation removed.
-pub(crate) fn docstring(source: &str, body: &[Stmt]) -> Option<Vec<u32>> {
+pub(crate) fn docstring(source: &Source, body: &[Stmt]) -> Option<Vec<u32>> {
     const SPACE: u32 = ' ' as u32;
     const NEWLINE: u32 = '\n' as u32;
+    let body = if source.options.optimization < 2 { body } else { &[] };
     let text = expand_tabs(&string(source, body.first()?.as_expr_stmt()?.value.as_string_literal_expr()?));
     let indentation = |line: &[u32]| line.iter().take_while(|&&code| code == SPACE).count();
     let lines = text.split_inclusive(|&code| code == NEWLINE);

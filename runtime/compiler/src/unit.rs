@@ -31,6 +31,8 @@ pub struct CodeUnit {
     pub has_varkeywords: bool,
     /// Whether this generator can be awaited, and can `yield from` a coroutine. Only `types.coroutine` sets it.
     pub is_awaitable: bool,
+    /// Whether `from __future__ import annotations` is in force.
+    pub annotations_are_text: bool,
     /// Whether it has a `try` or a `with`.
     pub handles_exceptions: bool,
     /// `local_names[i]` names register `i + 1`: the positional and keyword-only parameters, `*args`, `**kwargs`, the
@@ -119,11 +121,13 @@ pub enum Constant {
     /// Never fits an `i64`.
     BigInt(IBig),
     Float(f64),
-    Imaginary(f64),
+    Complex(f64, f64),
     /// Code points, which may be lone surrogates.
     Str(Vec<u32>),
     Bytes(Vec<u8>),
     Tuple(Vec<Constant>),
+    /// Only a tree can hold one. Its items are distinct.
+    FrozenSet(Vec<Constant>),
 }
 
 impl PartialEq for Constant {
@@ -133,10 +137,11 @@ impl PartialEq for Constant {
             (Self::Bool(a), Self::Bool(b)) => a == b,
             (Self::Int(a), Self::Int(b)) => a == b,
             (Self::BigInt(a), Self::BigInt(b)) => a == b,
-            (Self::Float(a), Self::Float(b)) | (Self::Imaginary(a), Self::Imaginary(b)) => a.to_bits() == b.to_bits(),
+            (Self::Float(a), Self::Float(b)) => a.to_bits() == b.to_bits(),
+            (Self::Complex(a, x), Self::Complex(b, y)) => (a.to_bits(), x.to_bits()) == (b.to_bits(), y.to_bits()),
             (Self::Str(a), Self::Str(b)) => a == b,
             (Self::Bytes(a), Self::Bytes(b)) => a == b,
-            (Self::Tuple(a), Self::Tuple(b)) => a == b,
+            (Self::Tuple(a), Self::Tuple(b)) | (Self::FrozenSet(a), Self::FrozenSet(b)) => a == b,
             _ => false,
         }
     }
@@ -152,10 +157,10 @@ impl Hash for Constant {
             Self::Bool(value) => value.hash(state),
             Self::Int(value) => value.hash(state),
             Self::BigInt(value) => value.hash(state),
-            Self::Float(value) | Self::Imaginary(value) => value.to_bits().hash(state),
+            Self::Float(value) | Self::Complex(_, value) => value.to_bits().hash(state),
             Self::Str(value) => value.hash(state),
             Self::Bytes(value) => value.hash(state),
-            Self::Tuple(items) => items.hash(state),
+            Self::Tuple(items) | Self::FrozenSet(items) => items.hash(state),
         }
     }
 }

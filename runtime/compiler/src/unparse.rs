@@ -1,11 +1,12 @@
 //! The text of an expression, as `from __future__ import annotations` keeps it: CPython's spacing and quotes, and no
 //! more brackets than its precedence needs.
 
-use ruff_python_ast::{self as ast, BoolOp, Expr, Operator, UnaryOp};
-use ruff_text_size::Ranged;
+use ruff_python_ast::{self as ast, BoolOp, Expr, FStringPart, InterpolatedStringElement, Operator, UnaryOp};
+use ruff_text_size::TextRange;
 use sidewinder_text::{float, repr};
 
 use crate::literals;
+use crate::source::Source;
 use crate::syntax::with_stack;
 use crate::unit::Constant;
 
@@ -28,7 +29,7 @@ const SIGN: Precedence = 12;
 const POWER: Precedence = 13;
 const ATOM: Precedence = 14;
 
-pub(crate) fn unparse(source: &str, expression: &Expr) -> String {
+pub(crate) fn unparse(source: &Source, expression: &Expr) -> String {
     let mut printer = Printer { source, text: String::new() };
     printer.then("", expression, TEST);
     printer.text
@@ -57,7 +58,7 @@ fn precedence(expression: &Expr) -> Precedence {
 }
 
 struct Printer<'a> {
-    source: &'a str,
+    source: &'a Source<'a>,
     text: String,
 }
 
@@ -134,14 +135,33 @@ impl Printer<'_> {
             Expr::If(it) => self.then("", &it.body, OR).then(" if ", &it.test, OR).then(" else ", &it.orelse, TEST),
             Expr::Call(it) => self.then("", &it.func, ATOM).arguments(&it.arguments),
             Expr::Lambda(it) => {
-                let parameters = it.parameters.as_ref().map_or("", |parameters| &self.source[parameters.range]);
-                self.put(format!("lambda {parameters}").trim_end()).then(": ", &it.body, TEST)
+                self.put("lambda");
+                it.parameters.iter().for_each(|parameters| self.parameters(parameters));
+                self.then(": ", &it.body, TEST)
             }
             Expr::ListComp(it) => self.then("[", &it.elt, TEST).clauses(&it.generators).put("]"),
             Expr::SetComp(it) => self.then("{", &it.elt, TEST).clauses(&it.generators).put("}"),
             Expr::Generator(it) => self.then("(", &it.elt, TEST).clauses(&it.generators).put(")"),
             Expr::DictComp(it) => self.put("{").entry(it.key.as_deref(), &it.value).clauses(&it.generators).put("}"),
-            _ => self.literal(expression),
+            Expr::Named(it) => self.then("(", &it.target, ATOM).then(" := ", &it.value, ATOM).put(")"),
+            Expr::Await(it) => self.then("await ", &it.value, ATOM),
+            Expr::Yield(it) => self.put("(yield").optional(" ", it.value.as_deref()).put(")"),
+            Expr::YieldFrom(it) => self.then("(yield from ", &it.value, TEST).put(")"),
+            Expr::FString(it) => self.quoted("f", |inner| {
+                for part in &it.value {
+                    match part {
+                        FStringPart::Literal(text) => inner.escaped(&text.value, text.range),
+                        FStringPart::FString(string) => inner.elements(&string.elements),
+                    }
+                }
+            }),
+            Expr::TString(it) => {
+                self.quoted("t", |inner| it.value.iter().for_each(|part| inner.elements(&part.elements)))
+            }
+            _ => {
+                let text = literals::fold(self.source, expression).map(|value| constant_text(&value));
+                self.put(&text.expect("all the others are literals"))
+            }
         }
     }
 
@@ -171,15 +191,62 @@ impl Printer<'_> {
         })
     }
 
-    fn literal(&mut self, expression: &Expr) -> &mut Self {
-        let text = match literals::fold(self.source, expression) {
-            Some(Constant::Int(value)) => value.to_string(),
-            Some(Constant::BigInt(value)) => value.to_string(),
-            Some(Constant::Float(value)) if value.is_finite() => float::repr(value),
-            Some(Constant::Str(codes)) => repr::str(&codes).into_iter().filter_map(char::from_u32).collect(),
-            Some(Constant::Bytes(bytes)) => repr::bytes(&bytes),
-            _ => self.source[expression.range()].to_owned(),
-        };
-        self.put(&text)
+    fn parameters(&mut self, all: &ast::Parameters) {
+        fn ordinary(list: &[ast::ParameterWithDefault]) -> impl Iterator<Item = (String, Option<&Expr>)> {
+            list.iter().map(|it| (it.name().to_string(), it.default()))
+        }
+        let slash = (!all.posonlyargs.is_empty()).then(|| ("/".into(), None));
+        let star = all.vararg.as_ref().map(|it| it.name.as_str()).or(all.kwonlyargs.first().map(|_| ""));
+        let stars = all.kwarg.as_ref().map(|it| (format!("**{}", it.name), None));
+        let positional = ordinary(&all.posonlyargs).chain(slash).chain(ordinary(&all.args));
+        let others =
+            star.map(|name| (format!("*{name}"), None)).into_iter().chain(ordinary(&all.kwonlyargs)).chain(stars);
+        self.put(if all.posonlyargs.len() + all.args.len() > 0 { " " } else { "" });
+        self.separated(", ", positional.chain(others), |this, (name, default)| this.put(&name).optional("=", default));
+    }
+
+    fn quoted(&mut self, prefix: &str, print: impl FnOnce(&mut Self)) -> &mut Self {
+        let mut inner = Printer { source: self.source, text: String::new() };
+        print(&mut inner);
+        self.put(prefix).put(&constant_text(&Constant::string(&inner.text)))
+    }
+
+    fn escaped(&mut self, value: &str, at: TextRange) {
+        let mut codes = Vec::new();
+        literals::append_text(&mut codes, self.source, value, at, true);
+        let text: String = codes.into_iter().filter_map(char::from_u32).collect();
+        self.put(&text.replace('{', "{{").replace('}', "}}"));
+    }
+
+    fn elements(&mut self, elements: &[InterpolatedStringElement]) {
+        for element in elements {
+            match element {
+                InterpolatedStringElement::Literal(it) => self.escaped(&it.value, it.range),
+                InterpolatedStringElement::Interpolation(field) => {
+                    let is_debug = field.debug_text.is_some() && field.format_spec.is_none();
+                    let conversion = field.conversion.to_char().or(is_debug.then_some('r'));
+                    self.put(field.debug_text.as_ref().map_or("", ast::DebugText::as_str));
+                    let start = self.put("{").text.len();
+                    if self.then("", &field.expression, OR).text[start..].starts_with('{') {
+                        self.text.insert(start, ' ');
+                    }
+                    self.text.extend(conversion.into_iter().flat_map(|letter| ['!', letter]));
+                    field.format_spec.iter().for_each(|spec| with_stack(|| self.put(":").elements(&spec.elements)));
+                    self.put("}");
+                }
+            }
+        }
+    }
+}
+
+fn constant_text(constant: &Constant) -> String {
+    let number = |value| float::repr(value).replace("inf", "1e309");
+    match constant {
+        Constant::Ellipsis => "...".into(),
+        Constant::Float(value) => number(*value),
+        Constant::Complex(0.0, value) => format!("{}j", number(*value).trim_end_matches(".0")),
+        Constant::Str(codes) => repr::str(codes).into_iter().filter_map(char::from_u32).collect(),
+        Constant::Bytes(bytes) => repr::bytes(bytes),
+        other => other.to_string(),
     }
 }

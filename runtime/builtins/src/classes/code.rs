@@ -107,6 +107,7 @@ fn co_flags(this: Code) -> i64 {
         (0x80, unit.kind == UnitKind::Coroutine),
         (ITERABLE_COROUTINE, unit.is_awaitable),
         (0x200, unit.kind == UnitKind::AsyncGenerator),
+        (crate::language::FUTURE_ANNOTATIONS, unit.annotations_are_text),
         (0x400_0000, unit.doc.is_some()),
     ];
     flags.iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| flag).sum()

@@ -1,53 +1,15 @@
-//! `compile`, `eval` and `exec`. Invariant: code is linked to one dict of globals, so running it in another links its
+//! `eval` and `exec`. Invariant: code is linked to one dict of globals, so running it in another links its
 //! unit again.
 
+use super::compiling::{compile_string, inherited_options};
 use super::locals;
-use crate::{copy_bytes, syntax_error};
-use sidewinder_compiler::{CodeUnit, Mode, UnitKind, decode_source};
+use sidewinder_compiler::{Mode, Options, UnitKind};
 use sidewinder_core::prelude::*;
 use std::sync::Arc;
 
-/// The flags of `compile` that are accepted: those of `__future__` features that are always on.
-const HARMLESS_FLAGS: i64 = 0x10 | 0x2_0000 | 0x4_0000 | 0x8_0000 | 0x10_0000 | 0x20_0000 | 0x80_0000;
-
 #[collects]
 pub(super) fn install(cx: Cx, builtins: Module) {
-    builtins.define(cx, definitions![compile, eval, exec]);
-}
-
-fn compile_source(source: Value, filename: Str, mode: Mode, complaint: &str) -> Result<Arc<CodeUnit>> {
-    let name = filename.to_string();
-    let text = if let Some(text) = Str::of(source) {
-        text.to_string()
-    } else {
-        let bytes = copy_bytes(source).map_err(|_| Type::TypeError.error(complaint))?;
-        decode_source(&bytes, &name).map_err(|error| syntax_error(error, filename, &String::from_utf8_lossy(&bytes)))?
-    };
-    let text = if mode == Mode::Expression { text.trim_start_matches([' ', '\t']) } else { &text };
-    sidewinder_compiler::compile(text, &name, mode).map_err(|error| syntax_error(error, filename, text))
-}
-
-#[builtin]
-fn compile(
-    #[named] source: Value,
-    #[named] filename: Str,
-    #[named] mode: Str,
-    #[named] flags: Option<i64>,
-    #[named] dont_inherit: Option<bool>,
-    #[named] optimize: Option<i64>,
-) -> Result<Code> {
-    _ = dont_inherit;
-    let mode = match mode.to_string().as_str() {
-        "exec" => Mode::Module,
-        "eval" => Mode::Expression,
-        "single" => return Err(unsupported("compile() in mode 'single'")),
-        _ => return Err(Type::ValueError.error("compile() mode must be 'exec', 'eval' or 'single'")),
-    };
-    if flags.unwrap_or(0) & !HARMLESS_FLAGS != 0 || optimize.unwrap_or(0) > 0 {
-        return Err(unsupported("compile() with flags or optimization"));
-    }
-    let complaint = "compile() arg 1 must be a string, bytes or AST object";
-    Code::link(&compile_source(source, filename, mode, complaint)?, Dict::empty())
+    builtins.define(cx, definitions![eval, exec]);
 }
 
 #[builtin]
@@ -88,7 +50,8 @@ fn run(
     if globals.get_name(key).is_none() {
         globals.insert_name(cx, key, vm().builtins().value());
     }
-    link(builtin, source, globals, namespace != globals.value())?.evaluate(cx, namespace)
+    let options = if Code::of(source).is_some() { Options::default() } else { inherited_options(cx) };
+    link(builtin, source, options, globals, namespace != globals.value())?.evaluate(cx, namespace)
 }
 
 fn wrong_globals(builtin: &str, given: Value) -> Exception {
@@ -99,14 +62,14 @@ fn wrong_globals(builtin: &str, given: Value) -> Exception {
     }
 }
 
-fn link(builtin: &str, source: Value, globals: Dict, has_own_namespace: bool) -> Result<Code> {
+fn link(builtin: &str, source: Value, options: Options, globals: Dict, has_own_namespace: bool) -> Result<Code> {
     let unit = match Code::of(source) {
         Some(code) if code.unit().get().kind == UnitKind::Module => code.unit().get().clone(),
         Some(_) => return Err(unsupported(format!("{builtin}() of the code of a function or class"))),
         None => {
             let mode = if builtin == "eval" { Mode::Expression } else { Mode::Module };
             let complaint = format!("{builtin}() arg 1 must be a string, bytes or code object");
-            compile_source(source, Str::interned("<string>"), mode, &complaint)?
+            compile_string(source, mode, options, &complaint)?
         }
     };
     Code::link(&if has_own_namespace { Arc::new(unit.with_own_namespace()) } else { unit }, globals)

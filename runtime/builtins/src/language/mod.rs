@@ -2,21 +2,26 @@
 //! or look at a running call.
 
 mod awaiting;
+mod compiling;
 mod evaluating;
 mod frames;
 mod groups;
 mod matching;
+mod nodes;
 mod typing;
 
+pub(crate) use compiling::FUTURE_ANNOTATIONS;
 pub(crate) use frames::locals;
 use sidewinder_core::prelude::*;
 
 #[collects]
 pub(crate) fn install(cx: Cx, builtins: Module) {
     awaiting::install(cx, builtins);
+    compiling::install(cx, builtins);
     evaluating::install(cx, builtins);
     frames::install(cx, builtins);
     groups::install();
     matching::install();
+    nodes::install(cx);
     typing::install(cx);
 }

@@ -5,12 +5,15 @@ use crate::classes::exception_fields::field;
 use sidewinder_compiler::{CompileError, ErrorKind};
 use sidewinder_core::prelude::*;
 
-/// The exception for a `source` that did not compile.
+/// The exception for a `source` that did not compile. That is empty for a tree.
 pub fn syntax_error(error: CompileError, filename: Str, source: &str) -> Exception {
     let class = match error.kind {
         ErrorKind::Syntax => Type::SyntaxError,
         ErrorKind::Indentation => Type::IndentationError,
         ErrorKind::Tab => Type::TabError,
+        ErrorKind::Incomplete => Type::_IncompleteInputError,
+        ErrorKind::InvalidValue => Type::ValueError,
+        ErrorKind::InvalidType => Type::TypeError,
         ErrorKind::Unsupported => {
             let line = error.position.map(|position| format!(", line {}", position.line)).unwrap_or_default();
             return Type::NotImplementedError.error(format!("{} ({filename}{line})", error.message));
@@ -30,7 +33,7 @@ pub fn syntax_error(error: CompileError, filename: Str, source: &str) -> Excepti
         filename.value(),
         from_i64(position.line.into()),
         offset(position.line, position.column),
-        Str::from(format!("{}\n", line(position.line))).value(),
+        if source.is_empty() { NONE } else { Str::from(format!("{}\n", line(position.line))).value() },
         from_i64(position.end_line.into()),
         offset(position.end_line, position.end_column),
     ]);

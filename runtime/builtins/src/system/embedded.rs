@@ -4,8 +4,9 @@
 use super::{extension, run_source};
 use sidewinder_core::prelude::*;
 
-const SOURCES: [(&str, &str); 3] = [
+const SOURCES: [(&str, &str); 4] = [
     ("_frames", include_str!("../../python/_frames.py")),
+    ("_nodes", include_str!("../../python/_nodes.py")),
     ("_templates", include_str!("../../python/_templates.py")),
     ("_typing", include_str!("../../python/_typing.py")),
 ];

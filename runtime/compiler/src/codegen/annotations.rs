@@ -46,7 +46,7 @@ impl<'a> Builder<'a> {
         let at = annotation.range();
         self.scoped(|this| {
             let src = match this.scopes.annotations_are_text {
-                true => this.constant_operand(Constant::string(&unparse(this.source.text, annotation)), at),
+                true => this.constant_operand(Constant::string(&unparse(this.source, annotation)), at),
                 false => this.push_type(annotation),
             };
             let key = this.constant_operand(Constant::string(&this.scopes.scope(this.scope).mangle(name)), at);
@@ -55,9 +55,9 @@ impl<'a> Builder<'a> {
     }
 
     /// Pushes the function's `__annotate__`, if it has annotations.
-    pub(super) fn annotate_signature(&mut self, def: &'a ast::StmtFunctionDef) -> Option<Reg> {
+    pub(super) fn annotate_signature(&mut self, def: &'a ast::StmtFunctionDef, at: TextRange) -> Option<Reg> {
         let annotations = Some(function_annotations(def)).filter(|all| !all.is_empty())?;
-        Some(self.push_lazy(self.header_at("__annotate__", def.parameters.range), def.parameters.range, |child| {
+        Some(self.push_lazy(self.header_at("__annotate__", at), def.parameters.range, |child| {
             let dict = child.push_empty_dict();
             annotations.into_iter().for_each(|(name, annotation)| child.insert_annotation(dict, name, annotation));
             dict

@@ -102,7 +102,7 @@ impl<'a> Builder<'a> {
     /// A list of constants that is only searched need not be built: a constant tuple does as well.
     fn right_operand(&mut self, operator: CmpOp, right: &'a Expr, is_last: bool) -> Reg {
         if let (CmpOp::In | CmpOp::NotIn, Expr::List(list), true) = (operator, right, is_last)
-            && let Some(tuple) = literals::fold_all(self.source.text, &list.elts)
+            && let Some(tuple) = literals::fold_all(self.source, &list.elts)
         {
             return self.constant_operand(tuple, right.range());
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use ruff_python_ast::{self as ast, Decorator, Identifier};
-use ruff_text_size::{Ranged, TextRange, TextSize};
+use ruff_text_size::{Ranged, TextRange};
 
 use super::{Builder, FIRST_PARAMETER as NAMESPACE, Header};
 use crate::instruction::{FunctionPart, Instruction, Intrinsic, Reg};
@@ -14,7 +14,7 @@ use crate::unit::Constant;
 impl<'a> Builder<'a> {
     pub(super) fn function_definition(&mut self, def: &'a ast::StmtFunctionDef) {
         let header = Header {
-            doc: literals::docstring(self.source.text, &def.body),
+            doc: literals::docstring(self.source, &def.body),
             parameters: Some(&def.parameters),
             ..self.definition_header(
                 if def.is_async { "async" } else { "def" },
@@ -32,7 +32,7 @@ impl<'a> Builder<'a> {
                         child.return_none();
                     });
                     this.set_part(function, FunctionPart::TypeParameters, parameters, at);
-                    let annotate = this.annotate_signature(def);
+                    let annotate = this.annotate_signature(def, at);
                     this.set_part(function, FunctionPart::Annotate, annotate, at);
                 });
             });
@@ -84,10 +84,9 @@ impl<'a> Builder<'a> {
         decorators: &[Decorator],
         node: TextRange,
     ) -> Header<'a> {
-        let start = self.source.text[..name.start().to_usize()].rfind(keyword).expect("the keyword precedes the name");
-        let start = TextSize::new(start as u32);
-        let first_line = self.source.line(decorators.first().map_or(start, |decorator| decorator.expression.start()));
-        Header { name: name.as_str().into(), first_line, start: TextRange::new(start, node.end()), ..Header::default() }
+        let start = self.source.definition_span(keyword, name, node);
+        let first_line = self.source.line(decorators.first().map_or(start, |it| it.expression.range()).start());
+        Header { name: name.as_str().into(), first_line, start, ..Header::default() }
     }
 
     /// Binds `name` to what `define` leaves in the top temporary, once the decorators have been applied to it.
@@ -123,7 +122,7 @@ impl<'a> Builder<'a> {
             self.emit(Instruction::StoreCell { src: NAMESPACE, cell }, at);
         }
         self.open_annotations();
-        if let Some(doc) = literals::docstring(self.source.text, &def.body) {
+        if let Some(doc) = literals::docstring(self.source, &def.body) {
             self.define_in_namespace("__doc__", Constant::Str(doc));
         }
         self.body(&def.body);

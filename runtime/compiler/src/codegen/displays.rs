@@ -50,7 +50,7 @@ impl<'a> Builder<'a> {
         self.reclaim(dst);
         if kind != Collection::Tuple
             && items.len() >= MIN_COPIED_ITEMS
-            && let Some(tuple) = literals::fold_all(self.source.text, items)
+            && let Some(tuple) = literals::fold_all(self.source, items)
         {
             let collection = self.temporary();
             self.emit(kind.build(collection, collection, 0), at);

@@ -15,7 +15,7 @@ use crate::unit::Constant;
 
 impl<'a> Builder<'a> {
     pub(super) fn fold(&self, expression: &Expr) -> Option<Constant> {
-        literals::fold(self.source.text, expression)
+        literals::fold(self.source, expression)
     }
 
     /// A register that holds the value of `expression`, and must not be written: a local, or a new temporary.

@@ -20,9 +20,9 @@ impl<'a> Builder<'a> {
         define: impl FnOnce(&mut Self, Reg, Option<Reg>),
     ) {
         let Some(parameters) = parameters else { return define(self, dst, None) };
-        let at = parameters.range;
+        let at = parameters.iter().map(Ranged::range).reduce(TextRange::cover).unwrap_or(parameters.range);
         let header = self.header_at(format!("<generic parameters of {name}>"), at);
-        self.make_function(dst, self.scopes.annotation_scope(at), header, |child| {
+        self.make_function(dst, self.scopes.annotation_scope(parameters.range), header, |child| {
             let first = child.next_temporary;
             parameters.iter().for_each(|parameter| child.push_type_parameter(parameter));
             let (count, tuple, defined) = (child.take_run(first), child.temporary(), child.temporary());

@@ -32,10 +32,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::assembler::{Assembler, Label};
 use crate::error::CompileError;
 use crate::instruction::{ConstantIndex, Instruction, Intrinsic, NameIndex, Reg, SiteIndex};
-use crate::literals;
 use crate::scopes::{CLASS_NAMESPACE, MODULE_SCOPE, ScopeId, ScopeKind, Scopes, VariableId};
 use crate::source::Source;
 use crate::unit::{CodeUnit, Constant, UnitKind};
+use crate::{Mode, literals};
 
 /// The first parameter: a class body's namespace, a generator expression's iterator, or a method's receiver.
 const FIRST_PARAMETER: Reg = 1;
@@ -44,12 +44,14 @@ pub(crate) fn generate<'a>(
     source: &'a Source<'a>,
     scopes: &'a Scopes<'a>,
     root: &'a Mod,
+    mode: Mode,
 ) -> Result<Arc<CodeUnit>, CompileError> {
     let header = Header { name: "<module>".into(), first_line: 1, ..Header::default() };
     let mut builder = Builder::new(source, scopes, MODULE_SCOPE, header, "<module>".into());
+    builder.shows_values = mode == Mode::Interactive;
     match root {
         Mod::Module(module) => {
-            if let Some(doc) = literals::docstring(source.text, &module.body) {
+            if let Some(doc) = literals::docstring(source, &module.body).filter(|_| !builder.shows_values) {
                 let at = module.body[0].range();
                 let src = builder.constant_operand(Constant::Str(doc), at);
                 builder.store_name("__doc__", src, at);
@@ -87,6 +89,8 @@ struct Builder<'a> {
     scope: ScopeId,
     /// Where the current statement starts.
     statement: TextSize,
+    /// Whether an expression statement passes its value to `sys.displayhook`.
+    shows_values: bool,
 
     registers: FxHashMap<VariableId, Reg>,
     local_names: Vec<String>,
@@ -125,6 +129,7 @@ impl<'a> Builder<'a> {
             unit,
             scope: unit,
             statement: TextSize::default(),
+            shows_values: false,
             registers: FxHashMap::default(),
             local_names: Vec::new(),
             free_variables: 0..0,
@@ -222,6 +227,7 @@ impl<'a> Builder<'a> {
             has_varkeywords: parameters.is_some_and(|it| it.kwarg.is_some()),
             handles_exceptions: code.instructions.iter().any(|it| matches!(it, Instruction::EnterHandler { .. })),
             is_awaitable: false,
+            annotations_are_text: self.scopes.annotations_are_text,
             local_names: self.local_names,
             free_variables: self.free_variables,
             register_count: self.register_count,

@@ -180,7 +180,7 @@ impl<'a> Builder<'a> {
         for key in &pattern.keys {
             match self.fold(key).map(|constant| seen.insert(constant)) {
                 Some(false) => {
-                    self.fail(at, format!("mapping pattern checks duplicate key ({})", unparse(self.source.text, key)))
+                    self.fail(at, format!("mapping pattern checks duplicate key ({})", unparse(self.source, key)))
                 }
                 None if key.is_f_string_expr() || key.is_t_string_expr() => {
                     self.fail(at, "mapping pattern keys may only match literals and attribute lookups");

@@ -6,7 +6,7 @@ use ruff_text_size::{Ranged, TextRange};
 use super::Builder;
 use super::displays::MAX_RUN;
 use super::expressions::arithmetic;
-use crate::instruction::{Instruction, Reg};
+use crate::instruction::{Instruction, Intrinsic, Reg};
 use crate::syntax::{future_import, with_stack};
 use crate::unit::Constant;
 
@@ -25,6 +25,10 @@ impl<'a> Builder<'a> {
     fn statement(&mut self, statement: &'a Stmt) {
         match statement {
             Stmt::Pass(_) | Stmt::Global(_) | Stmt::Nonlocal(_) => {}
+            Stmt::Expr(it) if self.shows_values => {
+                let value = self.push(&it.value);
+                self.unary_intrinsic(Intrinsic::Display, value, value, it.range);
+            }
             Stmt::Expr(it) => self.discard(&it.value),
             Stmt::Assign(it) => match &it.targets[..] {
                 [target] => self.assign(target, &it.value),
@@ -45,6 +49,7 @@ impl<'a> Builder<'a> {
             Stmt::Try(it) => self.try_statement(it),
             Stmt::With(it) => self.with_statement(&it.items, &it.body, it.is_async),
             Stmt::Raise(it) => self.raise(it),
+            Stmt::Assert(_) if self.source.options.optimization > 0 => {}
             Stmt::Assert(it) => self.assert(it),
             Stmt::Import(it) => it.names.iter().for_each(|alias| self.scoped(|this| this.import(alias, it.range))),
             Stmt::ImportFrom(_) if future_import(statement).is_some() => {}

@@ -1,12 +1,12 @@
 //! Builds f-strings and t-strings. Invariant: neither holds more than [`MAX_RUN`] pieces in registers.
 
 use ruff_python_ast::{self as ast, ConversionFlag, FStringPart, InterpolatedStringElement};
-use ruff_text_size::{Ranged, TextRange};
+use ruff_text_size::TextRange;
 
 use super::Builder;
 use super::displays::MAX_RUN;
 use crate::instruction::{Conversion, Instruction, Intrinsic, Reg};
-use crate::literals::append_text;
+use crate::literals::{append_text, interpolation_text};
 use crate::syntax::with_stack;
 use crate::unit::Constant;
 
@@ -24,13 +24,7 @@ impl<'a> Builder<'a> {
             for part in &string.value {
                 match part {
                     FStringPart::Literal(it) => {
-                        append_text(
-                            &mut pieces.text,
-                            this.source.text,
-                            &it.value,
-                            it.range,
-                            it.flags.prefix().is_raw(),
-                        );
+                        append_text(&mut pieces.text, this.source, &it.value, it.range, it.flags.prefix().is_raw());
                     }
                     FStringPart::FString(it) => this.add_elements(pieces, &it.elements, it.flags.prefix().is_raw()),
                 }
@@ -62,7 +56,7 @@ impl<'a> Builder<'a> {
         for element in elements {
             match element {
                 InterpolatedStringElement::Literal(it) => {
-                    append_text(&mut pieces.text, self.source.text, &it.value, it.range, is_raw)
+                    append_text(&mut pieces.text, self.source, &it.value, it.range, is_raw)
                 }
                 InterpolatedStringElement::Interpolation(field) => {
                     pieces.text.extend(debug_text(field));
@@ -96,7 +90,7 @@ impl<'a> Builder<'a> {
         let spec = self.temporary();
         self.scoped(|this| {
             this.reclaim(spec);
-            this.join(spec, format.range(), |this, pieces| this.add_elements(pieces, &format.elements, is_raw));
+            this.join(spec, field.range, |this, pieces| this.add_elements(pieces, &format.elements, is_raw));
         });
         spec
     }
@@ -110,7 +104,7 @@ impl<'a> Builder<'a> {
                 let mut text = Vec::new();
                 match element {
                     InterpolatedStringElement::Literal(it) => {
-                        append_text(&mut text, self.source.text, &it.value, it.range, is_raw)
+                        append_text(&mut text, self.source, &it.value, it.range, is_raw)
                     }
                     InterpolatedStringElement::Interpolation(field) => text.extend(debug_text(field)),
                 }
@@ -128,10 +122,7 @@ impl<'a> Builder<'a> {
     }
 
     fn interpolation(&mut self, dst: Reg, field: &'a ast::InterpolatedElement, is_raw: bool) {
-        // The expression's own span leaves out the brackets around it.
-        let (start, end) = (field.start().to_usize() + 1, field.expression.end().to_usize());
-        let closing = self.source.text[end..].find(['=', '!', ':', '}']).unwrap_or(0);
-        let text = Constant::string(&self.source.text[start..end + closing]);
+        let text = interpolation_text(self.source, field);
         let conversion = conversion_of(field).map_or(Constant::None, |conversion| {
             Constant::string(match conversion {
                 Conversion::Str => "s",

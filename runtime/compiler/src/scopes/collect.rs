@@ -29,7 +29,7 @@ const FUTURE_FEATURES: [&str; 8] = [
 ];
 
 pub(super) struct Collector<'a> {
-    source: &'a Source<'a>,
+    pub source: &'a Source<'a>,
     pub scopes: Scopes<'a>,
     pub current: ScopeId,
     statement: TextSize,
@@ -58,6 +58,7 @@ pub(super) fn collect<'a>(source: &'a Source<'a>, root: &'a Mod) -> Result<Scope
         error: None,
     };
     collector.scopes.scopes.push(new_scope(ScopeKind::Module, None, MODULE_SCOPE, None));
+    collector.scopes.annotations_are_text = source.options.annotations_are_text;
     match root {
         Mod::Module(module) => {
             let is_docstring =
@@ -95,7 +96,7 @@ impl<'a> Collector<'a> {
         self.error.get_or_insert_with(|| self.source.error(at, message));
     }
 
-    fn unsupported(&mut self, at: impl Ranged, construct: &str) {
+    pub fn unsupported(&mut self, at: impl Ranged, construct: &str) {
         let error = self.source.error(at, format!("{construct} are not supported"));
         self.error.get_or_insert(error.with_kind(ErrorKind::Unsupported));
     }
@@ -401,7 +402,7 @@ impl<'a> Collector<'a> {
     }
 
     fn check_digits(&mut self, literal: &ast::ExprNumberLiteral) {
-        let text = &self.source.text[literal.range];
+        let text = self.source.text.get(std::ops::Range::<usize>::from(literal.range)).unwrap_or_default();
         let digits = text.bytes().filter(u8::is_ascii_digit).count();
         if literal.value.is_int() && !text.starts_with('0') && digits > MAX_DECIMAL_DIGITS {
             let message = format!(

@@ -15,6 +15,7 @@ impl Collector<'_> {
         };
         let (kind, is_async) = (self.scope().kind, self.scope().is_async);
         let complaint = match (kind, keyword) {
+            (ScopeKind::Module, "await") => return self.require_async(expression.range(), "'await' outside function"),
             (ScopeKind::Module | ScopeKind::Class, _) => format!("'{keyword}' outside function"),
             (ScopeKind::Annotation(place), "await") => format!("await expression cannot be used within {place}"),
             (ScopeKind::Annotation(place), _) => format!("yield expression cannot be used within {place}"),
@@ -38,7 +39,9 @@ impl Collector<'_> {
         let unit = self.scope().unit;
         let unit = self.scopes.scope_mut(unit);
         unit.is_async |= unit.kind == ScopeKind::GeneratorExpression;
-        if !unit.is_async {
+        if unit.kind == ScopeKind::Module && self.source.options.allows_top_level_await {
+            self.unsupported(at, "top-level awaits");
+        } else if !unit.is_async {
             self.fail(at, complaint);
         }
     }

@@ -3,7 +3,9 @@
 //! Invariant: nothing recurses over the tree without [`with_stack`]. The parser builds trees of any depth, so that
 //! holds for dropping one too.
 
+mod interactive;
 mod messages;
+mod signature;
 mod tokens;
 
 use ruff_python_ast::token::TokenKind;
@@ -21,6 +23,10 @@ const MAX_INDENTATION_DEPTH: u32 = 99;
 pub(crate) struct Tree(Mod);
 
 impl Tree {
+    pub fn new(root: Mod) -> Self {
+        Self(root)
+    }
+
     pub fn root(&self) -> &Mod {
         &self.0
     }
@@ -51,13 +57,17 @@ pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
 }
 
 pub(crate) fn parse(source: &Source, mode: Mode) -> Result<Tree, CompileError> {
-    let mode = match mode {
-        Mode::Module => ruff_python_parser::Mode::Module,
+    let grammar = match mode {
+        Mode::Module | Mode::Interactive => ruff_python_parser::Mode::Module,
         Mode::Expression => ruff_python_parser::Mode::Expression,
+        Mode::FunctionType => return signature::parse(source),
     };
-    check_nesting(source.text, mode)?;
-    let parsed = parse_unchecked(source.text, ParseOptions::from(mode).with_target_version(PythonVersion::PY314));
-    let error = messages::first_error(source, &parsed);
+    check_nesting(source.text, grammar)?;
+    let parsed = parse_unchecked(source.text, ParseOptions::from(grammar).with_target_version(PythonVersion::PY314));
+    let error = match messages::first_error(source, &parsed) {
+        Some(error) => Some(interactive::unless_incomplete(source, &parsed, error)),
+        None => interactive::check_ending(source, &parsed, mode).err(),
+    };
     let tree = Tree(parsed.into_syntax());
     error.map_or(Ok(tree), Err)
 }

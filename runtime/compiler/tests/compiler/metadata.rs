@@ -114,7 +114,8 @@ fn sources_are_decoded() {
     assert_eq!(decode(b"\xef\xbb\xbfa\r\nb\rc"), "a\nb\nc");
     assert_eq!(decode(b"#!x\r\n# -*- coding: Latin_1 -*-\n\xe9"), "#!x\n# -*- coding: Latin_1 -*-\né");
     assert_eq!(decode(b"x\n# coding: koi8-r"), "x\n# coding: koi8-r");
-    assert!(decode(b"# coding=koi8-r").starts_with("source encoding 'koi8-r' is not supported"));
+    assert!(decode(b"# coding=cp437").starts_with("source encoding 'cp437' of a.py is unknown or not supported"));
+    assert_eq!(decode(b"# coding=koi8-r\n\xd1"), "# coding=koi8-r\nя");
     assert!(decode(b"\n\xff").starts_with("Non-UTF-8 code starting with '\\xff' in file a.py on line 2,"));
     assert_eq!(decode(b"\xef\xbb\xbf# coding: latin-1"), "encoding problem: iso-8859-1 with BOM");
     assert_eq!(decode(b"# coding: ascii\n\xe9"), "encoding problem: ascii");

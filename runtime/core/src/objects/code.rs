@@ -95,7 +95,7 @@ impl Code {
     }
 }
 
-fn materialize(constant: &Constant) -> Result<Value> {
+pub fn materialize(constant: &Constant) -> Result<Value> {
     Ok(match constant {
         Constant::None => NONE,
         Constant::Ellipsis => ELLIPSIS,
@@ -103,7 +103,8 @@ fn materialize(constant: &Constant) -> Result<Value> {
         Constant::Int(n) => from_i64(*n),
         Constant::BigInt(n) => from_big(n)?,
         Constant::Float(x) => Value::from_f64(*x),
-        Constant::Imaginary(y) => Complex::new(0.0, *y).value(),
+        Constant::Complex(x, y) => Complex::new(*x, *y).value(),
+        Constant::FrozenSet(items) => FrozenSet::new(Set::from_distinct(items.iter().map(materialize))?).value(),
         Constant::Str(codes) if let [code] = codes[..] => Str::character(code).intern().value(),
         Constant::Str(codes) if sidewinder_text::chars::is_identifier(codes) => Str::from_units(codes).intern().value(),
         Constant::Str(codes) => Str::from_units(codes).value(),

@@ -150,6 +150,23 @@ impl Set {
         Ok(())
     }
 
+    /// A set of constants that are known to differ, made without running Python code.
+    pub(crate) fn from_distinct(keys: impl ExactSizeIterator<Item = Result<Value>>) -> Result<Set> {
+        let set = Set::empty();
+        set.rebuild(keys.len());
+        for key in keys {
+            let key = key?;
+            let hash =
+                simple_hash(key).ok_or_else(|| unsupported(format!("a {} in a constant set", type_name(key))))?;
+            // Any free place will do until the last rebuilding.
+            set.keys().set(set.length(), key);
+            set.hashes().set(set.length(), hash);
+            set.set_length(set.length() + 1);
+        }
+        set.rebuild(set.length() * 2);
+        Ok(set)
+    }
+
     fn remove_at(self, place: usize) {
         self.keys().set(place, UNDECIDED);
         self.set_length(self.length() - 1);
