@@ -23,8 +23,7 @@ class AST:
         fields, name = kind._fields, kind.__name__
         if len(args) > len(fields):
             plural = "" if len(fields) == 1 else "s"
-            bound = "at most " if fields else ""
-            raise TypeError(f"{name} constructor takes {bound}{len(fields)} positional argument{plural}")
+            raise TypeError(f"{name} constructor takes at most {len(fields)} positional argument{plural}")
         for index, value in enumerate(args):
             setattr(self, fields[index], value)
         missing = list(fields[len(args) :])

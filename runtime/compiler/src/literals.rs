@@ -33,6 +33,16 @@ impl Constant {
         }
     }
 
+    /// The same constant for numbers that are equal but of different types, where one fits an `i64`.
+    pub(crate) fn into_key(self) -> Self {
+        match self {
+            Self::Bool(value) => Self::Int(value.into()),
+            Self::Float(value) if value.fract() == 0.0 && value.abs() < i64::MAX as f64 => Self::Int(value as i64),
+            Self::Complex(real, 0.0) => Self::Float(real).into_key(),
+            other => other,
+        }
+    }
+
     fn integer(value: IBig) -> Self {
         i64::try_from(&value).map_or(Self::BigInt(value), Self::Int)
     }
@@ -122,7 +132,7 @@ pub(crate) fn interpolation_text(source: &Source, field: &ast::InterpolatedEleme
         // The expression's own span leaves out the brackets around it.
         let (start, end) = (field.start().to_usize() + 1, field.expression.end().to_usize());
         let closing = source.text[end..].find(['=', '!', ':', '}']).unwrap_or(0);
-        Constant::string(source.text[start..end + closing].trim_end())
+        Constant::string(&source.text[start..end + closing])
     })
 }
 

@@ -103,7 +103,7 @@ def invalid_trees():
         ast.Expr(nameless),
         ast.Expr(name("None")),
         ast.Expr(name(1)),
-        ast.Expr(1),
+        ast.AugAssign(name(context=ast.Store), 1, name()),
         ast.Expr(None),
         ast.Expr(ast.Constant([])),
         ast.Expr(name(context=ast.Store)),

@@ -178,7 +178,7 @@ impl<'a> Builder<'a> {
     ) -> Reg {
         let (at, mut seen) = (pattern.range, FxHashSet::default());
         for key in &pattern.keys {
-            match self.fold(key).map(|constant| seen.insert(constant)) {
+            match self.fold(key).map(|constant| seen.insert(constant.into_key())) {
                 Some(false) => {
                     self.fail(at, format!("mapping pattern checks duplicate key ({})", unparse(self.source, key)))
                 }

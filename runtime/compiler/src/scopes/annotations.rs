@@ -2,12 +2,13 @@
 //!
 //! Invariant: a local variable's annotation, and any that is kept as text, is never evaluated, so it reads no name.
 
-use ruff_python_ast::visitor::Visitor;
+use ruff_python_ast::visitor::{Visitor, walk_expr};
 use ruff_python_ast::{self as ast, Expr, TypeParam};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::collect::Collector;
 use super::{CLASS_NAMESPACE, REACHED_ANNOTATIONS, ScopeKind, TYPE_PARAMETERS};
+use crate::syntax::with_stack;
 
 /// Each annotation of a function with its key, in CPython's order.
 pub(crate) fn function_annotations(def: &ast::StmtFunctionDef) -> Vec<(&str, &Expr)> {
@@ -17,6 +18,22 @@ pub(crate) fn function_annotations(def: &ast::StmtFunctionDef) -> Vec<(&str, &Ex
         positional.chain(vararg.as_deref()).chain(kwonlyargs.iter().map(|it| &it.parameter)).chain(kwarg.as_deref());
     let annotated = all.filter_map(|parameter| Some((parameter.name.as_str(), parameter.annotation.as_deref()?)));
     annotated.chain(def.returns.as_deref().map(|returns| ("return", returns))).collect()
+}
+
+/// Finds the first expression that would act on the scope around it.
+struct Forbidden(Option<(TextRange, &'static str)>);
+
+impl Visitor<'_> for Forbidden {
+    fn visit_expr(&mut self, expression: &Expr) {
+        let noun = match expression {
+            Expr::Named(_) => "named",
+            Expr::Await(_) => "await",
+            Expr::Yield(_) | Expr::YieldFrom(_) => "yield",
+            Expr::Lambda(_) | Expr::Generator(_) | Expr::ListComp(_) | Expr::SetComp(_) | Expr::DictComp(_) => return,
+            _ => return with_stack(|| walk_expr(self, expression)),
+        };
+        self.0.get_or_insert((expression.range(), noun));
+    }
 }
 
 impl<'a> Collector<'a> {
@@ -43,12 +60,22 @@ impl<'a> Collector<'a> {
 
     pub fn signature_annotations(&mut self, def: &'a ast::StmtFunctionDef) {
         let annotations = function_annotations(def);
+        annotations.iter().for_each(|(_, annotation)| self.check_annotation(annotation));
         if !annotations.is_empty() {
             self.in_lazy_scope("an annotation", def.parameters.range, |this| {
                 if !this.scopes.annotations_are_text {
                     annotations.into_iter().for_each(|(_, annotation)| this.visit_expr(annotation));
                 }
             });
+        }
+    }
+
+    /// Rejects what no annotation may hold, even one that is never evaluated.
+    pub fn check_annotation(&mut self, annotation: &'a Expr) {
+        let mut search = Forbidden(None);
+        search.visit_expr(annotation);
+        if let Some((at, noun)) = search.0 {
+            self.fail(at, format!("{noun} expression cannot be used within an annotation"));
         }
     }
 
@@ -100,6 +127,10 @@ impl<'a> Collector<'a> {
         if self.symbol(self.current, name).first_bound.is_some() {
             self.fail(parameter, format!("duplicate type parameter '{name}'"));
         }
+        if name.as_str() == CLASS_NAMESPACE {
+            self.fail(parameter, format!("reserved name '{name}' cannot be used for type parameter"));
+        }
+        self.symbol(self.current, name).is_type_parameter = true;
         self.bind(name, parameter.range());
         let place = match parameter {
             TypeParam::TypeVar(variable) => {

@@ -41,6 +41,7 @@ pub(super) struct Collector<'a> {
     /// The depth of the statements that stand directly in the innermost class's body.
     pub class_body_depth: u32,
     in_comprehension_iterable: bool,
+    pub innermost_comprehension: TextRange,
     error: Option<CompileError>,
 }
 
@@ -55,6 +56,7 @@ pub(super) fn collect<'a>(source: &'a Source<'a>, root: &'a Mod) -> Result<Scope
         depth: 0,
         class_body_depth: 0,
         in_comprehension_iterable: false,
+        innermost_comprehension: TextRange::default(),
         error: None,
     };
     collector.scopes.scopes.push(new_scope(ScopeKind::Module, None, MODULE_SCOPE, None));
@@ -229,6 +231,7 @@ impl<'a> Collector<'a> {
             return self.fail(node, format!("a comprehension has more than {MAX_SCOPE_DEPTH} 'for' clauses"));
         }
         self.comprehension_iterable(&clauses[0].iter);
+        let outer = std::mem::replace(&mut self.innermost_comprehension, node);
         self.in_scope(kind, node, |this| {
             if kind == ScopeKind::GeneratorExpression {
                 this.hidden_parameter(".0", node);
@@ -245,6 +248,7 @@ impl<'a> Collector<'a> {
             }
             results.iter().for_each(|result| this.visit_expr(result));
         });
+        self.innermost_comprehension = outer;
     }
 
     fn comprehension_iterable(&mut self, iterable: &'a Expr) {
@@ -276,6 +280,9 @@ impl<'a> Collector<'a> {
             self.fail(target, "assignment expression within a comprehension cannot be used in a class body");
         }
         if let ScopeKind::Annotation(place) = self.scope().kind {
+            if self.current != inner {
+                self.fail(target, format!("assignment expression within a comprehension cannot be used in {place}"));
+            }
             self.fail(named, format!("named expression cannot be used within {place}"));
         }
         self.bind(name, target.range);
@@ -294,14 +301,21 @@ impl<'a> Collector<'a> {
             }
             self.defer_annotation(assignment);
         }
+        self.check_annotation(&assignment.annotation);
         match &assignment.value {
             Some(value) => {
                 self.visit_expr(value);
                 self.visit_expr(&assignment.target);
             }
             None if assignment.simple => self.visit_expr(&assignment.target),
-            None => visitor::walk_expr(self, &assignment.target),
+            None => self.unassigned_target(&assignment.target),
         }
+    }
+
+    /// Visits the parts of a target without binding it.
+    fn unassigned_target(&mut self, target: &'a Expr) {
+        target.as_attribute_expr().into_iter().for_each(|it| self.check_assignable(&it.attr, it.range));
+        visitor::walk_expr(self, target);
     }
 
     fn future_import(&mut self, import: &ast::StmtImportFrom) {
@@ -353,12 +367,21 @@ impl<'a> Collector<'a> {
                 self.with_type_parameters(alias.type_params.as_deref(), |this| this.lazy("a type alias", &alias.value));
                 self.visit_expr(&alias.name);
             }
+            Stmt::Try(it) if it.handlers.is_empty() && !it.orelse.is_empty() => {
+                let (end, first) = (it.body.last().map_or(it.start(), Ranged::end), it.orelse[0].start());
+                let between = TextRange::new(end, first);
+                let keyword = self.source.text[between].rfind("else").unwrap_or(0);
+                self.fail(
+                    TextRange::empty(end + TextSize::new(keyword as u32)),
+                    "expected 'except' or 'finally' block",
+                );
+            }
             Stmt::Global(it) => self.declare(&it.names, Declaration::Global, it.range),
             Stmt::Nonlocal(it) => self.declare(&it.names, Declaration::Nonlocal, it.range),
             Stmt::AnnAssign(assignment) => self.annotated_assignment(assignment),
             // `self.x += 1` does not count towards `__static_attributes__`.
             Stmt::AugAssign(assignment) if assignment.target.is_attribute_expr() => {
-                visitor::walk_expr(self, &assignment.target);
+                self.unassigned_target(&assignment.target);
                 self.visit_expr(&assignment.value);
             }
             _ => visitor::walk_stmt(self, statement),
@@ -434,6 +457,9 @@ impl<'a> Collector<'a> {
                 self.suspension(expression);
                 visitor::walk_expr(self, expression);
             }
+            Expr::Attribute(it) if it.ctx.is_del() && it.attr.as_str() == "__debug__" => {
+                self.fail(it, "cannot delete __debug__")
+            }
             Expr::Attribute(attribute) if attribute.ctx.is_store() => {
                 self.attribute_store(attribute);
                 self.visit_expr(&attribute.value);
@@ -457,6 +483,9 @@ impl<'a> Visitor<'a> for Collector<'a> {
     fn visit_pattern(&mut self, pattern: &'a ast::Pattern) {
         self.descend(pattern.range(), |this| {
             captured_name(pattern).into_iter().for_each(|name| this.bind(name, pattern.range()));
+            for keyword in pattern.as_match_class().iter().flat_map(|class| &class.arguments.keywords) {
+                this.check_assignable(&keyword.attr, keyword.pattern.range());
+            }
             visitor::walk_pattern(this, pattern);
         });
     }

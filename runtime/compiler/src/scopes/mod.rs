@@ -76,6 +76,7 @@ pub(crate) struct Scope<'a> {
 #[derive(Default)]
 struct Symbol {
     is_parameter: bool,
+    is_type_parameter: bool,
     is_annotated: bool,
     /// When, in order of evaluation, the name is first bound and first read.
     first_bound: Option<u32>,
@@ -177,6 +178,9 @@ impl<'a> Scopes<'a> {
             Some((Declaration::Nonlocal, at)) if kind == ScopeKind::Module => {
                 return Err(source.error(at, "nonlocal declaration not allowed at module level"));
             }
+            Some((Declaration::Nonlocal, at)) if self.is_type_parameter_outside(id, &name) => {
+                return Err(source.error(at, format!("nonlocal binding not allowed for type parameter '{name}'")));
+            }
             Some((Declaration::Nonlocal, at)) => Binding::Variable(
                 self.find_outside(id, &name, first_read)
                     .ok_or_else(|| source.error(at, format!("no binding for nonlocal '{name}' found")))?,
@@ -192,6 +196,11 @@ impl<'a> Scopes<'a> {
                 Binding::Variable(self.add_variable(id, &name, is_named))
             }
         })
+    }
+
+    fn is_type_parameter_outside(&self, user: ScopeId, name: &str) -> bool {
+        let owner = self.ancestors(user).skip(1).map(|id| self.scope(id)).find(|scope| scope.settles(name));
+        owner.and_then(|scope| scope.symbols.get(name)).is_some_and(|symbol| symbol.is_type_parameter)
     }
 
     fn add_variable(&mut self, owner: ScopeId, name: &str, is_named: bool) -> VariableId {

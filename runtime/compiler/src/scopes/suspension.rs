@@ -24,7 +24,7 @@ impl Collector<'_> {
             }
             (_, "await") => {
                 let complaint = "asynchronous comprehension outside of an asynchronous function";
-                return self.require_async(expression.range(), complaint);
+                return self.require_async(self.innermost_comprehension, complaint);
             }
             (ScopeKind::Function, "yield from") if is_async => "'yield from' inside async function".into(),
             (ScopeKind::Function, _) => return self.scope().is_generator = true,

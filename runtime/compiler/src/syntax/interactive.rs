@@ -32,7 +32,7 @@ pub(super) fn unless_incomplete(source: &Source, parsed: &Parsed<Mod>, error: Co
         ParseErrorType::OtherError(message) if message.starts_with("Expected an indented block") => {
             first.start() >= end
         }
-        ParseErrorType::OtherError(message) if message.starts_with("Expected `except` or") => first.end() >= end,
+        ParseErrorType::OtherError(message) if message.starts_with("Expected `except` or") => first.start() >= end,
         ParseErrorType::OtherError(message) if message.ends_with("after decorator") => first.start() >= end,
         _ if error.message.starts_with("unterminated triple-quoted") => true,
         _ if error.message.starts_with("unterminated") => is_continued,
@@ -55,7 +55,7 @@ pub(super) fn check_ending(source: &Source, parsed: &Parsed<Mod>, mode: Mode) ->
             let at = TextRange::empty(line_end.start());
             return Err(source.error(at, "multiple statements found while compiling a single statement"));
         }
-        ([only], Mode::Interactive) if is_compound(only) && !source.text[only.end().into()..].contains('\n') => {
+        ([only], Mode::Interactive) if is_compound(only) && !ends_its_line(&source.text[only.end().into()..]) => {
             let has_block = parsed.tokens().iter().rev().take(3).any(|token| token.kind() == TokenKind::Dedent);
             source.options.keeps_blocks_open || !has_block
         }
@@ -66,6 +66,11 @@ pub(super) fn check_ending(source: &Source, parsed: &Parsed<Mod>, mode: Mode) ->
     }
     let error = source.error(TextRange::empty(TextSize::of(source.text)), "invalid syntax");
     Err(if source.options.reports_incomplete_input { incomplete(error) } else { error })
+}
+
+/// Whether `rest`, which follows the last statement, has a line end and then no indentation.
+fn ends_its_line(rest: &str) -> bool {
+    rest.rsplit_once('\n').is_some_and(|(_, last)| !last.starts_with([' ', '\t']))
 }
 
 fn is_compound(statement: &Stmt) -> bool {

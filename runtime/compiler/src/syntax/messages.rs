@@ -5,18 +5,28 @@
 use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{Expr, Mod, UnaryOp};
-use ruff_python_parser::{ParseError, ParseErrorType, Parsed};
+use ruff_python_parser::{ParseError, ParseErrorType, Parsed, UnsupportedSyntaxError};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
-use super::tokens::{ambiguous_indentation, lexical_error, one_character, open_brackets};
+use super::tokens::{ambiguous_indentation, lexical_error, open_brackets};
 use super::with_stack;
 use crate::error::{CompileError, ErrorKind};
 use crate::source::Source;
 
 /// The parser's messages, and CPython's for the same mistakes.
-const REWORDINGS: [(&str, &str); 9] = [
-    ("Bytes literal cannot be mixed with non-bytes literals", "cannot mix bytes and nonbytes literals"),
-    ("Expected `except` or `finally` after `try` block", "expected 'except' or 'finally' block"),
+const REWORDINGS: &[(&str, &str)] = &[
+    ("Boolean 'not' expression cannot be used here", "'not' after an operator must be parenthesized"),
+    (
+        "Cannot have both 'except' and 'except*' on the same 'try'",
+        "cannot have both 'except' and 'except*' on the same 'try'",
+    ),
+    (
+        "Cannot mix t-string literals with string or bytes literals",
+        "cannot mix t-string literals with string or bytes literals",
+    ),
+    ("Expected one or more exception types", "expected one or more exception types"),
+    ("Position-only parameter separator not allowed as first parameter", "at least one argument must precede /"),
+    ("Positional patterns cannot follow keyword patterns", "positional patterns follow keyword patterns"),
     (
         "Multiple exception types must be parenthesized when using `as`",
         "multiple exception types must be parenthesized when using 'as'",
@@ -26,7 +36,6 @@ const REWORDINGS: [(&str, &str); 9] = [
     ("Only one '*' parameter allowed", "* argument may appear only once"),
     ("Only one '/' separator allowed", "/ may appear only once"),
     ("'/' parameter must appear before '*' parameter", "/ must be ahead of *"),
-    ("Trailing comma not allowed", "trailing comma not allowed without surrounding parentheses"),
 ];
 
 pub(super) fn first_error(source: &Source, parsed: &Parsed<Mod>) -> Option<CompileError> {
@@ -39,13 +48,13 @@ pub(super) fn first_error(source: &Source, parsed: &Parsed<Mod>) -> Option<Compi
         return Some(source.error(TextRange::empty(line_start), message).with_kind(ErrorKind::Tab));
     }
     let Some(error) = earliest else {
-        return parsed.unsupported_syntax_errors().first().map(|error| source.error(error.range, error.to_string()));
+        return parsed.unsupported_syntax_errors().first().map(|error| too_new(source, error));
     };
     let tokens: Vec<Token> = parsed.tokens().iter().filter(|token| !token.kind().is_trivia()).copied().collect();
     let index = tokens.partition_point(|token| token.start() < error.start());
     let explainer =
         Explainer { source, root: parsed.syntax(), before: &tokens[..index], after: &tokens[index..], error };
-    let explained = explainer.explain();
+    let explained = explainer.hinted().unwrap_or_else(|| explainer.explain());
     Some(if explained.kind == ErrorKind::Syntax {
         tokenizer_error(source, parsed, &tokens, error).unwrap_or(explained)
     } else {
@@ -81,13 +90,28 @@ fn tokenizer_error(
     }
 }
 
-struct Explainer<'a> {
-    source: &'a Source<'a>,
+pub(super) struct Explainer<'a> {
+    pub source: &'a Source<'a>,
     root: &'a Mod,
     /// The significant tokens on either side of where the error starts.
-    before: &'a [Token],
-    after: &'a [Token],
-    error: &'a ParseError,
+    pub before: &'a [Token],
+    pub after: &'a [Token],
+    pub error: &'a ParseError,
+}
+
+/// Explains syntax that the parser knows from later versions of Python.
+fn too_new(source: &Source, error: &UnsupportedSyntaxError) -> CompileError {
+    let message = error.to_string();
+    let message = match message.as_str() {
+        it if it.starts_with("Cannot use iterable unpacking in a") => {
+            "iterable unpacking cannot be used in comprehension"
+        }
+        it if it.starts_with("Cannot use dictionary unpacking in a") => {
+            "dict unpacking cannot be used in dict comprehension"
+        }
+        _ => "invalid syntax",
+    };
+    source.error(error.range, message)
 }
 
 impl<'a> Explainer<'a> {
@@ -100,6 +124,12 @@ impl<'a> Explainer<'a> {
                 return self.source.error(last_space, "unexpected indent").with_kind(ErrorKind::Indentation);
             }
             OtherError(message) if message.starts_with("Expected an indented block") => return self.missing_block(),
+            OtherError(message) if message.starts_with("Expected `except` or") => return self.missing_handler(),
+            OtherError(_)
+                if self.after.first().is_some_and(|token| token.kind() == TokenKind::Elif) && self.follows_else() =>
+            {
+                "'elif' block follows an 'else' block"
+            }
             OtherError(message) => match REWORDINGS.iter().find(|(theirs, _)| theirs == message) {
                 Some((_, ours)) => ours,
                 None => return self.unexpected_token(),
@@ -127,13 +157,8 @@ impl<'a> Explainer<'a> {
             InvalidAnnotatedAssignmentTarget => "illegal target for annotation",
             NonDefaultParamAfterDefaultParam => "parameter without a default follows parameter with a default",
             ParamAfterVarKeywordParam => "arguments cannot follow var-keyword argument",
-            ExpectedKeywordParam => "named arguments must follow bare *",
-            PositionalAfterKeywordArgument => "positional argument follows keyword argument",
-            PositionalAfterKeywordUnpacking => "positional argument follows keyword argument unpacking",
-            InvalidArgumentUnpackingOrder => "iterable argument unpacking follows keyword argument unpacking",
             IterableUnpackingInComprehension => "iterable unpacking cannot be used in comprehension",
             UnparenthesizedGeneratorExpression => "Generator expression must be parenthesized",
-            InvalidStarredExpressionUsage => "can't use starred expression here",
             FStringError(error) => return self.source.error(at, format!("f-string: {error}").replace('`', "'")),
             _ => return self.unexpected_token(),
         };
@@ -141,18 +166,18 @@ impl<'a> Explainer<'a> {
     }
 
     /// A newline token would otherwise end on the next line.
-    fn within_line(&self, at: TextRange) -> TextRange {
+    pub fn within_line(&self, at: TextRange) -> TextRange {
         if self.source.text[at].starts_with('\n') { TextRange::empty(at.start()) } else { at }
     }
 
     /// The tokens of the last logical line in `tokens`.
-    fn last_line(tokens: &[Token]) -> &[Token] {
+    pub fn last_line(tokens: &[Token]) -> &[Token] {
         let is_boundary =
             |token: &Token| matches!(token.kind(), TokenKind::Newline | TokenKind::Indent | TokenKind::Dedent);
         tokens.rsplit(is_boundary).next().unwrap_or_default()
     }
 
-    fn line_starts_with(&self, keywords: &[TokenKind]) -> bool {
+    pub fn line_starts_with(&self, keywords: &[TokenKind]) -> bool {
         Self::last_line(self.before).first().is_some_and(|token| keywords.contains(&token.kind()))
     }
 
@@ -175,6 +200,20 @@ impl<'a> Explainer<'a> {
         self.source.error(at, message).with_kind(ErrorKind::Indentation)
     }
 
+    fn missing_handler(&self) -> CompileError {
+        let end = TextRange::empty(TextSize::of(self.source.text.trim_end_matches('\n')));
+        let at = self.after.iter().find(|token| !token.range().is_empty()).map_or(end, Ranged::range);
+        self.source.error(at, "expected 'except' or 'finally' block")
+    }
+
+    /// Whether the last line that starts in the error's column starts with `else`.
+    fn follows_else(&self) -> bool {
+        let column = |at: TextRange| self.source.position(at).column;
+        let above =
+            self.before.iter().rfind(|it| !it.range().is_empty() && column(it.range()) == column(self.error.location));
+        above.is_some_and(|token| token.kind() == TokenKind::Else)
+    }
+
     fn invalid_target(&self) -> CompileError {
         let at = self.error.location;
         let Some(target) = self.innermost(|expression| expression.range() == at) else {
@@ -187,11 +226,15 @@ impl<'a> Explainer<'a> {
             ParseErrorType::InvalidAugmentedAssignmentTarget => {
                 format!("'{noun}' is an illegal expression for augmented assignment")
             }
+            _ if target.is_yield_expr() && self.before.last().is_none_or(|token| token.kind() != TokenKind::Lpar) => {
+                "assignment to yield expression not possible".into()
+            }
             _ => {
+                let is_first_target = Self::last_line(self.before).iter().all(|token| token.kind() != TokenKind::Equal);
                 let rest = self.after.iter().skip_while(|token| token.start() < at.end());
                 let mut rest = rest.map(Token::kind).take_while(|&kind| kind != TokenKind::Newline);
                 let is_last_target = rest.next() == Some(TokenKind::Equal) && rest.all(|kind| kind != TokenKind::Equal);
-                let hint = if is_last_target && could_be_compared(target) {
+                let hint = if is_first_target && is_last_target && could_be_compared(target) {
                     " here. Maybe you meant '==' instead of '='?"
                 } else {
                     ""
@@ -214,14 +257,6 @@ impl<'a> Explainer<'a> {
             |start| self.outermost(|it| it.start() == start && !it.range().is_empty() && !it.is_tuple_expr());
         let left = self.outermost(|it| it.end() == previous.end() && !it.is_tuple_expr());
 
-        if matches!(previous.kind(), TokenKind::Int | TokenKind::Float)
-            && next.kind() == TokenKind::Name
-            && previous.end() == next.start()
-        {
-            return self
-                .source
-                .error(one_character(self.source.text, previous.end() - TextSize::new(1)), "invalid decimal literal");
-        }
         if let (Some(left), Some(right)) = (left, starts_here(next.start())) {
             if matches!(word, "print" | "exec") && left.is_name_expr() {
                 let message = format!("Missing parentheses in call to '{word}'. Did you mean {word}(...)?");
@@ -234,7 +269,8 @@ impl<'a> Explainer<'a> {
             }
         }
         if next.kind().as_augmented_assign_operator().is_some()
-            && let Some(tuple) = self.outermost(|it| it.end() == previous.end() && it.is_tuple_expr())
+            && let Some(tuple) = self.outermost(|it| it.is_tuple_expr() && it.range().contains_range(previous.range()))
+            && !is_in_brackets
         {
             return self.source.error(tuple, "'tuple' is an illegal expression for augmented assignment");
         }
@@ -259,7 +295,7 @@ impl<'a> Explainer<'a> {
         self.search(accepts).first().copied()
     }
 
-    fn innermost(&self, accepts: impl Fn(&Expr) -> bool) -> Option<&'a Expr> {
+    pub fn innermost(&self, accepts: impl Fn(&Expr) -> bool) -> Option<&'a Expr> {
         self.search(accepts).last().copied()
     }
 

@@ -3,6 +3,7 @@
 //! Invariant: nothing recurses over the tree without [`with_stack`]. The parser builds trees of any depth, so that
 //! holds for dropping one too.
 
+mod hints;
 mod interactive;
 mod messages;
 mod signature;

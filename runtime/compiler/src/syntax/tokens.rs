@@ -49,6 +49,7 @@ pub(super) fn lexical_error(
 ) -> Option<CompileError> {
     use InterpolatedStringErrorType::{UnterminatedString, UnterminatedTripleQuotedString};
     let text = &source.text[at];
+    let literal = || tokens.iter().find(|token| token.range().contains_range(at)).map_or(at, Ranged::range);
     Some(match error {
         LexicalErrorType::Eof => return None,
         LexicalErrorType::UnclosedStringError => unterminated_string(source, at, "string"),
@@ -82,9 +83,21 @@ pub(super) fn lexical_error(
                 Some("0b" | "0B") => "binary",
                 _ => "decimal",
             };
-            source.error(at, format!("invalid {base} literal"))
+            let next = one_character(source.text, at.end());
+            match &source.text[next] {
+                digit if digit.parse::<u8>().is_ok() => {
+                    source.error(next, format!("invalid digit '{digit}' in {base} literal"))
+                }
+                _ => source
+                    .error(one_character(source.text, at.end() - TextSize::new(1)), format!("invalid {base} literal")),
+            }
         }
-        LexicalErrorType::UnicodeError => source.error(at, "(unicode error) malformed or unknown escape sequence"),
+        LexicalErrorType::InvalidByteLiteral => {
+            source.error(literal(), "bytes can only contain ASCII literal characters")
+        }
+        LexicalErrorType::UnicodeError => {
+            source.error(literal(), "(unicode error) malformed or unknown escape sequence")
+        }
         _ => source.error(at, error.to_string().replace('`', "'")),
     })
 }

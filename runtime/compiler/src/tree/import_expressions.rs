@@ -61,7 +61,7 @@ impl<'a> Importer<'a> {
                 expression!(ExprBoolOp, op: self.symbol(&it["op"])?, values: self.expressions(&it["values"], Load)?)
             }
             "NamedExpr" => expression!(ExprNamed,
-                target: self.name_target(&it["target"], "NamedExpr target isn't a Name")?, value: self.boxed(&it["value"])?),
+                target: self.name_target(&it["target"], "NamedExpr target must be a Name")?, value: self.boxed(&it["value"])?),
             "BinOp" => expression!(ExprBinOp,
                 left: self.boxed(&it["left"])?, op: self.symbol(&it["op"])?, right: self.boxed(&it["right"])?),
             "UnaryOp" => expression!(ExprUnaryOp, op: self.symbol(&it["op"])?, operand: self.boxed(&it["operand"])?),
