@@ -48,7 +48,9 @@ class AST:
             elif holds is CLASSES["expr_context"]:
                 setattr(self, field, SHARED["Load"])
             elif not is_union(holds):
-                deprecated(f"{name}.__init__ missing 1 required positional argument: {field!r}. This will become an error")
+                deprecated(
+                    f"{name}.__init__ missing 1 required positional argument: {field!r}. This will become an error"
+                )
 
     def __repr__(self) -> str:
         return show(self, REPR_DEPTH, ())
@@ -68,7 +70,9 @@ class AST:
                 raise TypeError(f"{kind.__name__}.__replace__ got an unexpected keyword argument {key!r}.")
         values = {key: value for key, value in self.__dict__.items() if key in known} | changes
         types = getattr(kind, "_field_types", {})
-        missing = sorted(repr(field) for field in kind._fields if field not in values and not is_union(types.get(field)))
+        missing = sorted(
+            repr(field) for field in kind._fields if field not in values and not is_union(types.get(field))
+        )
         if missing:
             count = f"{len(missing)} keyword argument{'' if len(missing) == 1 else 's'}"
             raise TypeError(f"{kind.__name__}.__replace__ missing {count}: {', '.join(missing)}.")

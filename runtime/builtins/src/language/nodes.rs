@@ -1,6 +1,7 @@
 //! `_ast`, and the conversions between its objects and the compiler's trees.
 //!
-//! Invariant: a tree that is read has the fields and types that the grammar lists. Neither direction recurses over nodes.
+//! Invariant: a tree that is read has the fields and types that the grammar lists. Neither direction recurses
+//! over nodes.
 
 use crate::system::{call_embedded, extension, register_modules};
 use sidewinder_compiler::Constant;

@@ -34,9 +34,10 @@ def prompt_state(source, mode):
 
 def incomplete_input():
     sources = (
-        "a|a =|a +|(a +|[1,\n2|f(a b|a)|'a|'''a|f'''{a|'a\\|a = \\|a \\ b|if a|if a:|if a: b|if a: b\n|if a:\n b|if a:\n b\n"
-        "|if a:\n b\nelse:|if a:\n b\nc|if a:\nb|try:\n a|try:\n a\n|try: a\nb|@a|@a\n|def f():\n return (|class A:\n\n"
-        "|match a:|match a:\n case 1:|if a:\n b\n # c|if a:\n b\n | a|{1:|lambda|def f(a,|if a:\n  b\n c|a\n\n"
+        "a|a =|a +|(a +|[1,\n2|f(a b|a)|'a|'''a|f'''{a|'a\\|a = \\|a \\ b|if a|if a:|if a: b|if a: b\n"
+        "|if a:\n b|if a:\n b\n|if a:\n b\nelse:|if a:\n b\nc|if a:\nb|try:\n a|try:\n a\n|try: a\nb|@a|@a\n"
+        "|def f():\n return (|class A:\n\n|match a:|match a:\n case 1:|if a:\n b\n # c|if a:\n b\n "
+        "| a|{1:|lambda|def f(a,|if a:\n  b\n c|a\n\n"
     )
     for source in sources.split("|"):
         print(repr(source), *[prompt_state(source, mode) for mode in ("single", "exec", "eval")])
@@ -52,11 +53,13 @@ def optimization():
 
 
 def future_flags():
-    source = "def f(a: x[1:, lambda p, /, q=1, *, r: ...], b: f'{y!r:>{z}}{{' | 1e999 | 2j): pass\nprint(f.__annotations__)"
+    source = "def f(a: x[1:, lambda p, /, q=1, *, r: ...], b: f'{y!r:>{z}}{{' | 1e999 | 2j): pass\n"
+    source += "print(f.__annotations__)"
     code = compile(source, "<input>", "exec", FUTURE_ANNOTATIONS)
     exec(code, {})
     print(hex(code.co_flags))
-    heir = "print([compile('', '', 'exec', dont_inherit=it).co_flags for it in (0, 1)]); exec('a: b'); print(__annotations__)"
+    heir = "print([compile('', '', 'exec', dont_inherit=it).co_flags for it in (0, 1)])\n"
+    heir += "exec('a: b'); print(__annotations__)"
     exec("from __future__ import annotations\n" + heir, {})
 
 

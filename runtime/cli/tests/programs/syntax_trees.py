@@ -64,7 +64,7 @@ PROGRAM = """
 def f[T](a, /, b=2, *c: int, d, **e):
     "doc"
     if a: return f"é{a!r:>{b}}" 'x' f'{d = }', sum(i for i in c), u'\\ud800'
-    elif b: pass
+    elif b: pass;
 match f(1, 3, 4, d=-5):
     case [str(text), 4 | None as n, *_] if n: print(text, n, f.__doc__, t"{n:3}".interpolations)
 """

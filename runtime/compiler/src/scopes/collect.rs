@@ -14,8 +14,6 @@ use crate::syntax::{captured_name, future_import, with_stack};
 const MAX_DEPTH: u32 = 5_000;
 /// Units are dropped and printed recursively, on a stack that does not grow.
 const MAX_SCOPE_DEPTH: usize = 200;
-/// Converting decimal digits takes more than linear time.
-const MAX_DECIMAL_DIGITS: usize = 4_300;
 
 const FUTURE_FEATURES: [&str; 8] = [
     "nested_scopes",
@@ -424,23 +422,10 @@ impl<'a> Collector<'a> {
         }
     }
 
-    fn check_digits(&mut self, literal: &ast::ExprNumberLiteral) {
-        let text = self.source.text.get(std::ops::Range::<usize>::from(literal.range)).unwrap_or_default();
-        let digits = text.bytes().filter(u8::is_ascii_digit).count();
-        if literal.value.is_int() && !text.starts_with('0') && digits > MAX_DECIMAL_DIGITS {
-            let message = format!(
-                "Exceeds the limit ({MAX_DECIMAL_DIGITS} digits) for integer string conversion: value has {digits} \
-                 digits; consider hexadecimal for huge integer literals"
-            );
-            self.fail(literal, message);
-        }
-    }
-
     fn expression(&mut self, expression: &'a Expr) {
         use ScopeKind::{Comprehension, GeneratorExpression};
         match expression {
             Expr::Name(name) => self.name(name),
-            Expr::NumberLiteral(literal) => self.check_digits(literal),
             Expr::Named(named) => self.inline_assignment(named),
             Expr::Lambda(it) => {
                 it.parameters.iter().for_each(|parameters| self.defaults(parameters));

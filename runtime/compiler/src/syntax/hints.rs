@@ -103,15 +103,18 @@ impl Explainer<'_> {
                 hint(previous?, "expected ':'")
             }
             InvalidStarredExpressionUsage => hint(self.after.first()?, INVALID),
+            InvalidStarPatternUsage if follows(TokenKind::Colon) => hint(at, INVALID),
             InvalidStarPatternUsage | UnparenthesizedNamedExpression => hint(self.following()?, INVALID),
             UnparenthesizedTupleExpression => {
                 hint(outermost(self.after.iter(), false).find(|token| token.kind() == TokenKind::Comma)?, INVALID)
             }
-            InvalidMatchPatternTarget => hint(at, "cannot use '_' as a target"),
+            InvalidMatchPatternTarget if follows(TokenKind::As) => hint(at, "cannot use '_' as a target"),
             ExpectedImaginaryNumber => hint(at, "imaginary number required in complex literal"),
             ExpectedRealNumber if !at.is_empty() => hint(at, "real number required in complex literal"),
             EmptyTypeParams => hint(at, "Type parameter list cannot be empty"),
-            EmptyImportNames if follows(TokenKind::Import) => hint(at, "Expected one or more names after 'import'"),
+            EmptyImportNames if self.after.first()?.kind() == TokenKind::Newline => {
+                hint(at, "Expected one or more names after 'import'")
+            }
             FStringError(InterpolatedStringErrorType::InvalidConversionFlag) => match &self.source.text[at] {
                 "}" | ":" => hint(at, "f-string: missing conversion character"),
                 flag => hint(at, format!("f-string: invalid conversion character '{flag}': expected 's', 'r', or 'a'")),
@@ -204,6 +207,9 @@ impl Explainer<'_> {
                 };
                 hint(previous?.range().cover(self.after.get(1)?.range()), message)
             }
+            ([_, ..], Not) if self.error.error == ParseErrorType::SimpleStatementsOnSameLine => {
+                hint(self.after.get(1)?, INVALID)
+            }
             ([Import, ..], From) => {
                 hint(from_item(self.after.get(1)?), "Did you mean to use 'from ... import ...' instead?")
             }
@@ -215,7 +221,9 @@ impl Explainer<'_> {
             {
                 hint(next, "expected expression after 'else', but statement is given")
             }
-            ([.., Int | Float | Complex], Name) if previous?.end() == next.start() => {
+            ([.., Int | Float | Complex], kind)
+                if (kind == Name || kind.is_keyword()) && previous?.end() == next.start() =>
+            {
                 let number = self.innermost(|it| it.end() == next.start()).and_then(Expr::as_number_literal_expr);
                 let is_imaginary = number.is_some_and(|it| matches!(it.value, Number::Complex { .. }));
                 let last = self.last_character(previous?);

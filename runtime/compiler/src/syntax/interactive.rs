@@ -7,6 +7,7 @@ use ruff_python_ast::{Mod, Stmt};
 use ruff_python_parser::{ParseErrorType, Parsed};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
+use super::messages::earliest_error;
 use crate::Mode;
 use crate::error::{CompileError, ErrorKind};
 use crate::source::Source;
@@ -18,7 +19,7 @@ fn incomplete(error: CompileError) -> CompileError {
 /// Relabels `error` if the options ask for that, and more text could mend it.
 pub(super) fn unless_incomplete(source: &Source, parsed: &Parsed<Mod>, error: CompileError) -> CompileError {
     use TokenKind::{Dedent, EndOfFile, Newline};
-    let first = parsed.errors().iter().min_by_key(|error| error.start());
+    let first = earliest_error(source, parsed);
     let Some(first) = first.filter(|_| source.options.reports_incomplete_input) else { return error };
     let is_written =
         |token: &&Token| !token.kind().is_trivia() && !matches!(token.kind(), Newline | Dedent | EndOfFile);

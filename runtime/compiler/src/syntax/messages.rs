@@ -8,7 +8,7 @@ use ruff_python_ast::{Expr, Mod, UnaryOp};
 use ruff_python_parser::{ParseError, ParseErrorType, Parsed, UnsupportedSyntaxError};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
-use super::tokens::{ambiguous_indentation, lexical_error, open_brackets};
+use super::tokens::{ambiguous_indentation, lexical_error, open_brackets, overlong_integer};
 use super::with_stack;
 use crate::error::{CompileError, ErrorKind};
 use crate::source::Source;
@@ -38,8 +38,32 @@ const REWORDINGS: &[(&str, &str)] = &[
     ("'/' parameter must appear before '*' parameter", "/ must be ahead of *"),
 ];
 
+/// A bad target is only to blame if it has parsed, along with its annotation if it has one.
+pub(super) fn earliest_error<'a>(source: &Source, parsed: &'a Parsed<Mod>) -> Option<&'a ParseError> {
+    use ParseErrorType::*;
+    let is_target = |error: &&ParseError| {
+        matches!(
+            error.error,
+            InvalidAssignmentTarget
+                | InvalidAugmentedAssignmentTarget
+                | InvalidAnnotatedAssignmentTarget
+                | InvalidDeleteTarget
+        )
+    };
+    let first = parsed.errors().iter().min_by_key(|error| error.start())?;
+    let rest = &source.text[first.end().to_usize()..];
+    let reach = match first.error {
+        InvalidAnnotatedAssignmentTarget => rest.find(['\n', '=']).unwrap_or(rest.len()),
+        _ => rest.len() - rest.trim_start_matches(' ').len(),
+    };
+    let other = parsed.errors().iter().filter(|error| !is_target(error)).min_by_key(|error| error.start());
+    other
+        .filter(|other| is_target(&first) && other.start().to_usize() <= first.end().to_usize() + reach)
+        .or(Some(first))
+}
+
 pub(super) fn first_error(source: &Source, parsed: &Parsed<Mod>) -> Option<CompileError> {
-    let earliest = parsed.errors().iter().min_by_key(|error| error.start());
+    let earliest = earliest_error(source, parsed);
     if source.text.contains('\t')
         && let Some(line_start) = ambiguous_indentation(source.text, parsed.tokens())
         && earliest.is_none_or(|error| line_start <= error.start())
@@ -48,7 +72,8 @@ pub(super) fn first_error(source: &Source, parsed: &Parsed<Mod>) -> Option<Compi
         return Some(source.error(TextRange::empty(line_start), message).with_kind(ErrorKind::Tab));
     }
     let Some(error) = earliest else {
-        return parsed.unsupported_syntax_errors().first().map(|error| too_new(source, error));
+        let unknown = parsed.unsupported_syntax_errors().first().map(|error| too_new(source, error));
+        return unknown.or_else(|| overlong_integer(source, parsed.tokens()));
     };
     let tokens: Vec<Token> = parsed.tokens().iter().filter(|token| !token.kind().is_trivia()).copied().collect();
     let index = tokens.partition_point(|token| token.start() < error.start());
@@ -71,7 +96,7 @@ fn tokenizer_error(
 ) -> Option<CompileError> {
     let lexical = parsed.errors().iter().find_map(|error| match &error.error {
         ParseErrorType::Lexical(lexical) => lexical_error(source, tokens, lexical, error.location)
-            .filter(|found| found.kind == ErrorKind::Syntax || error.start() <= first.end())
+            .filter(|found| found.kind == ErrorKind::Syntax || error.start() <= first.start())
             .map(|found| (error.start(), found)),
         _ => None,
     });
@@ -262,7 +287,8 @@ impl<'a> Explainer<'a> {
                 let message = format!("Missing parentheses in call to '{word}'. Did you mean {word}(...)?");
                 return self.source.error(left.range().cover(right.range()), message);
             }
-            if is_in_brackets && !next.kind().is_non_soft_keyword() {
+            let is_operand = next.kind().is_singleton() || !next.kind().is_keyword();
+            if is_in_brackets && is_operand && self.error.error != ParseErrorType::ExpectedExpression {
                 return self
                     .source
                     .error(left.range().cover(right.range()), "invalid syntax. Perhaps you forgot a comma?");

@@ -3,6 +3,7 @@
 //! Invariant: nothing recurses over the tree without [`with_stack`]. The parser builds trees of any depth, so that
 //! holds for dropping one too.
 
+mod bare_raise;
 mod hints;
 mod interactive;
 mod messages;
@@ -65,6 +66,13 @@ pub(crate) fn parse(source: &Source, mode: Mode) -> Result<Tree, CompileError> {
     };
     check_nesting(source.text, grammar)?;
     let parsed = parse_unchecked(source.text, ParseOptions::from(grammar).with_target_version(PythonVersion::PY314));
+    if !parsed.errors().is_empty()
+        && let Some(text) = bare_raise::disguise(source.text, parsed.tokens())
+    {
+        drop(Tree(parsed.into_syntax()));
+        return parse(&Source::new(&text, "", source.options)?, mode)
+            .map(|tree| bare_raise::restore(source.text, tree));
+    }
     let error = match messages::first_error(source, &parsed) {
         Some(error) => Some(interactive::unless_incomplete(source, &parsed, error)),
         None => interactive::check_ending(source, &parsed, mode).err(),

@@ -1,7 +1,7 @@
 //! The errors that CPython's tokenizer reports: of brackets, strings, indentation and stray characters.
 //!
-//! Invariant: apart from [`ambiguous_indentation`], this changes the wording of the parser's verdict, never the
-//! verdict.
+//! Invariant: apart from [`ambiguous_indentation`] and [`overlong_integer`], this changes the wording of the
+//! parser's verdict, never the verdict.
 
 use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_parser::{InterpolatedStringErrorType, LexicalErrorType};
@@ -9,6 +9,23 @@ use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use crate::error::{CompileError, ErrorKind};
 use crate::source::Source;
+
+/// Converting decimal digits takes more than linear time.
+const MAX_DECIMAL_DIGITS: usize = 4_300;
+
+pub(super) fn overlong_integer(source: &Source, tokens: &[Token]) -> Option<CompileError> {
+    tokens.iter().filter(|token| token.kind() == TokenKind::Int).find_map(|token| {
+        let text = &source.text[token.range()];
+        let digits = text.bytes().filter(u8::is_ascii_digit).count();
+        (!text.starts_with('0') && digits > MAX_DECIMAL_DIGITS).then(|| {
+            let message = format!(
+                "Exceeds the limit ({MAX_DECIMAL_DIGITS} digits) for integer string conversion: value has {digits} \
+                 digits; consider hexadecimal for huge integer literals"
+            );
+            source.error(token, message)
+        })
+    })
+}
 
 pub(super) fn one_character(text: &str, at: TextSize) -> TextRange {
     TextRange::at(at, text[at.to_usize()..].chars().next().map(TextSize::of).unwrap_or_default())
@@ -51,6 +68,9 @@ pub(super) fn lexical_error(
     let text = &source.text[at];
     let literal = || tokens.iter().find(|token| token.range().contains_range(at)).map_or(at, Ranged::range);
     Some(match error {
+        LexicalErrorType::Eof if source.text.ends_with("\\\n") => {
+            source.error(TextRange::empty(TextSize::of(source.text) - TextSize::new(1)), "unexpected EOF while parsing")
+        }
         LexicalErrorType::Eof => return None,
         LexicalErrorType::UnclosedStringError => unterminated_string(source, at, "string"),
         LexicalErrorType::FStringError(UnterminatedString | UnterminatedTripleQuotedString) => {

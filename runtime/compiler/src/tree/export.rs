@@ -1,7 +1,7 @@
 //! From the parser's tree to Python's. Invariant: nodes and positions are those that CPython's parser gives.
 
 use ruff_python_ast::{self as ast, Expr, Mod, Pattern, Singleton, Stmt, TypeParam};
-use ruff_text_size::{Ranged, TextRange};
+use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use super::grammar::Symbol;
 use super::{Field, Kind, Node, Tree};
@@ -32,10 +32,20 @@ pub(super) struct Exporter<'a> {
 impl Exporter<'_> {
     pub fn add(&mut self, kind: &str, at: TextRange, fields: Vec<Field>) -> Field {
         let kind = Kind::named(kind);
-        let position = kind.has_position.then(|| self.source.position(at));
+        let position = kind.has_position.then(|| self.source.position(self.full_span(kind, at)));
         let position = position.map_or([0; 4], |it| [it.line, it.column, it.end_line, it.end_column].map(|n| n as i32));
         self.nodes.push(Node { kind, fields, position });
         Field::Node(self.nodes.len() - 1)
+    }
+
+    /// A block includes a semicolon that follows its last statement.
+    fn full_span(&self, kind: &Kind, at: TextRange) -> TextRange {
+        let has_block = kind.fields.iter().any(|slot| matches!(slot.family, "stmt" | "match_case"));
+        let rest = &self.source.text[at.end().to_usize()..];
+        match rest.trim_start_matches([' ', '\t']).strip_prefix(';') {
+            Some(after) if has_block => at.add_end(TextSize::of(rest) - TextSize::of(after)),
+            _ => at,
+        }
     }
 
     /// Each `elif` is the only statement in the `else` of the one before.

@@ -1,7 +1,7 @@
 //! From Python's tree to the parser's: statements, and what all nodes share.
 //!
 //! Invariant: the result holds nothing that code generation would not expect of parsed text. Its offsets index
-//! [`Synthetic::points`], and are handed out in order, so spans are distinct and nest whatever the tree's positions are.
+//! [`Synthetic::points`], and are handed out in order, so spans are distinct and nest whatever the positions are.
 
 use ruff_python_ast::ExprContext::{Del, Load, Store};
 use ruff_python_ast::{self as ast, Identifier, Mod, Stmt, TypeParam};

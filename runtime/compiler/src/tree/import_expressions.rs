@@ -61,7 +61,8 @@ impl<'a> Importer<'a> {
                 expression!(ExprBoolOp, op: self.symbol(&it["op"])?, values: self.expressions(&it["values"], Load)?)
             }
             "NamedExpr" => expression!(ExprNamed,
-                target: self.name_target(&it["target"], "NamedExpr target must be a Name")?, value: self.boxed(&it["value"])?),
+                target: self.name_target(&it["target"], "NamedExpr target must be a Name")?,
+                value: self.boxed(&it["value"])?),
             "BinOp" => expression!(ExprBinOp,
                 left: self.boxed(&it["left"])?, op: self.symbol(&it["op"])?, right: self.boxed(&it["right"])?),
             "UnaryOp" => expression!(ExprUnaryOp, op: self.symbol(&it["op"])?, operand: self.boxed(&it["operand"])?),
@@ -99,11 +100,13 @@ impl<'a> Importer<'a> {
             }
             "JoinedStr" | "FormattedValue" => {
                 let (elements, flags) = (self.elements(it, false)?, ast::FStringFlags::empty());
-                expression!(ExprFString, value: ast::FStringValue::single(make!(FString self.span_like(it), elements, flags)))
+                let part = make!(FString self.span_like(it), elements, flags);
+                expression!(ExprFString, value: ast::FStringValue::single(part))
             }
             "TemplateStr" => {
                 let (elements, flags) = (self.elements(it, true)?, ast::TStringFlags::empty());
-                expression!(ExprTString, value: ast::TStringValue::single(make!(TString self.span_like(it), elements, flags)))
+                let part = make!(TString self.span_like(it), elements, flags);
+                expression!(ExprTString, value: ast::TStringValue::single(part))
             }
             "Interpolation" => {
                 let error = invalid("an Interpolation outside a TemplateStr is not supported");
@@ -130,7 +133,8 @@ impl<'a> Importer<'a> {
             "List" => expression!(ExprList, ctx, elts: self.expressions(&it["elts"], ctx)?),
             "Tuple" => expression!(ExprTuple, ctx, parenthesized: true, elts: self.expressions(&it["elts"], ctx)?),
             "Slice" => expression!(ExprSlice,
-                lower: self.optional(&it["lower"])?, upper: self.optional(&it["upper"])?, step: self.optional(&it["step"])?),
+                lower: self.optional(&it["lower"])?, upper: self.optional(&it["upper"])?,
+                step: self.optional(&it["step"])?),
             other => unreachable!("{other} is no expression"),
         })
     }
