@@ -4,6 +4,7 @@ mod command;
 mod heap;
 mod loops;
 mod programs;
+mod random;
 
 use libtest_mimic::Arguments;
 use std::path::Path;
@@ -12,7 +13,12 @@ use std::process::{Command, ExitCode, Stdio};
 fn main() -> ExitCode {
     libtest_mimic::run(
         &Arguments::from_args(),
-        command::trials().chain(heap::trials()).chain(loops::trials()).chain(programs::trials()).collect(),
+        command::trials()
+            .chain(heap::trials())
+            .chain(loops::trials())
+            .chain(programs::trials())
+            .chain(random::trials())
+            .collect(),
     )
     .exit_code()
 }
