@@ -147,8 +147,7 @@ fn dict(this: Value) -> Result<Dict> {
 #[builtin(setter, name = "__dict__")]
 fn set_dict(this: Value, replacement: Option<Value>) -> Result<()> {
     if !class_of(this).has_dict() {
-        let complaint = "'{}' object has no attribute '__dict__' and no __dict__ for setting new attributes";
-        return Err(Type::AttributeError.error_about(complaint, this));
+        return Err(no_room_for_attribute(this, Name::Dict.str()));
     }
     let Some(replacement) = replacement else { return set_instance_dict(this, Dict::empty()) };
     let complaint = || Type::TypeError.error_about("__dict__ must be set to a dictionary, not a '{}'", replacement);

@@ -78,3 +78,6 @@ for n in range(60):
 del opened.field3
 print(len(vars(opened)), opened.field59, list(vars(opened))[:6])
 attempt(lambda: setattr(int, "x", 1), lambda: None.missing)
+attempt(lambda: delattr(slotted, "x"), lambda: delattr(slotted, "x"), lambda: delattr(opened, "y"))
+Slotted.__setattr__ = lambda self, name, value: object.__setattr__(self, name, value)
+attempt(lambda: setattr(slotted, "z", 1), lambda: delattr(slotted, "z"), lambda: setattr(slotted, "__dict__", {}))

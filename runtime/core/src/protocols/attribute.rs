@@ -271,7 +271,12 @@ pub fn delete_attribute_plainly(cx: Cx, object: Value, name: Str) -> Result<()> 
         }
         Action::OfClass if let Some(class) = Class::of(object) => return set_class_attribute(cx, class, name, None),
         Action::OfModule if let Some(module) = Module::of(object) => module.dict().remove_name(cx, name),
-        Action::Member => non_null(slot(object, plan.index())).inspect(|_| set_slot(object, plan.index(), Value::NULL)),
+        Action::Member => {
+            let old =
+                non_null(slot(object, plan.index())).ok_or_else(|| Type::AttributeError.error_with(name.value()))?;
+            set_slot(object, plan.index(), Value::NULL);
+            Some(old)
+        }
         Action::Slot | Action::Overflow | Action::Add => instance_dict(object)?.remove_name(cx, name),
         Action::Missing => return Err(cannot_assign(object, name)),
         _ => None,
@@ -293,13 +298,25 @@ pub fn no_attribute(object: Value, name: Str) -> Exception {
 #[residual(writes())]
 #[cold]
 fn cannot_assign(object: Value, name: Str) -> Exception {
-    Type::AttributeError.error(match class_of(object).lookup(name) {
-        Some(_) => format!("'{}' object attribute '{name}' is read-only", type_name(object)),
-        None => format!(
-            "'{}' object has no attribute '{name}' and no __dict__ for setting new attributes",
-            type_name(object)
-        ),
-    })
+    match class_of(object).lookup(name) {
+        Some(_) => {
+            Type::AttributeError.error(format!("'{}' object attribute '{name}' is read-only", type_name(object)))
+        }
+        None => no_room_for_attribute(object, name),
+    }
+}
+
+/// A class with a hook may keep its attributes elsewhere, so then the lack of a `__dict__` is not blamed.
+#[residual(writes())]
+#[cold]
+pub fn no_room_for_attribute(object: Value, name: Str) -> Exception {
+    let is_overridden = |hook| class_of(object).special(hook) != Type::Object.class().special(hook);
+    if is_overridden(Name::SetAttr) || is_overridden(Name::DeleteAttr) {
+        return no_attribute(object, name);
+    }
+    let class = type_name(object);
+    Type::AttributeError
+        .error(format!("'{class}' object has no attribute '{name}' and no __dict__ for setting new attributes"))
 }
 
 #[residual(writes())]

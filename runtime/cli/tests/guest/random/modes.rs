@@ -18,15 +18,16 @@ pub enum Mode {
     CPython(PathBuf),
 }
 
-const INTERPRETER: Mode = Mode::Sidewinder("--jit off program.py");
-pub const BRIEF_INTERPRETER: Mode = Mode::Sidewinder("--jit off program.py 11");
+const INTERPRETER: Mode = Mode::Sidewinder("--jit off --nursery 256K program.py");
+pub const BRIEF_INTERPRETER: Mode = Mode::Sidewinder("--jit off --nursery 256K program.py 11");
 
-/// Each mode, and how many seeds there are for each that runs it. Collecting at every chance is slow.
+/// Each mode, and how many seeds there are for each that runs it. Collecting at every chance is slow. A small nursery
+/// makes objects move even in so short a run.
 const RIVALS: [(&str, u64); 6] = [
     ("--jit on --jit-log log program.py", 1),
     ("--jit stress --nursery 64K program.py", 1),
-    ("--jit reference program.py", 1),
-    ("--jit flaky program.py", 1),
+    ("--jit reference --nursery 256K program.py", 1),
+    ("--jit flaky --nursery 256K program.py", 1),
     ("--jit stress --gc stress program.py 11", 8),
     ("--jit on --gc stress program.py", 256),
 ];

@@ -1,7 +1,7 @@
 //! Makes a failing program small. Invariant: a step only removes a node, or replaces it by one of its kind that is
-//! inside it or needs no fuel, so the program still compiles and still ends.
+//! inside it or is the plainest, so the program still compiles and still ends.
 
-use super::grammar::Filling;
+use super::grammar::{Filling, GRAMMAR};
 use super::tree::Node;
 
 /// At each level, a hole and a position in it.
@@ -47,12 +47,17 @@ fn at<'a>(program: &'a mut Node, path: &Path) -> &'a mut Node {
     path.iter().fold(program, |node, &(hole, position)| &mut node.fillings[hole][position])
 }
 
-/// Each has fewer nodes, so shrinking ends. The smallest comes first.
+/// Each is smaller, so shrinking ends. The smallest comes first.
 fn replacements(node: &Node) -> Vec<Node> {
     let (kind, nodes) = (node.rule.kind, node.nodes());
     let plainest = Node::plainest(kind);
     let candidates = nodes.iter().copied().filter(|inner| inner.rule.kind == kind).chain([&plainest]);
-    let mut smaller: Vec<_> = candidates.filter(|other| other.nodes().len() < nodes.len()).cloned().collect();
-    smaller.sort_by_key(|other| other.nodes().len());
+    let mut smaller: Vec<_> = candidates.filter(|other| size(other) < size(node)).cloned().collect();
+    smaller.sort_by_key(size);
     smaller
+}
+
+/// A kind's first rule counts for less than its others.
+fn size(node: &Node) -> usize {
+    node.nodes().iter().map(|Node { rule, .. }| if rule.index == GRAMMAR[rule.kind][0].index { 1 } else { 4 }).sum()
 }

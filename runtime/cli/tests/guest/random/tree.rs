@@ -6,6 +6,8 @@ use fastrand::Rng;
 
 /// How deep a kind nests in itself.
 const MOST_NESTING: usize = 4;
+/// For the choices outside the hot loop and the bodies of functions, which have their own.
+const OUTLINE_FUEL: u32 = 100;
 
 #[derive(Clone)]
 pub struct Node {
@@ -18,12 +20,16 @@ pub struct Node {
 
 impl Node {
     pub fn program(seed: u64) -> Node {
-        Grower::new(seed).choose("program", &[], &mut 0)
+        let mut grower = Grower { seed, rng: Rng::with_seed(seed), nodes: 0, ancestors: Vec::new() };
+        let mut fuel = OUTLINE_FUEL;
+        grower.choose("program", &[], &mut fuel)
     }
 
-    /// What a kind grows into without fuel.
+    /// First rules throughout, and no line that could be removed.
     pub fn plainest(kind: Name) -> Node {
-        Grower::new(0).choose(kind, &[], &mut 0)
+        let rule = &GRAMMAR[kind][0];
+        let fill = |hole: &Hole| if hole.filling == Filling::One { vec![Node::plainest(hole.kind)] } else { vec![] };
+        Node { rule, number: 0, fillings: rule.holes.iter().map(fill).collect() }
     }
 
     /// This node and all below it, parents first.
@@ -59,10 +65,6 @@ struct Grower {
 }
 
 impl Grower {
-    fn new(seed: u64) -> Grower {
-        Grower { seed, rng: Rng::with_seed(seed), nodes: 0, ancestors: Vec::new() }
-    }
-
     /// Each program shuns some rules and favours others, so that rare ones meet more often than even odds allow.
     fn weight(&self, rule: &Rule) -> u32 {
         let taste = Rng::with_seed(self.seed.rotate_left(20) ^ rule.index as u64).usize(..8);
