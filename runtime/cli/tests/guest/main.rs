@@ -4,6 +4,7 @@ mod command;
 mod heap;
 mod loops;
 mod programs;
+mod random;
 mod sources;
 
 use libtest_mimic::Arguments;
@@ -18,6 +19,7 @@ fn main() -> ExitCode {
             .chain(loops::trials())
             .chain(programs::trials())
             .chain(sources::trials())
+            .chain(random::trials())
             .collect(),
     )
     .exit_code()
