@@ -67,6 +67,15 @@ pub unsafe trait Handle: Stored {
     unsafe fn from_reference(reference: Reference) -> Self;
 }
 
+/// The `of` and `value` of an [`object`](macro@crate::object), for generic code.
+pub trait Downcast: Handle {
+    fn downcast(value: Value) -> Option<Self>;
+
+    fn upcast(self) -> Value {
+        self.reference().value()
+    }
+}
+
 /// An untyped, unchecked handle. All reads and writes of objects go through it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]

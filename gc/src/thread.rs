@@ -17,6 +17,8 @@ pub const STRESS: u8 = 2;
 pub(crate) const FINALIZERS_DUE: u8 = 4;
 pub(crate) const LOCK_WANTED: u8 = 8;
 pub(crate) const OUT_OF_MEMORY: u8 = 16;
+/// Waits for [`take_interrupt`](crate::take_interrupt).
+pub(crate) const INTERRUPTED: u8 = 32;
 
 pub const NURSERY_NEXT: i32 = offset_of!(Thread, nursery_next) as i32;
 pub const NURSERY_LIMIT: i32 = offset_of!(Thread, nursery_limit) as i32;

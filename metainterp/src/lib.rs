@@ -51,7 +51,7 @@ pub use hints::{
     assert_constant, assume_record, is_constant, is_virtual, keep_alive, note, promote, trace_length, tracing,
     try_promote,
 };
-pub use inspect::{FrameObject, VirtualRef, VirtualScope, call_position, frame_object};
+pub use inspect::{FrameObject, VirtualRef, VirtualScope, call_position, existing_frame_object, frame_object};
 pub use polling::poll;
 pub use portal::Program;
 pub use report::{Statistics, statistics};

@@ -139,6 +139,10 @@ impl Object {
             }
             unsafe impl ::sidewinder_gc::Stored for #name { const VALUE_WORDS: u64 = 1; }
             ::sidewinder_gc::root_as_value!(#name);
+            impl ::sidewinder_gc::Downcast for #name {
+                #[inline(always)]
+                fn downcast(value: ::sidewinder_gc::Value) -> Option<Self> { Self::of(value) }
+            }
 
             const LAYOUT: &raw::Layout = <#name as ::sidewinder_gc::Handle>::LAYOUT;
             #[raw::linkme::distributed_slice(raw::LAYOUTS)]

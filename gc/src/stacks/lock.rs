@@ -18,18 +18,27 @@ struct Queue {
     serving: u64,
     /// The `poll` of the thread that has the lock, which cannot end meanwhile.
     holder: Option<*const AtomicU8>,
+    switch_interval: Duration,
 }
 
 pub(crate) struct Lock {
     queue: Mutex<Queue>,
     moved: Condvar,
-    switch_interval: Duration,
+}
+
+/// How long a thread waits for the heap before it asks for it.
+pub fn switch_interval() -> Duration {
+    shared().lock.queue().switch_interval
+}
+
+pub fn set_switch_interval(interval: Duration) {
+    shared().lock.queue().switch_interval = interval;
 }
 
 impl Lock {
     pub fn new(switch_interval: Duration) -> Lock {
-        let queue = Mutex::new(Queue { next_ticket: 0, serving: 0, holder: None });
-        Lock { queue, moved: Condvar::new(), switch_interval: switch_interval.max(Duration::from_micros(1)) }
+        let queue = Mutex::new(Queue { next_ticket: 0, serving: 0, holder: None, switch_interval });
+        Lock { queue, moved: Condvar::new() }
     }
 
     fn queue(&self) -> MutexGuard<'_, Queue> {
@@ -42,9 +51,10 @@ impl Lock {
         queue.next_ticket += 1;
         while queue.serving != ticket {
             let (turn, since) = (queue.serving, Instant::now());
-            queue = self.moved.wait_timeout(queue, self.switch_interval).unwrap_or_else(PoisonError::into_inner).0;
+            let interval = queue.switch_interval.max(Duration::from_micros(1));
+            queue = self.moved.wait_timeout(queue, interval).unwrap_or_else(PoisonError::into_inner).0;
             if let Some(poll) =
-                queue.holder.filter(|_| queue.serving == turn && since.elapsed() >= self.switch_interval)
+                queue.holder.filter(|_| queue.serving == turn && since.elapsed() >= interval)
             {
                 // SAFETY: see `holder`.
                 unsafe { (*poll).fetch_or(LOCK_WANTED, Relaxed) };

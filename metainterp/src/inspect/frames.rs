@@ -3,10 +3,11 @@
 //! Invariant: while its call is active, a frame object is in that frame's hidden slot and holds no slots of its own. A
 //! trace reaches the calls that it has inlined with no call of its own, and so can keep the object virtual.
 
+use super::interpreted_hidden_slot;
 use super::walk::{Found, find_call};
 use crate::hints::{visible_call, visible_calls};
 use crate::stage::Place;
-use crate::{Frame, object, residual, traced};
+use crate::{Frame, object, residual, traced, tracing};
 use sidewinder_backend::FieldId;
 use sidewinder_gc::Value;
 use sidewinder_gc::raw;
@@ -42,6 +43,22 @@ pub fn frame_object(cx: Cx, depth: usize) -> Option<FrameObject> {
     }
     let (slots, code, _) = visible_call(depth);
     Some(FrameObject::of_slots(slots, code))
+}
+
+/// The frame object of the innermost call, if one has been asked for. It is quick, for use as a generator yields.
+#[traced]
+#[inline(always)]
+pub fn existing_frame_object(cx: Cx) -> Option<FrameObject> {
+    if !tracing() {
+        if let Some(hidden) = interpreted_hidden_slot() {
+            return FrameObject::exactly(hidden);
+        }
+    }
+    if visible_calls() == 0 {
+        return find_existing(cx);
+    }
+    let (slots, ..) = visible_call(0);
+    FrameObject::exactly(slots.get(slots.len() - 1))
 }
 
 /// The program and the pc of the call that is `depth` calls out from the innermost. It needs no frame object.
@@ -99,6 +116,24 @@ impl FrameObject {
             Some(depth) => frame_object(cx, depth + 1),
             None => self.find_caller(cx),
         }
+    }
+
+    /// Makes it stand for the innermost call, which goes on where its own call left off, as a generator's does.
+    ///
+    /// # Panics
+    /// If it is active, or if that call runs another program or has a frame object already.
+    pub fn resume(self, cx: Cx) {
+        let Some((code, _)) = call_position(cx, 0) else { panic!("there is no call to resume a frame in") };
+        if self.is_active() || code != self.code() || existing_frame_object(cx).is_some() {
+            panic!("this frame cannot be resumed in this call");
+        }
+        if visible_calls() == 0 {
+            self.find_and_attach(cx);
+        } else {
+            let (slots, ..) = visible_call(0);
+            slots.set(slots.len() - 1, self.value());
+        }
+        self.set_ending(None);
     }
 
     /// `slots` ends with the hidden one.
@@ -174,6 +209,11 @@ impl Found<'_> {
 }
 
 impl FrameObject {
+    /// One for a call of `code` that ended at `pc` without one, and may be resumed. Its slots are null.
+    pub fn suspended(code: Value, pc: usize, frame_length: usize) -> FrameObject {
+        FrameObject::new(code, frame_length, Value::NULL, Some(FrameEnding::new(pc, frame_length)))
+    }
+
     /// Those that `new` is given, for the tracer to do the same.
     pub(crate) fn immutable_fields() -> [FieldId; 2] {
         [Place::id_of(FrameObject::FIELD_CODE), Place::id_of(FrameObject::FIELD_FRAME_LENGTH)]
@@ -204,6 +244,18 @@ fn find_frame_object(cx: Cx, depth: usize) -> Option<FrameObject> {
 }
 
 #[residual]
+fn find_existing(cx: Cx) -> Option<FrameObject> {
+    at_depth(cx, 0, |call| FrameObject::exactly(call.get(call.frame_length)))?
+}
+
+fn attach(cx: raw::Cx, object: FrameObject) {
+    at_depth(cx, 0, |call| {
+        assert!(call.frame_length == object.frame_length(), "every frame of one program must have the same length");
+        call.set(call.frame_length, object.value());
+    });
+}
+
+#[residual]
 fn find_position(cx: Cx, depth: usize) -> Option<(Value, usize)> {
     at_depth(cx, depth, |call| (call.code, call.pc))
 }
@@ -220,6 +272,10 @@ impl FrameObject {
 
     fn find_and_set_slot(self, cx: Cx, slot: usize, value: Value) {
         set_slot(cx, self, slot, value);
+    }
+
+    fn find_and_attach(self, cx: Cx) {
+        attach(cx, self);
     }
 
     fn find_caller(self, cx: Cx) -> Option<FrameObject> {

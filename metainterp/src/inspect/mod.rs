@@ -7,7 +7,7 @@ mod frames;
 mod virtual_ref;
 mod walk;
 
-pub use frames::{FrameObject, call_position, frame_object};
+pub use frames::{FrameObject, call_position, existing_frame_object, frame_object};
 pub(crate) use frames::{detach, leave};
 pub(crate) use virtual_ref::MARK;
 pub use virtual_ref::{VirtualRef, VirtualScope};
@@ -61,6 +61,14 @@ pub(crate) fn with_call<R>(frame: Frame, code: u64, pc: usize, action: impl FnOn
 pub(crate) unsafe fn innermost_pc() -> &'static Cell<usize> {
     // SAFETY: the caller's promise.
     &unsafe { calls().next().unwrap_unchecked() }.data.pc
+}
+
+/// What the hidden slot of the innermost call holds, if the interpreter is running that call.
+#[inline(always)]
+fn interpreted_hidden_slot() -> Option<Value> {
+    let call = calls().next().filter(|call| call.data.host.get() == Host::INTERPRETER)?;
+    // SAFETY: its floor is the start of its frame, which the hidden slot follows.
+    Some(unsafe { call.floor.add(call.data.frame_length).read() })
 }
 
 /// Hands the innermost call over while `action` runs.

@@ -9,22 +9,29 @@ mod report;
 mod scalars;
 pub mod system;
 
-pub use classes::address;
-pub use report::{report_exception, syntax_error};
+pub use classes::{address, call_named, is_instance, is_subclass, structure, structure_class, structure_fields};
+pub use classes::{note_weak_reference, weak_references};
+pub use containers::show_once;
+pub use language::class_get_item;
+pub use report::{report_exception, report_uncaught, syntax_error};
 pub use scalars::copy_bytes;
 use sidewinder_core::prelude::*;
 
 /// Boots the VM, with `builtins` as its only module.
 #[collects]
-pub fn boot(cx: Cx) {
-    sidewinder_core::boot(cx);
+pub fn boot(cx: Cx, library: sidewinder_core::Library) {
+    sidewinder_core::boot(cx, library);
     let builtins = Module::new(vm().builtins());
     builtins.add(cx, "__name__", Str::interned("builtins").value());
     builtins.add(cx, "__debug__", TRUE);
-    vm().modules().insert_name(cx, Str::interned("builtins"), builtins.value());
+    builtins.add(cx, "__doc__", Str::from_text("The builtin functions, classes and exceptions.").value());
+    builtins.add(cx, "__package__", Str::interned("").value());
+    builtins.add(cx, "__loader__", NONE);
+    builtins.add(cx, "__spec__", NONE);
     classes::install(cx, builtins);
     scalars::install(cx, builtins);
     containers::install(cx, builtins);
     system::install(cx, builtins);
     language::install(cx, builtins);
+    report::install(cx);
 }

@@ -1,4 +1,4 @@
-//! The command line. Invariant: whatever follows the script or `-c CODE` is the program's, untouched.
+//! The command line. Invariant: whatever follows the script, `-c CODE` or `-m MODULE` is the program's, untouched.
 
 use lexopt::Arg::{Long, Short, Value};
 use lexopt::{Error, Parser};
@@ -7,10 +7,23 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 pub const HELP: &str = "\
-usage: sidewinder [options] (script.py | -c CODE) [args]
+usage: sidewinder [options] [script.py | -c CODE | -m MODULE | -] [args]
 
 options:
   -c CODE         run CODE in place of a script
+  -m MODULE       run a module as a script
+  -               read the program from standard input, as when there is no script. A terminal gets a prompt
+  -i              show a prompt when the program has ended
+  -u              do not buffer standard output
+  -O, -OO         leave out assertions, or docstrings too
+  -B              write no bytecode caches
+  -E              ignore the PYTHON* variables
+  -P              do not import from the script's folder, or the current one
+  -I              the same as -E -P -s
+  -q              show no banner at the prompt
+  -W FILTER       add a filter for warnings
+  -X NAME[=VALUE] set an entry of sys._xoptions
+  -b, -s, -S      only set their entries of sys.flags
   --jit MODE      on         compile hot loops and functions (the default)
                   off        only interpret
                   stress     compile loops, functions and guards on their second run
@@ -28,6 +41,8 @@ options:
 
 environment:
   PYTHONPATH      folders to import from, after the script's own, separated by ':'
+  PYTHONDONTWRITEBYTECODE, PYTHONINSPECT, PYTHONOPTIMIZE, PYTHONSAFEPATH, PYTHONUNBUFFERED, PYTHONWARNINGS
+                  the same as -B, -i, -O, -P, -u and -W
 ";
 
 /// The least and the most, as they are written.
@@ -37,7 +52,7 @@ const NURSERY_SIZES: [&str; 2] = ["64K", "16G"];
 pub enum Command {
     Help,
     Version,
-    Run(Run),
+    Run(Box<Run>),
 }
 
 pub struct Run {
@@ -45,13 +60,64 @@ pub struct Run {
     pub jit_log: Option<PathBuf>,
     pub wants_gc_summary: bool,
     pub heap_dump: Option<PathBuf>,
-    pub source: Source,
-    pub arguments: Vec<OsString>,
+    pub python: PythonOptions,
 }
 
+/// What CPython's own options say.
+#[derive(Default)]
+pub struct PythonOptions {
+    pub source: Source,
+    pub arguments: Vec<OsString>,
+    /// The fields of `sys.flags`, and `unbuffered`, each as many times as it was asked for.
+    pub flags: Vec<&'static str>,
+    pub warnings: Vec<OsString>,
+    pub extras: Vec<OsString>,
+    /// `PYTHONPATH`.
+    pub search_path: Option<OsString>,
+}
+
+/// An option, the variable that does the same, and the flags that either sets.
+const FLAGS: [(char, &str, &[&str]); 11] = [
+    ('B', "PYTHONDONTWRITEBYTECODE", &["dont_write_bytecode"]),
+    ('E', "", &["ignore_environment"]),
+    ('I', "", &["isolated", "ignore_environment", "no_user_site", "safe_path"]),
+    ('O', "PYTHONOPTIMIZE", &["optimize"]),
+    ('P', "PYTHONSAFEPATH", &["safe_path"]),
+    ('S', "", &["no_site"]),
+    ('b', "", &["bytes_warning"]),
+    ('i', "PYTHONINSPECT", &["inspect", "interactive"]),
+    ('q', "", &["quiet"]),
+    ('s', "PYTHONNOUSERSITE", &["no_user_site"]),
+    ('u', "PYTHONUNBUFFERED", &["unbuffered"]),
+];
+
+impl PythonOptions {
+    pub fn has(&self, flag: &str) -> bool {
+        self.flags.contains(&flag)
+    }
+
+    fn read_environment(&mut self) {
+        let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty() && value != "0");
+        for (_, name, flags) in FLAGS.into_iter().filter(|(_, name, _)| !name.is_empty()) {
+            if let Some(value) = variable(name).filter(|_| !self.has(flags[0])) {
+                self.flags.extend(vec![flags[0]; if flags[0] == "optimize" && value == "2" { 2 } else { 1 }]);
+            }
+        }
+        let filters = variable("PYTHONWARNINGS").unwrap_or_default();
+        self.warnings.splice(..0, filters.to_string_lossy().split_terminator(',').map(|filter| filter.trim().into()));
+        self.search_path = variable("PYTHONPATH");
+    }
+}
+
+#[derive(Default)]
 pub enum Source {
     Script(PathBuf),
     Code(OsString),
+    Module(OsString),
+    /// `-`.
+    Input,
+    #[default]
+    Unnamed,
 }
 
 pub fn parse() -> Result<Command, Error> {
@@ -64,8 +130,10 @@ pub fn parse() -> Result<Command, Error> {
     ];
     let (mut parser, mut options, mut jit_log) = (Parser::from_env(), Options::default(), None);
     let (mut wants_gc_summary, mut heap_dump) = (false, None);
-    let source = loop {
-        match parser.next()?.ok_or("expected a script or -c CODE")? {
+    let mut python = PythonOptions::default();
+    python.source = loop {
+        let Some(argument) = parser.next()? else { break Source::Unnamed };
+        match argument {
             Short('h') | Long("help") => return Ok(Command::Help),
             Short('V') | Long("version") => return Ok(Command::Version),
             Long("jit") => options.mode = choose("--jit", parser.value()?, &MODES)?,
@@ -76,18 +144,20 @@ pub fn parse() -> Result<Command, Error> {
             Long("heap-dump") => heap_dump = Some(parser.value()?.into()),
             Long("jit-log") => jit_log = Some(parser.value()?.into()),
             Short('c') => break Source::Code(parser.value()?),
+            Short('m') => break Source::Module(parser.value()?),
+            Short('W') => python.warnings.push(parser.value()?),
+            Short('X') => python.extras.push(parser.value()?),
+            Short(letter) if let Some((.., flags)) = FLAGS.iter().find(|flag| flag.0 == letter) => python.flags.extend(*flags),
+            Value(script) if script == "-" => break Source::Input,
             Value(script) => break Source::Script(script.into()),
             other => return Err(other.unexpected()),
         }
     };
-    Ok(Command::Run(Run {
-        options,
-        jit_log,
-        wants_gc_summary,
-        heap_dump,
-        source,
-        arguments: parser.raw_args()?.collect(),
-    }))
+    python.arguments = parser.raw_args()?.collect();
+    if !python.has("ignore_environment") {
+        python.read_environment();
+    }
+    Ok(Command::Run(Box::new(Run { options, jit_log, wants_gc_summary, heap_dump, python })))
 }
 
 fn choose<T: Copy>(option: &str, given: OsString, choices: &[(&str, T)]) -> Result<T, Error> {

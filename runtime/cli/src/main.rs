@@ -6,6 +6,7 @@ mod arguments;
 mod heap_report;
 mod jit_log;
 mod program;
+mod prompt;
 
 use arguments::{Command, Run};
 use sidewinder_builtins::system::describe_os_error;
@@ -20,7 +21,7 @@ fn main() -> ExitCode {
     let outcome = match arguments::parse() {
         Ok(Command::Help) => show(arguments::HELP),
         Ok(Command::Version) => show(concat!("Sidewinder ", env!("CARGO_PKG_VERSION"), " (Python 3.14)\n")),
-        Ok(Command::Run(request)) => run(request),
+        Ok(Command::Run(request)) => run(*request),
         Err(error) => Err(format!("{error}; try 'sidewinder -h'")),
     };
     ExitCode::from(outcome.unwrap_or_else(|message| {
@@ -39,8 +40,8 @@ fn complain(text: &str) {
     _ = io::stderr().write_all(text.as_bytes());
 }
 
-fn run(Run { options, jit_log, wants_gc_summary, heap_dump, source, arguments }: Run) -> Result<u8, String> {
-    let program = program::Program::load(source, arguments)?;
+fn run(Run { options, jit_log, wants_gc_summary, heap_dump, python }: Run) -> Result<u8, String> {
+    let program = program::Program::load(python)?;
     if let Some(path) = jit_log {
         jit_log::start(&path)?;
     }

@@ -42,7 +42,7 @@ impl Instruction {
         use Instruction::*;
         let run = |first: Reg, count: u16| first..first + count;
         match self {
-            Clear { .. } | DeleteGlobal { .. } | Jump { .. } | Loop { .. } | RaiseHandled => Effects::default(),
+            Pass | Clear { .. } | DeleteGlobal { .. } | Jump { .. } | Loop { .. } | RaiseHandled => Effects::default(),
 
             LoadConstant { dst, .. }
             | LoadInt { dst, .. }

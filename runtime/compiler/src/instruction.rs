@@ -6,7 +6,7 @@
 //! A frame is laid out as [`CONTEXT`], the parameters, the other named locals and cells, the free variables' cells, and
 //! the temporaries. A register that was never written is empty, which is how an unbound local looks.
 
-use sidewinder_metainterp::Data;
+use serde::{Deserialize, Serialize};
 
 /// An index into the frame.
 pub type Reg = u16;
@@ -24,10 +24,13 @@ pub type SiteIndex = u32;
 pub const CONTEXT: Reg = 0;
 
 /// One step of a code unit. `first` and `count` name a run of consecutive registers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Data)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "vm", derive(sidewinder_metainterp::Data))]
 #[repr(u8)]
 #[rustfmt::skip]
 pub enum Instruction {
+    /// Gives a line that has no other instruction one, for tracing hooks to see.
+    Pass,
     Move { dst: Reg, src: Reg },
     LoadConstant { dst: Reg, index: ConstantIndex },
     LoadInt { dst: Reg, value: i32 },
@@ -171,9 +174,8 @@ pub enum Instruction {
 }
 
 const _: () = assert!(size_of::<Instruction>() <= 12);
-sidewinder_gc::plain!(Instruction);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Data)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "vm", derive(sidewinder_metainterp::Data))]
 pub enum BinaryOperator {
     Add,
     Subtract,
@@ -190,14 +192,16 @@ pub enum BinaryOperator {
     Xor,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Data)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "vm", derive(sidewinder_metainterp::Data))]
 pub enum UnaryOperator {
     Negative,
     Positive,
     Invert,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Data)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "vm", derive(sidewinder_metainterp::Data))]
 pub enum Comparison {
     Less,
     LessOrEqual,
@@ -207,14 +211,16 @@ pub enum Comparison {
     GreaterOrEqual,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Data)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "vm", derive(sidewinder_metainterp::Data))]
 pub enum Conversion {
     Str,
     Repr,
     Ascii,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Data)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "vm", derive(sidewinder_metainterp::Data))]
 pub enum FunctionPart {
     /// A tuple.
     Defaults,
@@ -229,7 +235,8 @@ pub enum FunctionPart {
 }
 
 /// Where an awaited object came from, which the error names if it cannot be awaited.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Data)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "vm", derive(sidewinder_metainterp::Data))]
 pub enum AwaitSource {
     Expression,
     Enter,
@@ -238,7 +245,8 @@ pub enum AwaitSource {
 }
 
 /// The steps of a construct that are just functions of their operands, and so need no instruction of their own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Data)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "vm", derive(sidewinder_metainterp::Data))]
 pub enum Intrinsic {
     /// `(result, whether the loop is sure to end, callee)`: the result of a call, if that has just made it as a
     /// generator, so that nothing else refers to it. Otherwise `None`.

@@ -16,6 +16,7 @@ mod liveness;
 mod namespace;
 mod scopes;
 mod source;
+mod storing;
 mod syntax;
 pub mod tree;
 mod unit;
@@ -30,6 +31,7 @@ pub use decode::decode_source;
 pub use effects::Effects;
 pub use error::{CompileError, ErrorKind};
 pub use instruction::*;
+pub use storing::BYTECODE_VERSION;
 pub use unit::{CodeUnit, Constant, Handler, Position, UnitKind};
 
 /// What a source text holds. Its top-level names are globals.
@@ -59,8 +61,14 @@ pub struct Options {
     pub allows_top_level_await: bool,
 }
 
-sidewinder_gc::root_as_nothing!(Mode);
-sidewinder_gc::root_as_nothing!(Options);
+#[cfg(feature = "vm")]
+const _: () = {
+    sidewinder_gc::plain!(Instruction, Mode, Options);
+    sidewinder_gc::root_as_nothing!(tree::Tree);
+    sidewinder_gc::root_as_nothing!(tree::Node);
+    sidewinder_gc::root_as_nothing!(tree::Field);
+    sidewinder_gc::root_as_nothing!(tree::Slot);
+};
 
 /// Compiles `source`, or reports its first error.
 pub fn compile(source: &str, filename: &str, mode: Mode) -> Result<Arc<CodeUnit>, CompileError> {

@@ -9,15 +9,17 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use dashu_int::IBig;
+use serde::{Deserialize, Serialize};
 
 use crate::instruction::{Instruction, NameIndex, Pc, Reg};
 use crate::liveness::Liveness;
 
 /// The bytecode of one module, class body, function, lambda or generator expression.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CodeUnit {
     pub name: String,
     pub qualified_name: String,
+    #[serde(skip)]
     pub filename: Arc<str>,
     pub first_line: u32,
     /// A function's docstring, as code points. Modules and classes store theirs with an instruction.
@@ -52,7 +54,9 @@ pub struct CodeUnit {
     pub(crate) declared_globals: BTreeSet<String>,
     /// Sorted and disjoint.
     pub(crate) handlers: Vec<(Range<Pc>, Handler)>,
+    #[serde(skip)]
     pub(crate) liveness: Liveness,
+    #[serde(skip)]
     pub(crate) joins: OnceLock<Vec<bool>>,
 }
 
@@ -72,13 +76,28 @@ impl CodeUnit {
         made.chain(self.free_variables.clone()).collect()
     }
 
+    /// Whether the two do the same under the same name, on the same lines of whatever files.
+    pub fn is_like(&self, other: &CodeUnit) -> bool {
+        let header = |it: &CodeUnit| {
+            let counts = [it.positional_count, it.positional_only_count, it.keyword_only_count];
+            (it.first_line, it.kind, counts, it.has_varargs, it.has_varkeywords, it.is_awaitable)
+        };
+        std::ptr::eq(self, other)
+            || header(self) == header(other)
+                && (&self.name, &self.doc, &self.local_names) == (&other.name, &other.doc, &other.local_names)
+                && (&self.instructions, &self.positions) == (&other.instructions, &other.positions)
+                && (&self.constants, &self.names, &self.sites) == (&other.constants, &other.names, &other.sites)
+                && self.children.len() == other.children.len()
+                && self.children.iter().zip(&other.children).all(|(one, another)| one.is_like(another))
+    }
+
     /// How many registers, from 1 on, a call fills.
     pub fn parameter_count(&self) -> u16 {
         self.positional_count + self.keyword_only_count + u16::from(self.has_varargs) + u16::from(self.has_varkeywords)
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum UnitKind {
     Module,
     Class,
@@ -96,14 +115,14 @@ impl UnitKind {
 }
 
 /// Where an exception goes: the interpreter writes it to `exception` and continues at `target`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Handler {
     pub target: Pc,
     pub exception: Reg,
 }
 
 /// A span of source. Lines count from 1, and columns are UTF-8 byte offsets from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Position {
     pub line: u32,
     pub end_line: u32,
@@ -111,8 +130,15 @@ pub struct Position {
     pub end_column: u32,
 }
 
+impl Position {
+    /// That of an instruction which stands for nothing in the source, such as an implied `return`.
+    pub fn is_empty(self) -> bool {
+        (self.line, self.column) == (self.end_line, self.end_column)
+    }
+}
+
 /// Two constants are equal only if either can stand for the other, so `0.0` differs from `-0.0`, and `1` from `True`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Constant {
     None,
     Ellipsis,

@@ -1,5 +1,6 @@
 //! What `#[builtin]` expands to: a description of the function, and the conversions of its arguments and result.
 
+use crate::builtin_errors::{misfit_error, wrong_type};
 use crate::prelude::*;
 
 /// Lists builtins for [`Class::define`] or [`Module::define`].
@@ -40,6 +41,8 @@ pub struct Signature {
     pub name: &'static str,
     /// Of each parameter, or empty if it is positional only. The keyword-only ones come last.
     pub names: &'static [&'static str],
+    /// Its parameters as Python would write them.
+    pub text: &'static str,
     pub required: usize,
     pub positional: usize,
     pub has_receiver: bool,
@@ -71,51 +74,14 @@ pub fn keyword_count(names: Option<Tuple>) -> usize {
 /// Returns the number of positional arguments.
 #[traced]
 #[inline(never)]
-pub fn check_arguments(signature: Static<Signature>, count: usize, names: Option<Tuple>) -> Result<usize> {
-    let given = count - keyword_count(names);
-    if let Some(message) = complaint(signature, given, names) {
-        return Err(Type::TypeError.error_with(message.value()));
-    }
-    Ok(given)
+pub fn check_arguments(signature: Static<Signature>, args: Args, names: Option<Tuple>) -> Result<usize> {
+    let given = args.len() - keyword_count(names);
+    if fits(signature, given, names) { Ok(given) } else { Err(misfit_error(signature, args, given, names)) }
 }
 
 #[residual(pure)]
-fn complaint(signature: Static<Signature>, given: usize, names: Option<Tuple>) -> Option<Str> {
-    let Signature { name, required, positional, .. } = *signature;
-    let names: Vec<_> = names.iter().flat_map(|names| names.items()).filter_map(|&name| Str::of(name)).collect();
-    let mut filled = given.min(positional);
-    for keyword in &names {
-        match signature.names.iter().position(|name| !name.is_empty() && keyword.is(name)) {
-            Some(index) if index < given.min(positional) => {
-                return Some(
-                    format!("argument for {name}() given by name ('{keyword}') and position ({})", index + 1).into(),
-                );
-            }
-            Some(index) => filled += usize::from(index < required),
-            None if signature.any_keywords => {}
-            None if signature.names.iter().all(|name| name.is_empty()) => {
-                return Some(format!("{name}() takes no keyword arguments").into());
-            }
-            None => return Some(format!("{name}() got an unexpected keyword argument '{keyword}'").into()),
-        }
-    }
-    if filled >= required && (signature.has_rest || given <= positional) {
-        return None;
-    } else if signature.has_receiver && given == 0 {
-        return Some(format!("unbound method {name}() needs an argument").into());
-    }
-    let [given, required, positional] =
-        [given, required, positional].map(|count| count - usize::from(signature.has_receiver));
-    let (bound, limit) = match given < required {
-        _ if required == positional && !signature.has_rest => ("", required),
-        true => ("at least ", required),
-        false => ("at most ", positional),
-    };
-    Some(Str::from(match (bound, limit) {
-        ("", 0) => format!("{name}() takes no arguments ({given} given)"),
-        ("", 1) => format!("{name}() takes exactly one argument ({given} given)"),
-        _ => format!("{name} expected {bound}{limit} argument{}, got {given}", if limit == 1 { "" } else { "s" }),
-    }))
+fn fits(signature: Static<Signature>, given: usize, names: Option<Tuple>) -> bool {
+    signature.misfit(given, names).is_none()
 }
 
 #[traced]
@@ -146,25 +112,11 @@ pub trait FromValue: Data + Root {
 
 #[traced]
 #[inline(always)]
-pub fn convert<T: FromValue>(cx: Cx, signature: Static<Signature>, parameter: usize, value: Value) -> Result<T> {
+pub fn convert<T: FromValue>(cx: Cx, signature: Static<Signature>, args: Args, parameter: usize, value: Value) -> Result<T> {
     match T::from_value(cx, value)? {
         Some(converted) => Ok(converted),
-        None => Err(wrong_type(signature, parameter, T::EXPECTED, value)),
+        None => Err(wrong_type(signature, args, parameter, T::EXPECTED, value)),
     }
-}
-
-#[residual(writes())]
-#[cold]
-fn wrong_type(signature: Static<Signature>, parameter: usize, expected: &'static str, value: Value) -> Exception {
-    let (name, actual, receivers) = (signature.name, type_name(value), usize::from(signature.has_receiver));
-    Type::TypeError.error(match signature.names[parameter] {
-        _ if parameter < receivers => {
-            format!("descriptor '{name}' for '{expected}' objects doesn't apply to a '{actual}' object")
-        }
-        _ if signature.names.len() == receivers + 1 => format!("{name}() argument must be {expected}, not {actual}"),
-        "" => format!("{name}() argument {} must be {expected}, not {actual}", parameter + 1 - receivers),
-        keyword => format!("{name}() argument '{keyword}' must be {expected}, not {actual}"),
-    })
 }
 
 /// The type of a builtin's result.

@@ -53,13 +53,6 @@ pub fn recursion_error() -> Exception {
     Type::RecursionError.error("maximum recursion depth exceeded")
 }
 
-/// Where finalizers run, and a heap that is over its limit raises: before each call and each turn of a loop.
-#[traced]
-#[inline(always)]
-pub(crate) fn poll(cx: Cx) -> Result<()> {
-    if sidewinder_metainterp::poll(cx).is_ok() { Ok(()) } else { Err(memory_error()) }
-}
-
 /// Before a call to a builtin: one that drains an iterator, or calls another over and over, passes no poll.
 #[traced]
 #[inline(always)]

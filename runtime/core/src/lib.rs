@@ -6,21 +6,28 @@
 extern crate self as sidewinder_core;
 
 pub mod builtin;
+mod builtin_errors;
 mod errors;
+mod hooks;
 mod interpreter;
 mod names;
 mod objects;
 mod protocols;
+mod sources;
 mod state;
+mod threads;
 mod types;
 
 pub use errors::*;
+pub use hooks::Hooks;
 pub use interpreter::{awaited_iterator, catches};
 pub use names::Name;
 pub use objects::*;
 pub use protocols::*;
 pub use sidewinder_core_macros::builtin;
-pub use state::{Vm, boot, define_intrinsic, vm};
+pub use sources::{Library, remember_source, source_line};
+pub use state::{Vm, boot, define_intrinsic, kept_class, vm};
+pub use threads::{Thread, blocking, poll};
 pub use types::{ClassSpec, Type};
 
 /// What nearly every file of the runtime uses.
@@ -29,7 +36,7 @@ pub mod prelude {
     pub use crate::errors::*;
     pub use crate::objects::*;
     pub use crate::protocols::*;
-    pub use crate::{ClassSpec, Name, Type, define_intrinsics, definitions, vm};
+    pub use crate::{ClassSpec, Name, Type, blocking, define_intrinsics, definitions, kept_class, poll, vm};
     pub use sidewinder_core_macros::builtin;
     pub use sidewinder_gc::{Record, Root, Value, collects};
     pub use sidewinder_metainterp::{

@@ -1,5 +1,7 @@
 //! The state of one Python VM. It hangs from the heap's global root, so there is none for the process.
 
+use crate::{Hooks, Library, Thread};
+use sidewinder_gc::{Downcast, Native};
 use crate::prelude::*;
 use sidewinder_compiler::Intrinsic;
 use std::hash::BuildHasher;
@@ -34,6 +36,18 @@ pub struct Vm {
     /// Where the crates above keep what is theirs, by name.
     #[immutable]
     pub extensions: Dict,
+    /// That of a [`Method`] whose class is `builtin_function_or_method`.
+    #[immutable]
+    pub(crate) bound_builtin: Record,
+    #[immutable]
+    pub hooks: Hooks,
+    #[immutable]
+    pub library: Native<Library>,
+    pub main_thread: Thread,
+    /// The one that has the heap.
+    pub thread: Thread,
+    /// What a poll calls once its thread has been interrupted.
+    pub on_interrupt: Value,
     /// What the innermost `except` is handling, or `None`. A generator has its own, and sees its caller's as `inherited`.
     pub(crate) handled: Value,
     pub(crate) inherited: Value,
@@ -49,14 +63,17 @@ pub fn vm() -> Vm {
 
 /// Makes the VM and the builtin classes, which have no methods yet.
 #[collects]
-pub fn boot(cx: Cx) {
+pub fn boot(cx: Cx, library: Library) {
     let [classes, names, characters, intrinsics] =
         [Type::ALL.len(), Name::ALL.len(), 256, Intrinsic::COUNT].map(Array::new);
     let plans = PlanCache::new(PLAN_CACHE_SIZE);
     let [interned, builtins, modules, extensions] = std::array::from_fn(|_| Dict::empty());
     let seed = std::hash::RandomState::new().hash_one(0);
+    let bound_builtin = Record::default_of::<Method>().sibling(0).expect("there is room for the builtins");
+    // SAFETY: it has no precondition.
+    let thread = Thread::with_identity(unsafe { libc::pthread_self() });
     let state = Vm::new(
-        classes, names, characters, intrinsics, plans, interned, seed, builtins, modules, extensions, NONE, NONE,
+        classes, names, characters, intrinsics, plans, interned, seed, builtins, modules, extensions, bound_builtin, Hooks::none(), Native::new(library), thread, thread, NONE, NONE, NONE,
     );
     sidewinder_gc::set_globals(state.value());
     for (index, name) in Name::ALL.iter().enumerate() {
@@ -75,6 +92,30 @@ pub fn define_intrinsic(intrinsic: Intrinsic, definition: &'static Definition) {
 #[inline]
 pub(crate) fn intrinsic(function: Intrinsic) -> Builtin {
     Builtin::of(vm().intrinsics().get(function as usize)).expect("every intrinsic is defined at boot")
+}
+
+impl Vm {
+    /// What is kept under `name`. The first to ask has it made.
+    pub fn extension_or<H: Downcast>(self, name: &str, make: impl FnOnce() -> H) -> H {
+        self.extensions().name_or(name, make)
+    }
+}
+
+impl Dict {
+    pub(crate) fn name_or<H: Downcast>(self, name: &str, make: impl FnOnce() -> H) -> H {
+        let name = Str::from_text(name);
+        self.get_name(name).and_then(H::downcast).unwrap_or_else(|| {
+            let made = make();
+            self.append_name(name, made.upcast());
+            made
+        })
+    }
+}
+
+/// A class that [`Module::keep_class`] was given, for one that has no layout of its own to be found by.
+#[residual(pure)]
+pub fn kept_class(name: &'static str) -> Class {
+    vm().extensions().get_name(Str::from_text(name)).and_then(Class::of).expect("its module has been made")
 }
 
 #[traced]

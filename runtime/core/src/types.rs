@@ -7,12 +7,15 @@ use sidewinder_gc::Handle;
 /// How to make a builtin class.
 #[derive(Clone, Copy)]
 pub struct ClassSpec {
+    /// It may start with a module's name and a dot.
     pub(crate) name: &'static str,
     pub(crate) base: Option<Type>,
     /// The default record of its instances' layout, if it differs from the base's.
     pub(crate) layout: Option<Record>,
     pub(crate) is_final: bool,
     pub(crate) has_dict: bool,
+    pub(crate) allows_weak_references: bool,
+    pub(crate) slot_count: u8,
 }
 
 sidewinder_gc::root_as_nothing!(ClassSpec);
@@ -25,12 +28,22 @@ impl ClassSpec {
 
     /// A class with the layout of `base`.
     pub fn derived(name: &'static str, base: Type) -> ClassSpec {
-        ClassSpec { name, base: Some(base), layout: None, is_final: false, has_dict: false }
+        ClassSpec { name, base: Some(base), layout: None, is_final: false, has_dict: false, allows_weak_references: false, slot_count: 0 }
     }
 
     /// It cannot be subclassed.
     pub fn sealed(self) -> ClassSpec {
         ClassSpec { is_final: true, ..self }
+    }
+
+    /// Its instances can be weakly referred to.
+    pub fn weak(self) -> ClassSpec {
+        ClassSpec { allows_weak_references: true, ..self }
+    }
+
+    /// For a sealed class with no `__dict__`, whose instances keep something of their own after their layout's fields.
+    pub fn with_slots(self, slot_count: u8) -> ClassSpec {
+        ClassSpec { slot_count, ..self }
     }
 
     /// Its instances have a `__dict__`, and must be made with `new_as(class.instance_record(), ..)`.
@@ -60,7 +73,7 @@ macro_rules! types {
 types! {
     {
         Object = ClassSpec { base: None, ..ClassSpec::of::<Instance>("object") };
-        Type = ClassSpec::of::<Class>("type");
+        Type = ClassSpec::of::<Class>("type").weak();
         NoneType = ClassSpec::derived("NoneType", Type::Object).sealed();
         NotImplementedType = ClassSpec::derived("NotImplementedType", Type::Object).sealed();
         Ellipsis = ClassSpec::derived("ellipsis", Type::Object).sealed();
@@ -73,24 +86,27 @@ types! {
         Tuple = ClassSpec::of::<Tuple>("tuple");
         List = ClassSpec::of::<List>("list");
         Dict = ClassSpec::of::<Dict>("dict");
-        Set = ClassSpec::of::<Set>("set");
-        FrozenSet = ClassSpec::of::<FrozenSet>("frozenset");
+        Set = ClassSpec::of::<Set>("set").weak();
+        FrozenSet = ClassSpec::of::<FrozenSet>("frozenset").weak();
         Range = ClassSpec::of::<Range>("range").sealed();
         Slice = ClassSpec::of::<Slice>("slice").sealed();
         SequenceIterator = ClassSpec::of::<SequenceIterator>("iterator").sealed();
-        Function = ClassSpec::of::<Function>("function").sealed().with_dict();
-        Method = ClassSpec::of::<Method>("method").sealed();
-        BuiltinFunction = ClassSpec::of::<Builtin>("builtin_function_or_method").sealed();
-        MethodDescriptor = ClassSpec::derived("method_descriptor", Type::Object).sealed();
+        Function = ClassSpec::of::<Function>("function").sealed().weak().with_dict();
+        Method = ClassSpec::of::<Method>("method").sealed().weak();
+        BuiltinFunction = ClassSpec::of::<Builtin>("builtin_function_or_method").sealed().weak();
+        MethodDescriptor = ClassSpec::of::<Builtin>("method_descriptor").sealed();
+        ClassMethodDescriptor = ClassSpec::of::<Builtin>("classmethod_descriptor").sealed();
+        SlotWrapper = ClassSpec::of::<Builtin>("wrapper_descriptor").sealed();
+        MethodWrapper = ClassSpec::of::<Method>("method-wrapper").sealed();
         Accessor = ClassSpec::of::<Accessor>("getset_descriptor").sealed();
         Member = ClassSpec::of::<Member>("member_descriptor").sealed();
         Super = ClassSpec::of::<Super>("super");
-        Code = ClassSpec::of::<Code>("code").sealed();
+        Code = ClassSpec::of::<Code>("code").sealed().weak();
         Cell = ClassSpec::of::<Cell>("cell").sealed();
-        Generator = ClassSpec::of::<Generator>("generator").sealed();
-        Coroutine = ClassSpec::of::<Generator>("coroutine").sealed();
-        AsyncGenerator = ClassSpec::of::<Generator>("async_generator").sealed();
-        Module = ClassSpec::of::<Module>("module");
+        Generator = ClassSpec::of::<Generator>("generator").sealed().weak();
+        Coroutine = ClassSpec::of::<Generator>("coroutine").sealed().weak();
+        AsyncGenerator = ClassSpec::of::<Generator>("async_generator").sealed().weak();
+        Module = ClassSpec::of::<Module>("module").weak();
         Frame = ClassSpec::of::<FrameObject>("frame").sealed();
         Traceback = ClassSpec::of::<Traceback>("traceback").sealed();
         BaseException = ClassSpec::of::<Exception>("BaseException").with_dict();
@@ -132,15 +148,13 @@ impl Type {
 pub(crate) fn make_classes(cx: Cx) {
     for index in 0..Type::ALL.len() {
         let ty = Type::ALL[index];
-        // It shares its layout with `builtin_function_or_method`, without being a subclass of it.
-        let spec = if ty == Type::MethodDescriptor {
-            ClassSpec { layout: Type::BuiltinFunction.spec().layout, ..ty.spec() }
-        } else {
-            ty.spec()
-        };
-        let class = Class::builtin(cx, spec, &[]);
+        let class = Class::builtin(cx, ty.spec(), &[]);
         vm().classes().set(ty as usize, class.value());
     }
+    // Builtins need the classes above, so these had to wait.
+    Type::Function.class().define(cx, DICT_ATTRIBUTE);
+    Type::BaseException.class().define(cx, DICT_ATTRIBUTE);
+    Type::BuiltinFunction.class().adopt(vm().bound_builtin());
     let boxed_float = Value::from_f64(f64::MAX.sqrt()).object().expect("so large a float is boxed");
     Type::Float.class().adopt(boxed_float.record());
 }

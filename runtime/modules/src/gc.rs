@@ -21,7 +21,7 @@ fn collect(cx: Cx, #[named] generation: Option<i64>) -> Result<i64> {
     }
     clear_dead_temporaries(cx);
     cx.collect();
-    cx.poll()?;
+    poll(cx)?;
     Ok(0)
 }
 

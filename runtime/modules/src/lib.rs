@@ -3,21 +3,23 @@
 //! This crate is a part of the `sidewinder` command, not an API.
 
 mod gc;
+mod hooks;
+mod marshal;
 mod math;
+mod namespace;
+mod runtime;
 mod sys;
 mod time;
 mod weakref;
 
+use sidewinder_builtins::system::register_modules;
 use sidewinder_core::prelude::*;
-use std::ffi::OsString;
-use std::path::PathBuf;
+pub use sys::{Settings, begin_finalizing};
 
 /// Follows `sidewinder_builtins::boot`.
 #[collects]
-pub fn install(cx: Cx, argv: Vec<OsString>, search_path: Vec<PathBuf>) {
-    sys::initialize(cx, argv, search_path);
-    sidewinder_builtins::system::register_modules(
-        cx,
-        definitions![gc::initialize, math::initialize, time::initialize, weakref::initialize],
-    );
+pub fn install(cx: Cx, settings: Settings) {
+    sys::initialize(cx, settings);
+    register_modules(cx, definitions![gc::initialize, marshal::initialize, math::initialize, runtime::initialize]);
+    register_modules(cx, definitions![time::initialize, weakref::initialize]);
 }

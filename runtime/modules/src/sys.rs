@@ -1,61 +1,128 @@
-//! `sys`, less the streams and `modules`, which the builtins that use them put there.
+//! `sys`. The builtins that use the streams, `modules` and the hooks for errors put those there, and `_startup.py` adds the rest
+//! when a program first asks for any of it.
 
-use sidewinder_builtins::system::{from_os, sys};
+use sidewinder_builtins::system::{complete_sys, from_os, set_optimization, sys};
 use sidewinder_core::prelude::*;
-use sidewinder_metainterp::{call_depth, call_limit, set_call_limit};
+use sidewinder_metainterp::{call_depth, call_limit, call_position, set_call_limit};
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
-const PYTHON_VERSION: [i32; 3] = [3, 14, 0];
 const DEFAULT_RECURSION_LIMIT: i64 = 1000;
 
+/// What the command line and the environment say.
+pub struct Settings {
+    pub executable: PathBuf,
+    pub argv: Vec<OsString>,
+    pub search_path: Vec<PathBuf>,
+    pub warning_options: Vec<OsString>,
+    /// What followed each `-X`.
+    pub extra_options: Vec<OsString>,
+    /// The fields of `sys.flags` that were asked for, each as many times as it was.
+    pub flags: Vec<&'static str>,
+}
+
+sidewinder_gc::root_as_nothing!(Settings);
+
 #[collects]
-pub(crate) fn initialize(cx: Cx, argv: Vec<OsString>, search_path: Vec<PathBuf>) {
+pub(crate) fn initialize(cx: Cx, settings: Settings) {
     set_call_limit(DEFAULT_RECURSION_LIMIT);
-    let (module, argv, search_path) = (sys(), list_of(&argv), list_of(&search_path));
+    let module = sys();
     module.define(cx, definitions![exit, exception, exc_info, getrecursionlimit, setrecursionlimit, intern, getsizeof]);
-    let exit = module.dict().get_name(Str::interned("exit")).expect("it has just been defined");
-    for name in ["exit", "quit"] {
-        vm().builtins().insert_name(cx, Str::interned(name), exit);
+    module.define(cx, definitions![getdefaultencoding, getfilesystemencoding, getfilesystemencodeerrors, audit]);
+    module.define(cx, definitions![module_name_at, is_finalizing, getswitchinterval, setswitchinterval, complete_sys]);
+    module.define(cx, definitions![get_int_max_str_digits, is_gil_enabled, clear_type_descriptors]);
+    module.define(cx, crate::hooks::FUNCTIONS);
+    let version = format!("3.14.0 (Sidewinder {}) [Rust]", env!("CARGO_PKG_VERSION"));
+    set_optimization(cx, settings.flags.iter().filter(|&&flag| flag == "optimize").count().min(2) as u8);
+    let options = Tuple::pair(list_of(&settings.flags), list_of(&settings.extra_options));
+    let attributes: Vec<(&'static str, Value)> = vec![
+        ("argv", list_of(&settings.argv)),
+        ("orig_argv", list_of(&std::env::args_os().collect::<Vec<_>>())),
+        ("path", list_of(&settings.search_path)),
+        ("warnoptions", list_of(&settings.warning_options)),
+        ("executable", from_os(&settings.executable).value()),
+        ("maxsize", from_i64(i64::MAX)),
+        ("maxunicode", from_length(char::MAX as usize)),
+        ("byteorder", Str::interned("little").value()),
+        ("platform", Str::interned(std::env::consts::OS).value()),
+        ("version", Str::from(version).value()),
+        ("_options", options.value()),
+    ];
+    for (name, value) in attributes {
+        module.add(cx, name, value);
     }
-    module.add(cx, "argv", argv.value());
-    module.add(cx, "path", search_path.value());
-    module.add(cx, "maxsize", from_i64(i64::MAX));
-    module.add(cx, "maxunicode", from_length(char::MAX as usize));
-    module.add(cx, "byteorder", Str::interned("little").value());
-    module.add(cx, "platform", Str::interned(std::env::consts::OS).value());
-
-    let numbers = PYTHON_VERSION.map(|number| number.to_string()).join(".");
-    let version = format!("{numbers} (Sidewinder {})", env!("CARGO_PKG_VERSION"));
-    module.add(cx, "version", Str::from(version).value());
-    let fields = definitions![major, minor, micro, releaselevel, serial];
-    let class = Class::builtin(cx, ClassSpec::derived("version_info", Type::Tuple).sealed(), fields);
-    let [first, second, third] = PYTHON_VERSION.map(Value::from_i32);
-    let parts = [first, second, third, Str::interned("final").value(), from_length(0)];
-    let version_info = Tuple::new_as(class.instance_record(), &parts);
-    module.add(cx, "version_info", version_info.value());
-
-    let class = Class::builtin(cx, ClassSpec::derived("SimpleNamespace", Type::Object).with_dict(), &[]);
-    let implementation = Instance::new_as(class.instance_record()).value();
-    let attributes = instance_dict(implementation).expect("there is room for the builtins");
-    attributes.insert_name(cx, Str::interned("name"), Str::interned("sidewinder").value());
-    module.add(cx, "implementation", implementation);
 }
 
-fn list_of(names: &[impl AsRef<OsStr>]) -> List {
-    List::from_slice(&names.iter().map(|name| from_os(name).value()).collect::<Vec<_>>())
+fn list_of(names: &[impl AsRef<OsStr>]) -> Value {
+    List::from_slice(&names.iter().map(|name| from_os(name).value()).collect::<Vec<_>>()).value()
 }
 
-macro_rules! version_fields {
-    ($($name:ident $index:literal),*) => {$(
-        #[builtin(getter)]
-        fn $name(this: Tuple) -> Option<Value> {
-            this.items().get($index).copied()
+macro_rules! encodings {
+    ($($function:ident $text:literal)*) => {$(
+        #[builtin]
+        fn $function() -> Str {
+            Str::interned($text)
         }
     )*};
 }
 
-version_fields!(major 0, minor 1, micro 2, releaselevel 3, serial 4);
+encodings!(getdefaultencoding "utf-8" getfilesystemencoding "utf-8" getfilesystemencodeerrors "surrogateescape");
+
+/// There is no `addaudithook`, so no one is listening.
+#[builtin(traced)]
+fn audit(_event: Str, _args: Args) {}
+
+#[builtin(name = "_getframemodulename")]
+fn module_name_at(cx: Cx, #[named] depth: Option<i64>) -> Option<Value> {
+    let (code, _) = call_position(cx, depth.unwrap_or(0).max(0) as usize)?;
+    Code::of(code)?.globals().get_name(Name::Name.str())
+}
+
+const IS_FINALIZING: &str = "is finalizing";
+
+#[collects]
+pub fn begin_finalizing(cx: Cx) {
+    vm().extensions().insert_name(cx, Str::interned(IS_FINALIZING), TRUE);
+}
+
+#[builtin]
+fn is_finalizing() -> bool {
+    vm().extensions().get_name(Str::interned(IS_FINALIZING)).is_some()
+}
+
+#[builtin]
+fn getswitchinterval() -> f64 {
+    sidewinder_gc::switch_interval().as_secs_f64()
+}
+
+#[builtin]
+fn setswitchinterval(seconds: f64) -> Result<()> {
+    let interval = std::time::Duration::try_from_secs_f64(seconds).ok().filter(|_| seconds > 0.0);
+    let interval = interval.ok_or_else(|| Type::ValueError.error("switch interval must be strictly positive"))?;
+    sidewinder_gc::set_switch_interval(interval);
+    Ok(())
+}
+
+#[builtin]
+fn get_int_max_str_digits() -> i64 {
+    4300
+}
+
+#[builtin(name = "_is_gil_enabled")]
+fn is_gil_enabled() -> bool {
+    true
+}
+
+/// For `dataclasses`, which is about to replace the class.
+#[builtin(name = "_clear_type_descriptors")]
+fn clear_type_descriptors(cx: Cx, class: Class) -> Result<()> {
+    if class.is_builtin() {
+        return Err(Type::TypeError.error("argument is immutable"));
+    }
+    class.set_own(cx, Name::Dict.str(), None);
+    class.set_own(cx, Name::WeakRef.str(), None);
+    Ok(())
+}
 
 #[builtin]
 fn exit(cx: Cx, status: Option<Value>) -> Result<()> {

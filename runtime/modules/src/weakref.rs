@@ -1,11 +1,9 @@
-//! `_weakref.ref`. Invariant: an object has at most one plain reference, that is, of no subclass and with no callback.
+//! `_weakref`. Invariant: an object has at most one plain reference, that is, of no subclass and with no callback.
 
-use sidewinder_builtins::address;
+use sidewinder_builtins::{address, class_get_item, forwarded, note_weak_reference, weak_references};
 use sidewinder_compiler::Comparison;
 use sidewinder_core::prelude::*;
 use sidewinder_gc::{Weak, WeakTable, entry};
-
-const PLAIN_REFERENCES: &str = "plain weak references";
 
 #[object]
 struct Reference {
@@ -20,60 +18,35 @@ sidewinder_core::builtin_handles!(Reference "weakref.ReferenceType");
 
 #[builtin(name = "_weakref")]
 pub(crate) fn initialize(cx: Cx, module: Module) {
-    let members = definitions![new, init, target, callback, cached_hash, is_equal, repr];
-    let class = Class::builtin(cx, ClassSpec::of::<Reference>("ReferenceType"), members);
+    let members = definitions![new, init, target, callback, cached_hash, is_equal, repr, class_get_item];
+    let class = Class::builtin(cx, ClassSpec::of::<Reference>("weakref.ReferenceType"), members);
     module.add_class(cx, class);
     module.add(cx, "ref", class.value());
-    vm().extensions().insert_name(cx, Str::interned(PLAIN_REFERENCES), WeakTable::empty().value());
+    module.define(cx, definitions![getweakrefs, getweakrefcount, remove_dead, proxy, proxy_class]);
 }
 
-fn allows_weak_references(class: Class) -> bool {
-    let never = [Type::Int, Type::Tuple, Type::Bytes];
-    let builtin = [
-        Type::Type,
-        Type::Function,
-        Type::Method,
-        Type::BuiltinFunction,
-        Type::Code,
-        Type::Module,
-        Type::Set,
-        Type::FrozenSet,
-        Type::Generator,
-        Type::Coroutine,
-        Type::AsyncGenerator,
-    ];
-    let is_the_slot = |&name: &Value| Str::of(name).is_some_and(|name| name.equals(Name::WeakRef.str()));
-    let has_room = |class: Class| match class.dict().get_name(Name::Slots.str()) {
-        _ if class.is_builtin() => builtin.iter().any(|ty| ty.class() == class),
-        Some(slots) if let Some(names) = Tuple::of(slots) => names.items().iter().any(is_the_slot),
-        Some(slots) => List::of(slots).map_or(vec![slots], List::to_vec).iter().any(is_the_slot),
-        None => true,
-    };
-    !never.iter().any(|ty| class.is_subclass(ty.class())) && class.mro().any(has_room)
-}
+forwarded!("_proxies": proxy "proxy", proxy_class "__getattr__");
 
 #[builtin(static_method, name = "__new__")]
 fn new(class: Class, target: Value, callback: Option<Value>, _keywords: Keywords) -> Result<Value> {
-    if class.layout() != Record::default_of::<Reference>() {
-        return Err(Type::TypeError.error(format!("{} is not a subtype of weakref.ReferenceType", class.name())));
-    }
-    let object = target.object().filter(|_| allows_weak_references(class_of(target)));
+    let record = record_for::<Reference>(class)?;
+    let object = target.object().filter(|_| class_of(target).allows_weak_references());
     let object =
         object.ok_or_else(|| Type::TypeError.error_about("cannot create weak reference to '{}' object", target))?;
     let callback = callback.unwrap_or(NONE);
-    let plain = vm().extensions().get_name(Str::interned(PLAIN_REFERENCES)).and_then(WeakTable::of);
-    let plain = plain.filter(|_| class.is_builtin() && callback == NONE);
-    if let Some(existing) = plain.and_then(|plain| plain.get(object)) {
-        return Ok(existing);
+    let plain = (class.is_builtin() && callback == NONE).then(|| vm().extension_or("plain weak references", WeakTable::empty));
+    if let Some(existing) = plain.and_then(|plain| Weak::of(plain.get(object)?)?.target()) {
+        return Ok(existing.value());
     }
-    let reference = Reference::new_as(class.instance_record(), None, callback, Value::NULL);
+    let reference = Reference::new_as(record, None, callback, Value::NULL);
     let link = if callback == NONE {
         Weak::to(object)
     } else {
         Weak::with_callback(object, entry!(notify), reference.value())
     };
     reference.set_link(Some(link));
-    plain.into_iter().for_each(|plain| plain.insert(object, reference.value()));
+    plain.into_iter().for_each(|plain| plain.insert(object, Weak::to(reference.object()).value()));
+    note_weak_reference(object, reference.object())?;
     Ok(reference.value())
 }
 
@@ -85,7 +58,7 @@ fn notify(cx: Cx, cleared: Value) -> std::result::Result<(), Value> {
     let reference = Reference::of(cleared).expect("it is its own callback's argument");
     let callback = reference.callback();
     reference.set_callback(NONE);
-    call_1(cx, callback, cleared).map(drop).map_err(|error| unraisable(error, "calling weakref callback", callback))
+    call_1(cx, callback, cleared).map(drop).map_err(|error| unraisable(error, "while calling weakref callback", callback))
 }
 
 #[builtin(name = "__call__")]
@@ -118,7 +91,28 @@ fn is_equal(cx: Cx, this: Reference, other: Value) -> Result<Value> {
 
 #[builtin(name = "__repr__")]
 fn repr(this: Reference) -> Str {
-    let state =
-        target(this).map_or("dead".into(), |target| format!("to '{}' at {}", type_name(target), address(target)));
-    format!("<weakref at {}; {state}>", address(this.value())).into()
+    let describe = |target| {
+        let name = Function::of(target).map(Function::name).or(Class::of(target).map(Class::name));
+        let name = name.map(|name| format!(" ({name})")).unwrap_or_default();
+        format!("to '{}' at {}{name}", type_name(target), address(target))
+    };
+    format!("<weakref at {}; {}>", address(this.value()), target(this).map_or("dead".into(), describe)).into()
+}
+
+#[builtin]
+fn getweakrefs(object: Value) -> List {
+    List::from_slice(&weak_references(object))
+}
+
+#[builtin]
+fn getweakrefcount(object: Value) -> usize {
+    weak_references(object).len()
+}
+
+#[builtin(name = "_remove_dead_weakref")]
+fn remove_dead(cx: Cx, dict: Dict, key: Value) -> Result<()> {
+    if dict.get(cx, key)?.and_then(Reference::of).is_some_and(|reference| target(reference).is_none()) {
+        dict.remove(cx, key)?;
+    }
+    Ok(())
 }

@@ -15,7 +15,7 @@ macro_rules! absent {
     };
 }
 
-absent!(breakpoint help input open);
+absent!(input open);
 
 #[collects]
 pub(super) fn install(cx: Cx, builtins: Module) {

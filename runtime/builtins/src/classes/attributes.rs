@@ -128,18 +128,15 @@ fn names_in(cx: Cx, own: Option<Dict>, class: Option<Class>) -> Result<List> {
     for (name, _) in inherited {
         names.insert(cx, name, NONE)?;
     }
-    // `object` has the descriptor on behalf of the classes that need one.
-    if class.is_some_and(|class| !class.has_dict() && !class.is_subclass(Type::Type.class())) {
-        names.remove_name(cx, Name::Dict.str());
-    }
     Ok(List::from_slice(&names.to_vec().into_iter().map(|(name, _)| name).collect::<Vec<_>>()))
 }
 
 #[builtin(name = "__dir__")]
 fn object_dir(cx: Cx, this: Value) -> Result<List> {
     let own = find_attribute(cx, this, Name::Dict.str())?;
-    let own = own.and_then(|own| Dict::of(own).or(MappingProxy::of(own).map(MappingProxy::dict)));
-    names_in(cx, own, Some(class_of(this)))
+    let own = own.and_then(|own| Dict::of(own).or(MappingProxy::of(own).and_then(|own| Dict::of(own.mapping()))));
+    let class = find_attribute(cx, this, Name::Class.str())?;
+    names_in(cx, own, class.and_then(Class::of))
 }
 
 #[builtin(name = "__dir__")]

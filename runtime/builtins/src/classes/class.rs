@@ -10,12 +10,15 @@ pub(super) fn install(cx: Cx, builtins: Module) {
     class.define(cx, definitions![invoke, repr, mro, subclasses, dict]);
     class.define(cx, definitions![name, set_name, qualified_name, set_qualified_name, module, set_module]);
     class.define(cx, definitions![resolution_order, bases, set_bases, base]);
+    class.define(cx, definitions![doc, set_doc, text_signature]);
+    class.define(cx, super::class_layout::MEMBERS);
     builtins.add_class(cx, class);
 }
 
 /// `None` if it was made without a `__module__`.
 pub(crate) fn module_of(class: Class) -> Option<Value> {
-    if class.is_builtin() { Some(Str::interned("builtins").value()) } else { class.dict().get_name(Name::Module.str()) }
+    let own = class.dict().get_name(Name::Module.str());
+    if class.is_builtin() { own.filter(|&own| Str::of(own).is_some()).or(Some(Str::interned("builtins").value())) } else { own }
 }
 
 pub(super) fn full_name(class: Class) -> String {
@@ -36,14 +39,48 @@ fn repr(this: Class) -> Str {
 }
 
 #[builtin]
-fn mro(this: Class) -> List {
-    List::from_slice(&this.mro().map(Class::value).collect::<Vec<_>>())
+fn mro(this: Class) -> Result<List> {
+    Ok(List::from_slice(&this.default_mro()?.into_iter().map(Class::value).collect::<Vec<_>>()))
+}
+
+/// Asks the metaclass for the MRO of `class` and of its subclasses, if it has its own `mro`.
+#[collects]
+pub(super) fn consult_metaclass(cx: Cx, class: Class) -> Result<()> {
+    let name = Str::interned("mro");
+    let own = class_of(class.value()).lookup(name).filter(|&own| Some(own) != Type::Type.class().lookup(name));
+    if let Some(method) = own {
+        let order = List::collect(cx, call_method_0(cx, method, class.value())?)?;
+        class.impose_mro(cx, order.to_vec())?;
+    }
+    for subclass in class.subclasses() {
+        consult_metaclass(cx, subclass)?;
+    }
+    Ok(())
 }
 
 #[builtin(getter, name = "__mro__")]
-fn resolution_order(this: Class) -> Result<Tuple> {
-    mro(this).to_tuple()
+fn resolution_order(this: Class) -> Tuple {
+    Tuple::new(&this.mro().map(Class::value).collect::<Vec<_>>())
 }
+
+/// A class does not inherit it.
+#[builtin(getter, name = "__doc__")]
+fn doc(cx: Cx, this: Class) -> Result<Value> {
+    match this.dict().get_name(Name::Doc.str()) {
+        Some(own) if !this.is_builtin() || Str::of(own).is_some() => bind_descriptor(cx, own, None, this),
+        _ => Ok(NONE),
+    }
+}
+
+#[builtin(setter, name = "__doc__")]
+fn set_doc(cx: Cx, this: Class, value: Option<Value>) -> Result<()> {
+    this.set_own(cx, Name::Doc.str(), Some(assigned(this, "__doc__", value)?));
+    Ok(())
+}
+
+/// `inspect` falls back on `__new__` and `__init__`.
+#[builtin(getter, name = "__text_signature__")]
+fn text_signature(_class: Class) {}
 
 #[builtin(name = "__subclasses__")]
 fn subclasses(this: Class) -> List {
@@ -52,7 +89,7 @@ fn subclasses(this: Class) -> List {
 
 #[builtin(getter, name = "__dict__")]
 fn dict(this: Class) -> MappingProxy {
-    MappingProxy::new(this.dict())
+    MappingProxy::new(this.dict().value())
 }
 
 #[builtin(traced, getter, name = "__name__")]
@@ -79,7 +116,7 @@ fn set_qualified_name(this: Class, value: Option<Value>) -> Result<()> {
 
 #[builtin(getter, name = "__module__")]
 fn module(this: Class) -> Result<Value> {
-    module_of(this).ok_or_else(|| unsupported("the __module__ of a class that type() was not given one for"))
+    module_of(this).ok_or_else(|| Type::AttributeError.error("__module__"))
 }
 
 #[builtin(setter, name = "__module__")]
@@ -119,7 +156,8 @@ fn set_bases(cx: Cx, this: Class, value: Option<Value>) -> Result<()> {
         }
     }
     .map_err(|message| Type::TypeError.error(message))?;
-    this.rebase(cx, bases)
+    this.rebase(cx, bases)?;
+    consult_metaclass(cx, this)
 }
 
 #[builtin(getter, name = "__base__")]

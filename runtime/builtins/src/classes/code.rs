@@ -12,7 +12,8 @@ pub(super) fn install(cx: Cx) {
     class.define(cx, definitions![co_name, co_qualname, co_filename, co_firstlineno, co_flags, co_positions]);
     class.define(cx, definitions![co_argcount, co_posonlyargcount, co_kwonlyargcount, code_repr]);
     class.define(cx, definitions![co_varnames, co_cellvars, co_freevars, co_nlocals, co_names]);
-    class.define(cx, definitions![co_lines, replace]);
+    class.define(cx, definitions![co_lines, co_lnotab, co_consts, co_code, co_stacksize, co_linetable]);
+    class.define(cx, definitions![co_exceptiontable, co_branches, variable_name, is_equal, hash, replace, copy_replacing]);
 }
 
 #[builtin(getter)]
@@ -129,6 +130,86 @@ fn co_lines(cx: Cx, this: Code) -> Result<Value> {
     });
     let all: Vec<Value> = runs.collect();
     iterate(cx, Tuple::new(&all).value())
+}
+
+#[builtin(getter)]
+fn co_consts(this: Code) -> Result<Tuple> {
+    Ok(Tuple::new(&this.all_constants()?))
+}
+
+/// Tools read it as CPython's bytecode, so it has what means nothing there: a `RESUME`, and then a `NOP` for each instruction.
+#[builtin(getter)]
+fn co_code(this: Code) -> Bytes {
+    const RESUME: [u8; 2] = [128, 0];
+    const NOP: [u8; 2] = [27, 0];
+    Bytes::new(&[RESUME.to_vec(), NOP.repeat(this.unit().get().instructions.len() - 1)].concat())
+}
+
+/// Its temporaries.
+#[builtin(getter)]
+fn co_stacksize(this: Code) -> i64 {
+    (this.unit().get().register_count - this.unit().get().free_variables.end).into()
+}
+
+/// Pairs of a step in offset and a signed step in line.
+#[builtin(getter)]
+fn co_lnotab(this: Code) -> Bytes {
+    let unit = this.unit().get().clone();
+    let (mut table, mut offset, mut line) = (Vec::new(), 0_i64, i64::from(unit.first_line));
+    for (at, position) in (0..).step_by(2).zip(&unit.positions) {
+        while line != i64::from(position.line) {
+            let offset_step = (at - offset).min(u8::MAX.into());
+            let line_step = if offset + offset_step < at { 0 } else { i64::from(position.line) - line };
+            let line_step = line_step.clamp(i8::MIN.into(), i8::MAX.into());
+            table.extend([offset_step as u8, line_step as u8]);
+            (offset, line) = (offset + offset_step, line + line_step);
+        }
+    }
+    Bytes::new(&table)
+}
+
+/// `co_code` has no handlers, no jumps and no table of CPython's.
+#[builtin(getter)]
+fn co_exceptiontable(_code: Code) -> Bytes {
+    Bytes::new(&[])
+}
+
+#[builtin(getter)]
+fn co_linetable(code: Code) -> Bytes {
+    co_exceptiontable(code)
+}
+
+/// The offset of each conditional jump, and those of its two ways on.
+#[builtin]
+fn co_branches(cx: Cx, this: Code) -> Result<Value> {
+    let unit = this.unit().get().clone();
+    let branches = unit.instructions.iter().enumerate().filter_map(|(pc, instruction)| {
+        let target = instruction.target().filter(|_| instruction.falls_through())?;
+        Some(Tuple::new(&[pc, pc + 1, target as usize].map(|pc| from_length(pc * 2))).value())
+    });
+    let all: Vec<Value> = branches.collect();
+    iterate(cx, Tuple::new(&all).value())
+}
+
+#[builtin(name = "_varname_from_oparg")]
+fn variable_name(this: Code, index: i64) -> Result<Str> {
+    let name = this.unit().get().local_names.get(index as usize).map(|name| Str::interned(name));
+    name.ok_or_else(|| Type::IndexError.error("tuple index out of range"))
+}
+
+#[builtin(name = "__eq__")]
+fn is_equal(this: Code, other: Value) -> Value {
+    Code::of(other).map_or(NOT_IMPLEMENTED, |other| from_bool(this.unit().get().is_like(other.unit().get())))
+}
+
+#[builtin(name = "__hash__")]
+fn hash(this: Code) -> i64 {
+    this.name().hash() >> 1 ^ co_firstlineno(this)
+}
+
+#[builtin(name = "__replace__")]
+fn copy_replacing(this: Code, changes: Keywords) -> Result<Code> {
+    replace(this, changes)
 }
 
 #[builtin]

@@ -106,9 +106,7 @@ fn new(cx: Cx, asked: Class, args: Args, keywords: Keywords) -> Result<Value> {
     let (name, bases, namespace) = parts(asked, args)?;
     let metaclass = most_derived_metaclass(asked, bases)?;
     let differs = |name: Str| metaclass.lookup(name) != Type::Type.class().lookup(name);
-    if differs(Str::interned("mro")) {
-        return Err(unsupported("metaclasses that override mro()"));
-    } else if metaclass != asked && differs(Name::New.str()) {
+    if metaclass != asked && differs(Name::New.str()) {
         let constructor = get_attribute(cx, metaclass.value(), Name::New.str())?;
         let rest = keywords.args.slice(1, keywords.args.len() - 1);
         return call_with_receiver(cx, constructor, metaclass.value(), rest, keywords.names);
@@ -125,23 +123,25 @@ fn new(cx: Cx, asked: Class, args: Args, keywords: Keywords) -> Result<Value> {
     if let Some(cell) = dict.remove_name(cx, Str::interned("__classdictcell__")) {
         let complaint = "__classdictcell__ must be a nonlocal cell, not <class '{}'>";
         // A proxy, since only `set_own` may change a class's dict.
-        let namespace = super::MappingProxy::new(dict).value();
+        let namespace = super::MappingProxy::new(dict.value()).value();
         Cell::of(cell).ok_or_else(|| Type::TypeError.error_about(complaint, cell))?.set_content(namespace);
     }
     let slots: Option<Vec<Str>> = match dict.get_name(Name::Slots.str()) {
         Some(listed) => Some(slot_names(cx, name, listed)?),
         None => None,
     };
-    add_implied_members(cx, dict, slots.iter().flatten().any(|slot| slot.is("__doc__")))?;
+    wrap_implied_methods(cx, dict)?;
     let bases: Option<Vec<Class>> = bases.items().iter().map(|&base| Class::of(base)).collect();
     let bases: Vec<Class> = bases.ok_or_else(|| Type::TypeError.error("bases must be types"))?;
     let class = Class::derive(metaclass, name, &bases, dict, slots.as_deref())?;
+    add_implied_members(cx, class);
     super::finalizing::watch_instances(cx, class);
     class.set_qualified_name(qualified_name);
     if let Some(cell) = cell.and_then(Cell::of) {
         cell.set_content(class.value());
     }
 
+    super::class::consult_metaclass(cx, class)?;
     tell_members_their_names(cx, class)?;
     let hook = class.lookup_after(class, Str::interned("__init_subclass__")).expect("`object` has it");
     let hook = bind_descriptor(cx, hook, None, class)?;
@@ -168,7 +168,7 @@ fn slot_names(cx: Cx, class_name: Str, listed: Value) -> Result<Vec<Str>> {
 }
 
 #[collects]
-fn add_implied_members(cx: Cx, dict: Dict, doc_is_slot: bool) -> Result<()> {
+fn wrap_implied_methods(cx: Cx, dict: Dict) -> Result<()> {
     let names: Vec<Str> = vec![Name::New.str(), Name::ClassGetItem.str(), Str::interned("__init_subclass__")];
     for name in names {
         if let Some(function) = dict.get_name(name).filter(|&member| Function::of(member).is_some()) {
@@ -177,14 +177,37 @@ fn add_implied_members(cx: Cx, dict: Dict, doc_is_slot: bool) -> Result<()> {
             dict.insert_name(cx, name, wrapped);
         }
     }
-    let lacks = |name: Name| dict.get_name(name.str()).is_none();
-    if lacks(Name::Doc) && !doc_is_slot {
-        dict.append_name(Name::Doc.str(), NONE);
-    }
-    if lacks(Name::Hash) && !lacks(Name::Equal) {
-        dict.append_name(Name::Hash.str(), NONE);
-    }
     Ok(())
+}
+
+#[collects]
+fn add_implied_members(cx: Cx, class: Class) {
+    let base = class.base().expect("only `object` has none");
+    let caller = Code::running(cx).and_then(|code| code.globals().get_name(Name::Name.str()));
+    if lacks(class, Name::Module) && caller.is_some() {
+        class.set_own(cx, Name::Module.str(), caller);
+    }
+    if lacks(class, Name::Dict) && class.has_dict() && !base.has_dict() {
+        class.define(cx, DICT_ATTRIBUTE);
+    }
+    if lacks(class, Name::WeakRef) && class.allows_weak_references() && !base.allows_weak_references() {
+        class.define(cx, definitions![first_weak_reference]);
+    }
+    if lacks(class, Name::Doc) {
+        class.set_own(cx, Name::Doc.str(), Some(NONE));
+    }
+    if lacks(class, Name::Hash) && !lacks(class, Name::Equal) {
+        class.set_own(cx, Name::Hash.str(), Some(NONE));
+    }
+}
+
+fn lacks(class: Class, name: Name) -> bool {
+    class.dict().get_name(name.str()).is_none()
+}
+
+#[builtin(getter, name = "__weakref__")]
+fn first_weak_reference(this: Value) -> Option<Value> {
+    crate::weak_references(this).first().copied()
 }
 
 #[collects]

@@ -1,47 +1,17 @@
-//! Builtin functions, and the descriptors of builtin classes and of `__slots__`.
+//! The descriptors of builtin classes' attributes, and of `__slots__`.
 //!
 //! The interpreter applies these by itself. Their `__get__` and `__set__` are for code that does so by hand.
 
-use super::address;
-use super::function::invoke;
+use super::builtin_function::{AnyBuiltin, function_name, function_qualified_name, reduce_to_attribute};
 use sidewinder_core::prelude::*;
 
 #[collects]
 pub(super) fn install(cx: Cx) {
-    let function = definitions![invoke, function_name, function_qualified_name, function_repr];
-    Type::BuiltinFunction.class().define(cx, function);
-    Type::MethodDescriptor.class().define(cx, function);
-    Type::MethodDescriptor.class().define(cx, definitions![bind_function]);
-    let accessor = definitions![accessor_get, accessor_set, accessor_delete, accessor_name, accessor_repr];
-    Type::Accessor.class().define(cx, accessor);
-    Type::Member.class().define(cx, definitions![member_get, member_set, member_delete, member_name, member_repr]);
-}
-
-#[builtin(getter, name = "__name__")]
-fn function_name(this: Builtin) -> Str {
-    Str::from_text(this.definition().signature.name)
-}
-
-#[builtin(getter, name = "__qualname__")]
-fn function_qualified_name(this: Builtin) -> Str {
-    this.owner().map_or(function_name(this), |owner| format!("{}.{}", owner.name(), function_name(this)).into())
-}
-
-#[builtin(name = "__repr__")]
-fn function_repr(this: Builtin) -> Str {
-    let name = function_name(this);
-    Str::from(match this.owner() {
-        Some(owner) if class_of(this.value()) == Type::MethodDescriptor.class() => {
-            format!("<method '{name}' of '{}' objects>", owner.name())
-        }
-        Some(owner) => format!("<built-in method {name} of type object at {}>", address(owner.value())),
-        None => format!("<built-in function {name}>"),
-    })
-}
-
-#[builtin(name = "__get__")]
-fn bind_function(cx: Cx, this: Builtin, instance: Value, _owner: Option<Value>) -> Result<Value> {
-    bind_descriptor(cx, this.value(), Some(instance).filter(|&instance| instance != NONE), class_of(instance))
+    let (accessor, member) = (Type::Accessor.class(), Type::Member.class());
+    accessor.define(cx, definitions![accessor_get, accessor_set, accessor_delete, accessor_name, accessor_repr]);
+    accessor.define(cx, definitions![accessor_qualified_name, accessor_owner, reduce_to_attribute]);
+    member.define(cx, definitions![member_get, member_set, member_delete, member_name, member_repr]);
+    member.define(cx, definitions![member_qualified_name, member_owner, reduce_to_attribute]);
 }
 
 #[builtin(name = "__get__")]
@@ -61,7 +31,17 @@ fn accessor_delete(cx: Cx, this: Accessor, instance: Value) -> Result<()> {
 
 #[builtin(getter, name = "__name__")]
 fn accessor_name(this: Accessor) -> Str {
-    function_name(this.getter())
+    function_name(AnyBuiltin { function: this.getter(), receiver: None })
+}
+
+#[builtin(getter, name = "__qualname__")]
+fn accessor_qualified_name(this: Accessor) -> Str {
+    function_qualified_name(AnyBuiltin { function: this.getter(), receiver: None })
+}
+
+#[builtin(getter, name = "__objclass__")]
+fn accessor_owner(this: Accessor) -> Option<Class> {
+    this.getter().owner()
 }
 
 #[builtin(name = "__repr__")]
@@ -110,4 +90,14 @@ fn member_name(this: Member) -> Str {
 #[builtin(name = "__repr__")]
 fn member_repr(this: Member) -> Str {
     format!("<member '{}' of '{}' objects>", this.name(), this.owner().name()).into()
+}
+
+#[builtin(getter, name = "__qualname__")]
+fn member_qualified_name(this: Member) -> Str {
+    format!("{}.{}", this.owner().qualified_name(), this.name()).into()
+}
+
+#[builtin(getter, name = "__objclass__")]
+fn member_owner(this: Member) -> Class {
+    this.owner()
 }

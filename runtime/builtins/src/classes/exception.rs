@@ -8,7 +8,7 @@ pub(super) fn install(cx: Cx, builtins: Module) {
     let root = Type::BaseException.class();
     root.define(cx, definitions![new, init, text, repr, with_traceback, add_note, args, set_args]);
     root.define(cx, definitions![cause, set_cause, context, set_context, traceback, set_traceback]);
-    root.define(cx, definitions![suppress_context, set_suppress_context]);
+    root.define(cx, definitions![suppress_context, set_suppress_context, reduce, set_state]);
     Type::KeyError.class().define(cx, definitions![key_text]);
     let classes: Vec<Class> = Type::ALL.iter().map(|ty| ty.class()).filter(|class| class.is_subclass(root)).collect();
     for class in classes {
@@ -137,10 +137,20 @@ fn suppress_context(this: Exception) -> bool {
 
 #[builtin(setter, name = "__suppress_context__")]
 fn set_suppress_context(this: Exception, value: Option<Value>) -> Result<()> {
-    let value = value.ok_or_else(|| Type::TypeError.error("can't delete numeric/char attribute"))?;
-    if value != TRUE && value != FALSE {
-        return Err(Type::TypeError.error("attribute value type must be bool"));
+    super::assigned_flag(value).map(|flag| this.set_suppress_context(flag))
+}
+
+#[builtin(name = "__reduce__")]
+fn reduce(this: Exception) -> Result<Tuple> {
+    let (args, state) = super::exception_fields::pickled(this, instance_dict(this.value())?.copy());
+    let parts = [class_of(this.value()).value(), args.value(), state.value()];
+    Ok(Tuple::new(&parts[..if state.length() > 0 { 3 } else { 2 }]))
+}
+
+#[builtin(name = "__setstate__")]
+fn set_state(cx: Cx, this: Exception, state: Value) -> Result<()> {
+    for (name, value) in optional(state, Dict::of, "state is not a dictionary")?.map(Dict::to_vec).unwrap_or_default() {
+        super::attributes::store(cx, this.value(), name, value)?;
     }
-    this.set_suppress_context(value == TRUE);
     Ok(())
 }

@@ -9,6 +9,38 @@ use sidewinder_core::prelude::*;
 /// The second argument of a `SyntaxError`.
 const LOCATION: [&str; 6] = ["filename", "lineno", "offset", "text", "end_lineno", "end_offset"];
 
+const WRITTEN: &str = "characters_written";
+
+/// The arguments and the attributes that make a copy of `exception`, whose `__dict__` is copied in `state`.
+pub(super) fn pickled(exception: Exception, state: Dict) -> (Tuple, Dict) {
+    let kept: &[&str] = match () {
+        _ if exception.is(Type::ImportError) => &["name", "path", "name_from"],
+        _ if exception.is(Type::AttributeError) => &["name"],
+        _ => &[],
+    };
+    for name in kept.iter().filter(|name| field(exception, name) != NONE) {
+        state.append_name(Str::interned(name), field(exception, name));
+    }
+    let mut args = exception.args().items().to_vec();
+    match [filename(exception), second_filename(exception)] {
+        [first, _] if first == NONE || args.len() != 2 || !exception.is(Type::OSError) => {}
+        [first, NONE] => args.push(first),
+        [first, second] => args.extend([first, NONE, second]),
+    }
+    (Tuple::new(&args), state)
+}
+
+#[builtin(getter, name = "characters_written")]
+fn written(this: Exception) -> Result<Value> {
+    Some(field(this, WRITTEN)).filter(|&count| count != NONE).ok_or_else(|| Type::AttributeError.error(WRITTEN))
+}
+
+#[builtin(setter, name = "characters_written")]
+fn set_written(cx: Cx, this: Exception, count: Option<i64>) -> Result<()> {
+    assign(cx, this, WRITTEN, count.map_or_else(|| written(this).and(Ok(NONE)), |count| Ok(from_i64(count)))?);
+    Ok(())
+}
+
 pub(crate) fn field(exception: Exception, name: &str) -> Value {
     let assigned = exception.fields().and_then(|fields| fields.get_name(Str::from_text(name)));
     assigned.or_else(|| implied(exception, name)).unwrap_or(NONE)
@@ -83,12 +115,15 @@ fields! {
     AttributeError | ImportError | NameError: "name" missing_name set_missing_name;
     AttributeError: "obj" searched set_searched;
     ImportError: "path" path set_path;
+    ImportError: "name_from" name_from set_name_from;
+    SyntaxError: "print_file_and_line" prints_place set_prints_place;
+    SyntaxError: "_metadata" metadata set_metadata;
 }
 
 #[collects]
 pub(super) fn install(cx: Cx) {
     define_fields(cx);
-    Type::OSError.class().define(cx, definitions![os_new, os_init, os_text]);
+    Type::OSError.class().define(cx, definitions![os_new, os_init, os_text, written, set_written]);
     Type::SyntaxError.class().define(cx, definitions![syntax_init, syntax_text]);
     Type::AttributeError.class().define(cx, definitions![attribute_init]);
     Type::ImportError.class().define(cx, definitions![import_init]);
@@ -114,7 +149,7 @@ macro_rules! keyword_fields {
 
 keyword_fields! {
     attribute_init AttributeError: "name" "obj";
-    import_init ImportError: "name" "path";
+    import_init ImportError: "name" "path" "name_from";
     name_init NameError: "name";
 }
 
@@ -129,7 +164,7 @@ fn os_new(class: Class, args: Args, keywords: Keywords) -> Result<Exception> {
     exception::new(number.and_then(class_for_errno).map_or(class, Type::class), args, keywords)
 }
 
-fn class_for_errno(number: i32) -> Option<Type> {
+pub(crate) fn class_for_errno(number: i32) -> Option<Type> {
     Some(match number {
         libc::EAGAIN | libc::EALREADY | libc::EINPROGRESS => Type::BlockingIOError,
         libc::EPIPE | libc::ESHUTDOWN => Type::BrokenPipeError,
@@ -152,6 +187,10 @@ fn class_for_errno(number: i32) -> Option<Type> {
 #[builtin(name = "__init__")]
 fn os_init(cx: Cx, this: Exception, args: Args, keywords: Keywords) -> Result<()> {
     let has_filename = (3..=5).contains(&args.len()) && args.get(2) != NONE;
+    if has_filename && class_of(this.value()) == Type::BlockingIOError.class() && args.get(2).int().is_some() {
+        assign(cx, this, WRITTEN, args.get(2));
+        return exception::init(this, args, keywords);
+    }
     if has_filename {
         assign(cx, this, "filename", args.get(2));
         assign(cx, this, "filename2", args.iter().nth(4).unwrap_or(NONE));

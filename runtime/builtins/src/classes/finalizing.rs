@@ -1,25 +1,13 @@
 //! `__del__`, generators that a loop owns, and the exceptions that either may raise. Invariant: such an exception is
 //! printed and dropped, so the code that was interrupted never sees it.
 
-use crate::report_exception;
-use crate::system::write_error;
+use crate::report::report_unraisable;
 use sidewinder_core::prelude::*;
 use sidewinder_gc::{Description, entry, set_error_reporter};
 
 pub(super) fn install() {
-    set_error_reporter(entry!(report));
+    set_error_reporter(entry!(report_unraisable));
     define_intrinsics!(OwnGenerator => own_generator, DropGenerator => drop_generator);
-}
-
-/// Takes what [`unraisable`] made.
-#[collects]
-fn report(cx: Cx, parts: Value) {
-    let parts = Tuple::of(parts).expect("every finalizer wraps its error");
-    let (Some(error), Some(activity)) = (Exception::of(parts.get(0)), Str::of(parts.get(1))) else { return };
-    let culprit = to_repr(cx, parts.get(2)).map_or_else(|_| "<object repr() failed>".into(), |text| text.to_string());
-    let traceback = report_exception(cx, error);
-    let text = format!("Exception ignored while {activity} {culprit}:\n{traceback}");
-    write_error(cx, text);
 }
 
 /// For a class that has just been made.
@@ -35,7 +23,7 @@ pub(super) fn watch_instances(cx: Cx, class: Class) {
 #[collects]
 fn finalize(cx: Cx, instance: Value) -> std::result::Result<(), Value> {
     let Some(method) = class_of(instance).special(Name::Del) else { return Ok(()) };
-    call_method_0(cx, method, instance).map(drop).map_err(|error| unraisable(error, "calling deallocator", method))
+    call_method_0(cx, method, instance).map(drop).map_err(|error| unraisable(error, "while calling deallocator", method))
 }
 
 #[builtin(traced)]
@@ -59,5 +47,5 @@ fn drop_generator(cx: Cx, generator: Generator) {
 #[residual]
 #[cold]
 fn report_closing(cx: Cx, error: Exception, generator: Generator) {
-    report(cx, unraisable(error, CLOSING, generator.value()));
+    report_unraisable(cx, unraisable(error, CLOSING, generator.value()));
 }

@@ -12,7 +12,9 @@ pub(super) fn install(cx: Cx) {
     class.define(cx, definitions![defaults, set_defaults, keyword_defaults, set_keyword_defaults]);
     class.define(cx, definitions![new, builtins]);
     Type::Cell.class().define(cx, definitions![new_cell, cell_contents, set_cell_contents, cell_repr]);
-    Type::Traceback.class().define(cx, definitions![tb_next, set_tb_next, tb_lineno, tb_frame, tb_lasti]);
+    Type::Cell.class().define(cx, COMPARISONS);
+    Type::Cell.class().set_own(cx, Name::Hash.str(), Some(NONE));
+    Type::Traceback.class().define(cx, definitions![new_traceback, tb_next, set_tb_next, tb_lineno, tb_frame, tb_lasti]);
 }
 
 #[builtin(static_method, name = "__new__")]
@@ -30,7 +32,7 @@ fn new(
     let closure = optional(closure.unwrap_or(NONE), Tuple::of, "arg 5 (closure) must be None or tuple")?;
     let keyword_defaults = optional(kwdefaults.unwrap_or(NONE), Dict::of, "arg 6 (kwdefaults) must be None or dict")?;
     check_closure(code, closure)?;
-    let function = Function::from_code(callable_in(code, globals)?);
+    let function = Function::from_code(code.linked_to(globals, false)?);
     function.set_name(name.unwrap_or(code.name()));
     function.set_defaults(defaults);
     function.set_keyword_defaults(keyword_defaults);
@@ -164,7 +166,7 @@ fn globals(this: Function) -> Dict {
 
 #[builtin(getter, name = "__code__")]
 fn code(this: Function) -> Code {
-    this.code()
+    this.code().visible()
 }
 
 #[builtin(setter, name = "__code__")]
@@ -176,17 +178,9 @@ fn set_code(cx: Cx, this: Function, value: Option<Value>) -> Result<()> {
         let message = format!("{}() requires a code object with {held} free vars, not {needed}", this.name());
         return Err(Type::ValueError.error(message));
     }
-    let linked = callable_in(code, globals(this))?;
+    let linked = code.linked_to(globals(this), false)?;
     this.set_code(cx, linked);
     Ok(())
-}
-
-/// `code`, for a function with these globals.
-fn callable_in(code: Code, globals: Dict) -> Result<Code> {
-    if code.unit().get().kind == sidewinder_compiler::UnitKind::Module {
-        return Err(unsupported("making a function of a module's code"));
-    }
-    if code.globals() == globals { Ok(code) } else { Code::link(code.unit().get(), globals) }
 }
 
 #[builtin(getter)]
@@ -237,3 +231,32 @@ fn tb_frame(this: Traceback) -> FrameObject {
 fn tb_lasti(this: Traceback) -> usize {
     this.pc() * 2
 }
+
+#[builtin(static_method, name = "__new__")]
+fn new_traceback(
+    _class: Class,
+    #[named] tb_next: Value,
+    #[named] tb_frame: FrameObject,
+    #[named] tb_lasti: i64,
+    #[named] tb_lineno: i64,
+) -> Result<Traceback> {
+    let complaint = format!("expected traceback object or None, got '{}'", type_name(tb_next));
+    let positions = Code::of_frame(tb_frame).unit().get().positions.clone();
+    // An entry has only a pc, so that must be one on the line.
+    let pcs = std::iter::once((tb_lasti / 2) as usize).chain(0..positions.len());
+    let mut on_line = pcs.filter(|&pc| positions.get(pc).is_some_and(|at| i64::from(at.line) == tb_lineno));
+    let pc = on_line.next().unwrap_or((tb_lasti.max(0) as usize / 2).min(positions.len() - 1));
+    Ok(Traceback::new(optional(tb_next, Traceback::of, &complaint)?, tb_frame, pc))
+}
+
+/// An empty cell comes before any other.
+#[collects]
+fn compare_cells(cx: Cx, operator: Comparison, cell: Cell, other: Value) -> Result<Value> {
+    let Some(other) = Cell::of(other) else { return Ok(NOT_IMPLEMENTED) };
+    match (non_null(cell.content()), non_null(other.content())) {
+        (Some(mine), Some(theirs)) => compare(cx, operator, mine, theirs),
+        (mine, theirs) => Ok(from_bool(satisfies(operator, Some(mine.is_some().cmp(&theirs.is_some()))))),
+    }
+}
+
+crate::containers::comparison_methods!(compare_cells, Cell);

@@ -1,6 +1,6 @@
 //! The methods of generators and coroutines, and the attributes that asynchronous generators share with them.
 
-use super::address;
+use super::{address, required_name};
 use super::exception::optional;
 use sidewinder_core::prelude::*;
 
@@ -8,7 +8,7 @@ use sidewinder_core::prelude::*;
 pub(super) fn install(cx: Cx) {
     let (generator, coroutine) = (Type::Generator.class(), Type::Coroutine.class());
     for class in [generator, coroutine, Type::AsyncGenerator.class()].to_vec() {
-        class.define(cx, definitions![repr, name, qualified_name]);
+        class.define(cx, definitions![repr, name, set_name, qualified_name, set_qualified_name, finalize]);
     }
     generator.define(cx, definitions![iter, next, send, throw, close]);
     generator.define(cx, definitions![gi_code, gi_running, gi_suspended, gi_yieldfrom, gi_frame]);
@@ -92,19 +92,39 @@ fn close(cx: Cx, this: Generator) -> Result<Value> {
     this.close(cx)
 }
 
+#[builtin(name = "__del__")]
+fn finalize(cx: Cx, this: Generator) -> Result<()> {
+    this.close(cx).map(drop)
+}
+
 #[builtin(name = "__repr__")]
-fn repr(this: Generator) -> Str {
-    format!("<{} object {} at {}>", type_name(this.value()), qualified_name(this), address(this.value())).into()
+fn repr(cx: Cx, this: Generator) -> Result<Str> {
+    let name = to_str(cx, qualified_name(this))?;
+    Ok(format!("<{} object {name} at {}>", type_name(this.value()), address(this.value())).into())
 }
 
 #[builtin(getter, name = "__name__")]
-fn name(this: Generator) -> Str {
-    this.code().name()
+fn name(this: Generator) -> Value {
+    this.names()[0]
+}
+
+#[builtin(setter, name = "__name__")]
+fn set_name(this: Generator, value: Option<Value>) -> Result<()> {
+    let name = required_name(value, || "__name__ must be set to a string object".to_owned())?;
+    this.set_names([name.value(), qualified_name(this)]);
+    Ok(())
 }
 
 #[builtin(getter, name = "__qualname__")]
-fn qualified_name(this: Generator) -> Str {
-    this.code().qualified_name()
+fn qualified_name(this: Generator) -> Value {
+    this.names()[1]
+}
+
+#[builtin(setter, name = "__qualname__")]
+fn set_qualified_name(this: Generator, value: Option<Value>) -> Result<()> {
+    let qualified = required_name(value, || "__qualname__ must be set to a string object".to_owned())?;
+    this.set_names([name(this), qualified.value()]);
+    Ok(())
 }
 
 /// Each kind has the same attributes under its own prefix.
@@ -116,7 +136,7 @@ macro_rules! attributes {
 }
 
 attributes! {
-    gi_code cr_code ag_code: |this| -> Code { this.code() }
+    gi_code cr_code ag_code: |this| -> Code { this.code().visible() }
     gi_running cr_running: |this| -> bool { this.progress() == Progress::Running }
     gi_suspended cr_suspended ag_suspended: |this| -> bool { this.progress() == Progress::Suspended }
     gi_yieldfrom cr_await ag_await: |this| -> Option<Value> { non_null(this.delegate()).filter(|_| gi_suspended(this)) }
@@ -125,8 +145,8 @@ attributes! {
 macro_rules! frames {
     ($($name:ident)+) => {$(
         #[builtin(getter)]
-        fn $name(this: Generator) -> Result<()> {
-            if this.progress() == Progress::Finished { Ok(()) } else { Err(unsupported("the frame of a generator")) }
+        fn $name(cx: Cx, this: Generator) -> Option<FrameObject> {
+            this.frame(cx)
         }
     )+};
 }

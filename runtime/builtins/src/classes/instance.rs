@@ -1,6 +1,7 @@
 //! `object`: what every instance can do unless its class says otherwise.
 
 use super::class::full_name;
+use super::class_layout::cannot_instantiate;
 use super::{address, identity};
 use sidewinder_core::prelude::*;
 
@@ -9,7 +10,7 @@ pub(super) fn install(cx: Cx, builtins: Module) {
     let class = Type::Object.class();
     class.define(cx, definitions![new, init, init_subclass, subclass_hook, repr, text, formatted, hash]);
     class.define(cx, definitions![is_equal, is_unequal, less, less_or_equal, greater, greater_or_equal]);
-    class.define(cx, definitions![own_class, set_class, dict, set_dict, size]);
+    class.define(cx, definitions![own_class, set_class, size, reduce, reduce_ex, state_of]);
     class.set_own(cx, Name::Doc.str(), Some(NONE));
     builtins.add_class(cx, class);
 }
@@ -20,10 +21,12 @@ fn overrides(class: Class, name: Name) -> bool {
 }
 
 #[builtin(traced, static_method, name = "__new__")]
-fn new(class: Class, args: Args, keywords: Keywords) -> Result<Value> {
+fn new(cx: Cx, class: Class, args: Args, keywords: Keywords) -> Result<Value> {
     let (class, root) = (promote(class), Type::Object.class());
     if class.layout() != root.layout() || class.is_builtin() && class != root {
         return Err(cannot_create(class));
+    } else if class.refuses_instances() {
+        return cannot_instantiate(cx, class);
     }
     if !args.is_empty() || keywords.names.is_some() {
         if overrides(class, Name::New) {
@@ -139,21 +142,6 @@ fn set_class(this: Value, value: Option<Value>) -> Result<()> {
     change_class(this, Class::of(value).ok_or_else(complaint)?)
 }
 
-#[builtin(getter, name = "__dict__")]
-fn dict(this: Value) -> Result<Dict> {
-    if class_of(this).has_dict() { instance_dict(this) } else { Err(no_attribute(this, Name::Dict.str())) }
-}
-
-#[builtin(setter, name = "__dict__")]
-fn set_dict(this: Value, replacement: Option<Value>) -> Result<()> {
-    if !class_of(this).has_dict() {
-        return Err(no_room_for_attribute(this, Name::Dict.str()));
-    }
-    let Some(replacement) = replacement else { return set_instance_dict(this, Dict::empty()) };
-    let complaint = || Type::TypeError.error_about("__dict__ must be set to a dictionary, not a '{}'", replacement);
-    set_instance_dict(this, Dict::of(replacement).ok_or_else(complaint)?)
-}
-
 /// With what a list, dict or set keeps its items in. A value that is not an object takes the word that holds it.
 #[builtin(name = "__sizeof__")]
 fn size(this: Value) -> usize {
@@ -163,3 +151,5 @@ fn size(this: Value) -> usize {
     let parts = object.referents().into_iter().filter(|part| is_container && part.record().data().is_null());
     object.size() + parts.map(|part| part.size()).sum::<usize>()
 }
+
+crate::forwarded!("_pickling": reduce "__reduce__", reduce_ex "__reduce_ex__", state_of "__getstate__");

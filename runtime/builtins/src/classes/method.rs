@@ -1,14 +1,14 @@
-//! Bound methods. A builtin's is the same kind of object as a Python function's.
+//! Bound methods.
 
-use super::address;
 use super::attributes::{callable, load};
+use super::builtin_function::by_getattr;
 use super::function::invoke;
 use super::instance::identity_hash;
 use sidewinder_core::prelude::*;
 
 #[collects]
 pub(super) fn install(cx: Cx) {
-    let members = definitions![new, invoke, function, receiver, doc, forward, is_equal, hash, repr];
+    let members = definitions![new, invoke, function, receiver, doc, forward, is_equal, hash, repr, bind, reduce];
     Type::Method.class().define(cx, members);
 }
 
@@ -59,14 +59,21 @@ fn hash(cx: Cx, this: Method) -> Result<i64> {
 
 #[builtin(name = "__repr__")]
 fn repr(cx: Cx, this: Method) -> Result<Str> {
-    if let Some(builtin) = Builtin::of(this.function()) {
-        let (name, class) = (builtin.definition().signature.name, type_name(this.receiver()));
-        return Ok(format!("<built-in method {name} of {class} object at {}>", address(this.receiver())).into());
-    }
     let name = match find_attribute(cx, this.function(), Name::QualifiedName.str())? {
         None => find_attribute(cx, this.function(), Name::Name.str())?,
         found => found,
     };
     let receiver = to_repr(cx, this.receiver())?;
     Ok(format!("<bound method {} of {receiver}>", name.and_then(Str::of).unwrap_or(Str::from_text("?"))).into())
+}
+
+#[builtin(traced, name = "__get__")]
+fn bind(this: Method, _instance: Value, _owner: Option<Value>) -> Method {
+    this
+}
+
+#[builtin(name = "__reduce__")]
+fn reduce(cx: Cx, this: Method) -> Result<Value> {
+    let name = get_attribute(cx, this.function(), Name::Name.str())?;
+    Ok(by_getattr(this.receiver(), name))
 }

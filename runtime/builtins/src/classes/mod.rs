@@ -4,7 +4,9 @@ mod absent;
 mod annotations;
 mod async_generator;
 mod attributes;
+mod builtin_function;
 mod class;
+mod class_layout;
 mod code;
 mod creation;
 mod descriptors;
@@ -19,15 +21,19 @@ mod mapping_proxy;
 mod method;
 mod module;
 mod property;
+mod structure;
 mod subtyping;
 mod superclass;
+mod weak;
 mod wrappers;
 
 pub(crate) use attributes::dir;
 pub(crate) use class::module_of;
 pub(crate) use mapping_proxy::MappingProxy;
 use sidewinder_core::prelude::*;
-pub(crate) use subtyping::is_instance;
+pub use structure::{structure, structure_class, structure_fields};
+pub use weak::{note_weak_reference, weak_references};
+pub use subtyping::{is_instance, is_subclass};
 
 #[collects]
 pub(crate) fn install(cx: Cx, builtins: Module) {
@@ -44,7 +50,9 @@ pub(crate) fn install(cx: Cx, builtins: Module) {
     code::install(cx);
     finalizing::install();
     method::install(cx);
+    builtin_function::install(cx);
     descriptors::install(cx);
+    structure::install(cx);
     generator::install(cx);
     async_generator::install(cx);
     annotations::install(cx);
@@ -70,7 +78,7 @@ pub fn address(value: Value) -> String {
 
 /// `receiver.name(*args)`.
 #[collects]
-pub(crate) fn call_named(cx: Cx, receiver: Value, name: &'static str, args: Vec<Value>) -> Result<Value> {
+pub fn call_named(cx: Cx, receiver: Value, name: &'static str, args: Vec<Value>) -> Result<Value> {
     let method = get_attribute(cx, receiver, Str::interned(name))?;
     call_with(cx, method, args, Vec::new())
 }
@@ -78,4 +86,13 @@ pub(crate) fn call_named(cx: Cx, receiver: Value, name: &'static str, args: Vec<
 /// The value given to a setter, which must be a string.
 fn required_name(value: Option<Value>, complaint: impl FnOnce() -> String) -> Result<Str> {
     value.and_then(Str::of).ok_or_else(|| Type::TypeError.error(complaint()))
+}
+
+/// The value given to a setter, which must be a bool.
+pub(crate) fn assigned_flag(value: Option<Value>) -> Result<bool> {
+    match value {
+        Some(flag @ (TRUE | FALSE)) => Ok(flag == TRUE),
+        Some(_) => Err(Type::TypeError.error("attribute value type must be bool")),
+        None => Err(Type::TypeError.error("can't delete numeric/char attribute")),
+    }
 }

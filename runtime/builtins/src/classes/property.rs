@@ -24,12 +24,13 @@ builtin_handles!(Property "property");
 pub(super) fn install(cx: Cx, builtins: Module) {
     let class = Class::builtin(cx, ClassSpec::of::<Property>("property"), definitions![new, init, get, set, delete]);
     class.define(cx, definitions![getter, setter, deleter, fget, fset, fdel, doc, set_doc, name, set_name, learn_name]);
+    class.define(cx, definitions![is_abstract]);
     builtins.add_class(cx, class);
 }
 
 #[builtin(static_method, name = "__new__")]
 fn new(class: Class, _args: Args, _keywords: Keywords) -> Result<Property> {
-    let record = class.record_as(class_of_record(Record::default_of::<Property>()))?;
+    let record = record_for::<Property>(class)?;
     Ok(Property::new_as(record, NONE, NONE, NONE, NONE, false, Value::NULL))
 }
 
@@ -168,4 +169,10 @@ fn set_name(this: Property, value: Option<Value>) {
 #[builtin(name = "__set_name__")]
 fn learn_name(this: Property, _owner: Value, name: Value) {
     this.set_name(name);
+}
+
+#[builtin(getter, name = "__isabstractmethod__")]
+fn is_abstract(cx: Cx, this: Property) -> Result<bool> {
+    use super::wrappers::is_abstract;
+    Ok(is_abstract(cx, this.reader())? || is_abstract(cx, this.writer())? || is_abstract(cx, this.remover())?)
 }

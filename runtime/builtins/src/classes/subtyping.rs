@@ -22,8 +22,14 @@ fn isinstance(cx: Cx, object: Value, classes: Value) -> Result<bool> {
 
 #[traced]
 #[inline]
-pub(crate) fn is_instance(cx: Cx, object: Value, class: Value) -> Result<bool> {
+pub fn is_instance(cx: Cx, object: Value, class: Value) -> Result<bool> {
     relates(cx, Relation::Instance, object, class)
+}
+
+#[traced]
+#[inline]
+pub fn is_subclass(cx: Cx, class: Value, base: Value) -> Result<bool> {
+    relates(cx, Relation::Subclass, class, base)
 }
 
 #[builtin(traced)]

@@ -17,6 +17,29 @@ struct StaticMethod {
 
 builtin_handles!(ClassMethod "classmethod", StaticMethod "staticmethod");
 
+/// An attribute that is the wrapped function's, until it is assigned.
+macro_rules! borrowed_attribute {
+    ($Wrapper:ident, $getter:ident, $setter:ident, $name:literal) => {
+        #[builtin(getter, name = $name)]
+        fn $getter(cx: Cx, this: $Wrapper) -> Result<Value> {
+            match instance_dict(this.value())?.get_name(Str::interned($name)) {
+                Some(own) => Ok(own),
+                None => get_attribute(cx, this.function(), Str::interned($name)),
+            }
+        }
+
+        #[builtin(setter, name = $name)]
+        fn $setter(cx: Cx, this: $Wrapper, value: Option<Value>) -> Result<()> {
+            let (own, name) = (instance_dict(this.value())?, Str::interned($name));
+            match value {
+                Some(value) => own.insert_name(cx, name, value),
+                None => _ = own.remove_name(cx, name).ok_or_else(|| no_attribute(this.value(), name))?,
+            }
+            Ok(())
+        }
+    };
+}
+
 macro_rules! wrappers {
     ($($module:ident $Wrapper:ident $name:literal $wrap:ident;)*) => {$(
         mod $module {
@@ -24,20 +47,16 @@ macro_rules! wrappers {
 
             #[collects]
             pub(super) fn install(cx: Cx, builtins: Module) -> Class {
-                let members = definitions![new, init, function, wrapped, repr];
+                let members = definitions![new, init, function, wrapped, repr, wraps_abstract, crate::class_get_item];
                 let class = Class::builtin(cx, ClassSpec::of::<$Wrapper>($name).with_dict(), members);
-                vm().extensions().insert_name(cx, class.name(), class.value());
+                class.define(cx, definitions![annotations, set_annotations, annotate, set_annotate]);
                 builtins.add_class(cx, class);
                 class
             }
 
-            pub(super) fn own_class() -> Class {
-                vm().extensions().get_name(Str::interned($name)).and_then(Class::of).expect("it is installed")
-            }
-
             #[builtin(static_method, name = "__new__")]
             fn new(class: Class, _args: Args, _keywords: Keywords) -> Result<$Wrapper> {
-                Ok($Wrapper::new_as(class.record_as(own_class())?, NONE))
+                Ok($Wrapper::new_as(record_for::<$Wrapper>(class)?, NONE))
             }
 
             #[builtin(name = "__init__")]
@@ -56,6 +75,14 @@ macro_rules! wrappers {
                 this.function()
             }
 
+            #[builtin(getter, name = "__isabstractmethod__")]
+            fn wraps_abstract(cx: Cx, this: $Wrapper) -> Result<bool> {
+                is_abstract(cx, this.function())
+            }
+
+            borrowed_attribute!($Wrapper, annotations, set_annotations, "__annotations__");
+            borrowed_attribute!($Wrapper, annotate, set_annotate, "__annotate__");
+
             #[builtin(name = "__repr__")]
             fn repr(cx: Cx, this: $Wrapper) -> Result<Str> {
                 let function = to_repr(cx, this.function())?;
@@ -65,7 +92,7 @@ macro_rules! wrappers {
 
         #[collects]
         pub(super) fn $wrap(cx: Cx, function: Value) -> Result<Value> {
-            let wrapper = $Wrapper::new_as($module::own_class().instance_record(), NONE);
+            let wrapper = $Wrapper::new_as(class_for::<$Wrapper>().instance_record(), NONE);
             $module::init(cx, wrapper, function)?;
             Ok(wrapper.value())
         }
@@ -83,6 +110,11 @@ pub(super) fn install(cx: Cx, builtins: Module) {
     class.define(cx, definitions![bind_to_class]);
     let class = static_method::install(cx, builtins);
     class.define(cx, definitions![unwrap, invoke]);
+}
+
+#[collects]
+pub(super) fn is_abstract(cx: Cx, function: Value) -> Result<bool> {
+    is_true(cx, find_attribute(cx, function, Str::interned("__isabstractmethod__"))?.unwrap_or(FALSE))
 }
 
 #[collects]

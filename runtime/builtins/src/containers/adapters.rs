@@ -3,7 +3,6 @@
 use super::itself;
 use sidewinder_core::builtin_handles;
 use sidewinder_core::prelude::*;
-use sidewinder_gc::Handle;
 
 #[collects]
 pub(super) fn install(cx: Cx, builtins: Module) {
@@ -25,6 +24,7 @@ pub(super) fn install(cx: Cx, builtins: Module) {
             definitions![itself, new_reversed, previous_by_index],
         ),
     ];
+    classes[0].define(cx, definitions![crate::class_get_item]);
     for class in classes {
         builtins.add_class(cx, class);
     }
@@ -33,11 +33,6 @@ pub(super) fn install(cx: Cx, builtins: Module) {
 builtin_handles! {
     Enumerate "enumerate", Zip "zip", Map "map", Filter "filter", Reversed "reversed",
     ReversedList "list_reverseiterator", Repeated "callable_iterator",
-}
-
-#[traced]
-fn record_for<H: Handle>(class: Class) -> Result<Record> {
-    class.record_as(class_of_record(const { Record::default_of::<H>() }))
 }
 
 #[builtin(traced)]

@@ -52,8 +52,6 @@ macro_rules! comparison_methods {
 }
 pub(crate) use comparison_methods;
 
-const BEING_SHOWN: &str = "being shown";
-
 /// Shows a container as its items between brackets, and as `if_nested` when it is met inside itself. `items` has
 /// `per_item` values for each, which are joined by colons.
 #[collects]
@@ -64,22 +62,27 @@ fn show(
     per_item: usize,
     [open, close, if_nested]: [String; 3],
 ) -> Result<Str> {
-    let key = Str::interned(BEING_SHOWN);
-    let stack = vm().extensions().get_name(key).and_then(List::of).unwrap_or_else(List::empty);
-    vm().extensions().insert_name(cx, key, stack.value());
-    let depth = stack.length();
-    if (0..depth).any(|index| stack.get(index) == container) {
-        return Ok(if_nested.into());
-    }
-    stack.push(container)?;
-    let shown = show_each(cx, items);
-    stack.splice(depth, 1, 0)?;
+    let Some(shown) = show_once(cx, container, items)? else { return Ok(if_nested.into()) };
     let [comma, colon] = [", ", ": "].map(Str::from_text);
-    let separated = shown?
+    let separated = shown
         .into_iter()
         .enumerate()
         .flat_map(|(index, text)| [if index % per_item == 0 { comma } else { colon }, text]);
     Str::concatenate(&[open.into()].into_iter().chain(separated.skip(1)).chain([close.into()]).collect::<Vec<_>>(), 1)
+}
+
+/// The `repr` of each item, or `None` if this thread is in the middle of showing `container`.
+#[collects]
+pub fn show_once(cx: Cx, container: Value, items: Vec<Value>) -> Result<Option<Vec<Str>>> {
+    let stack = vm().thread().extension_or("being shown", List::empty);
+    let depth = stack.length();
+    if (0..depth).any(|index| stack.get(index) == container) {
+        return Ok(None);
+    }
+    stack.push(container)?;
+    let shown = show_each(cx, items);
+    stack.splice(depth, 1, 0)?;
+    shown.map(Some)
 }
 
 #[collects]

@@ -109,7 +109,7 @@ macro_rules! views {
 
             #[builtin(getter)]
             fn mapping(this: $View) -> MappingProxy {
-                MappingProxy::new(this.dict())
+                MappingProxy::new(this.dict().value())
             }
 
             pub const METHODS: &[Definition] = definitions![iter, reversed, size, repr, mapping];

@@ -3,7 +3,7 @@
 
 use super::nodes::{ALLOW_TOP_LEVEL_AWAIT, Classes, ONLY_AST, OPTIMIZED_AST, TYPE_COMMENTS};
 use super::nodes::{objects_to_tree, tree_to_objects};
-use crate::system::{from_os, sys};
+use crate::system::{from_os, optimization, sys};
 use crate::{copy_bytes, syntax_error};
 use sidewinder_compiler::{CodeUnit, CompileError, Mode, Options, compile_tree, compile_with, decode_source, parse};
 use sidewinder_core::prelude::*;
@@ -37,7 +37,7 @@ pub(super) fn install(cx: Cx, builtins: Module) {
 #[collects]
 pub(super) fn inherited_options(cx: Cx) -> Options {
     let annotations_are_text = Code::running(cx).is_some_and(|code| code.unit().get().annotations_are_text);
-    Options { annotations_are_text, ..Options::default() }
+    Options { annotations_are_text, optimization: optimization(), ..Options::default() }
 }
 
 /// Gives the text in `source` to `work`. `complaint` is for a `source` that is neither a string nor bytes.
@@ -112,7 +112,7 @@ fn read_options(flags: i64, optimize: i64, inherited: Options) -> Result<Options
         return Err(Type::ValueError.error("compile(): invalid optimize value"));
     }
     Ok(Options {
-        optimization: optimize.max(0) as u8,
+        optimization: u8::try_from(optimize).unwrap_or_else(|_| optimization()),
         annotations_are_text: inherited.annotations_are_text || has(FUTURE_ANNOTATIONS),
         keeps_blocks_open: has(DONT_IMPLY_DEDENT),
         reports_incomplete_input: has(ALLOW_INCOMPLETE_INPUT),

@@ -14,12 +14,18 @@ pub(super) fn install(cx: Cx, builtins: Module) {
 
 #[builtin]
 fn eval(cx: Cx, source: Value, #[named] globals: Option<Value>, #[named] locals_: Option<Value>) -> Result<Value> {
-    run(cx, "eval", source, globals, locals_)
+    run(cx, "eval", source, globals, locals_, None)
 }
 
 #[builtin]
-fn exec(cx: Cx, source: Value, #[named] globals: Option<Value>, #[named] locals_: Option<Value>) -> Result<()> {
-    run(cx, "exec", source, globals, locals_).map(drop)
+fn exec(
+    cx: Cx,
+    source: Value,
+    #[named] globals: Option<Value>,
+    #[named] locals_: Option<Value>,
+    #[keyword] closure: Option<Value>,
+) -> Result<()> {
+    run(cx, "exec", source, globals, locals_, present(closure)).map(drop)
 }
 
 #[collects]
@@ -29,8 +35,9 @@ fn run(
     source: Value,
     globals: Option<Value>,
     namespace: Option<Value>,
+    closure: Option<Value>,
 ) -> Result<Value> {
-    let (given, namespace) = (globals.filter(|&given| given != NONE), namespace.filter(|&given| given != NONE));
+    let (given, namespace) = (present(globals), present(namespace));
     let globals = match given {
         Some(given) => Dict::of(given).ok_or_else(|| wrong_globals(builtin, given))?,
         None => {
@@ -50,8 +57,33 @@ fn run(
     if globals.get_name(key).is_none() {
         globals.insert_name(cx, key, vm().builtins().value());
     }
-    let options = if Code::of(source).is_some() { Options::default() } else { inherited_options(cx) };
-    link(builtin, source, options, globals, namespace != globals.value())?.evaluate(cx, namespace)
+    let has_own_namespace = namespace != globals.value();
+    match Code::of(source) {
+        Some(code) if closure.is_some() || code.unit().get().kind != UnitKind::Module => {
+            let function = Function::from_code(code.linked_to(globals, false)?);
+            function.set_closure(closure_for(builtin, code, closure)?);
+            let takes_namespace = code.unit().get().kind == UnitKind::Class;
+            if takes_namespace { call_1(cx, function.value(), namespace) } else { call_0(cx, function.value()) }
+        }
+        Some(code) => code.linked_to(globals, has_own_namespace)?.evaluate(cx, namespace),
+        None if closure.is_some() => Err(Type::TypeError.error("closure can only be used when source is a code object")),
+        None => {
+            let options = inherited_options(cx);
+            link_text(builtin, source, options, globals, has_own_namespace)?.evaluate(cx, namespace)
+        }
+    }
+}
+
+fn closure_for(builtin: &str, code: Code, closure: Option<Value>) -> Result<Option<Tuple>> {
+    let needed = code.unit().get().free_variables.len();
+    let fits = |cells: &Tuple| cells.len() == needed && cells.items().iter().all(|&cell| Cell::of(cell).is_some());
+    Err(Type::TypeError.error(match closure.and_then(Tuple::exactly).filter(fits) {
+        _ if needed == 0 && closure.is_none() => return Ok(None),
+        _ if needed == 0 => "cannot use a closure with this code object".to_owned(),
+        Some(cells) => return Ok(Some(cells)),
+        None if builtin == "eval" => "code object passed to eval() may not contain free variables".to_owned(),
+        None => format!("code object requires a closure of exactly length {needed}"),
+    }))
 }
 
 fn wrong_globals(builtin: &str, given: Value) -> Exception {
@@ -62,15 +94,9 @@ fn wrong_globals(builtin: &str, given: Value) -> Exception {
     }
 }
 
-fn link(builtin: &str, source: Value, options: Options, globals: Dict, has_own_namespace: bool) -> Result<Code> {
-    let unit = match Code::of(source) {
-        Some(code) if code.unit().get().kind == UnitKind::Module => code.unit().get().clone(),
-        Some(_) => return Err(unsupported(format!("{builtin}() of the code of a function or class"))),
-        None => {
-            let mode = if builtin == "eval" { Mode::Expression } else { Mode::Module };
-            let complaint = format!("{builtin}() arg 1 must be a string, bytes or code object");
-            compile_string(source, mode, options, &complaint)?
-        }
-    };
+fn link_text(builtin: &str, source: Value, options: Options, globals: Dict, has_own_namespace: bool) -> Result<Code> {
+    let mode = if builtin == "eval" { Mode::Expression } else { Mode::Module };
+    let complaint = format!("{builtin}() arg 1 must be a string, bytes or code object");
+    let unit = compile_string(source, mode, options, &complaint)?;
     Code::link(&if has_own_namespace { Arc::new(unit.with_own_namespace()) } else { unit }, globals)
 }

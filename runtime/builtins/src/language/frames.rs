@@ -1,9 +1,9 @@
 //! Frame objects and `locals()`. Invariant: a frame object is the toolkit's own, so it is right wherever its call runs:
-//! interpreted, compiled or inlined. Its `data` holds the extra locals that were written through `f_locals`.
+//! interpreted, compiled or inlined.
 
-use crate::classes::address;
+use crate::classes::{address, assigned_flag};
 use crate::system::{call_embedded, sys};
-use sidewinder_compiler::{CONTEXT, Instruction, Reg, UnitKind};
+use sidewinder_compiler::{CONTEXT, Reg, UnitKind};
 use sidewinder_core::prelude::*;
 use sidewinder_metainterp::frame_object;
 
@@ -14,8 +14,10 @@ const CLASS_NAMESPACE: usize = 1;
 pub(super) fn install(cx: Cx, builtins: Module) {
     builtins.define(cx, definitions![locals]);
     sys().define(cx, definitions![get_frame]);
-    let members = definitions![f_back, f_code, f_globals, f_builtins, f_locals, f_lineno, f_lasti, repr];
+    let members = definitions![f_back, f_code, f_globals, f_builtins, f_locals, f_lineno, set_f_lineno, f_lasti];
     Type::Frame.class().define(cx, members);
+    Type::Frame.class().define(cx, definitions![f_trace, set_f_trace, f_trace_lines, set_f_trace_lines]);
+    Type::Frame.class().define(cx, definitions![f_trace_opcodes, set_f_trace_opcodes, f_generator, clear, repr]);
 }
 
 #[builtin(traced, name = "_getframe")]
@@ -28,55 +30,94 @@ fn get_frame(cx: Cx, depth: Option<i64>) -> Result<FrameObject> {
 
 #[builtin(traced, getter)]
 fn f_back(cx: Cx, this: FrameObject) -> Option<FrameObject> {
-    this.caller(cx)
+    caller_of(cx, this)
 }
 
 #[builtin(traced, getter)]
 fn f_code(this: FrameObject) -> Code {
-    Code::of_frame(this)
+    Code::of_frame(this).visible()
 }
 
 #[builtin(traced, getter)]
 fn f_globals(this: FrameObject) -> Dict {
-    f_code(this).globals()
+    Code::of_frame(this).globals()
 }
 
 #[builtin(getter)]
 fn f_builtins(this: FrameObject) -> Dict {
-    f_code(this).builtins()
+    Code::of_frame(this).builtins()
 }
 
 #[builtin(traced, getter)]
 fn f_lineno(cx: Cx, this: FrameObject) -> i64 {
-    let pc = position(cx, this);
-    line_at(f_code(this), pc)
+    line_of(cx, this)
 }
 
-/// The pc that Python sees. A call that ended by passing an exception on is where that exception reached it.
-#[traced]
-#[inline]
-fn position(cx: Cx, frame: FrameObject) -> usize {
-    if frame.is_active() { frame.pc(cx) } else { last_position(cx, frame) }
+#[builtin(setter, name = "f_lineno")]
+fn set_f_lineno(this: FrameObject, _line: Option<Value>) -> Result<()> {
+    Err(if FrameState::ensure(this).is_in_hook() {
+        unsupported("jumping by assigning f_lineno")
+    } else {
+        Type::ValueError.error("f_lineno can only be set in a trace function")
+    })
 }
 
-#[residual]
-fn last_position(cx: Cx, frame: FrameObject) -> usize {
-    let pc = frame.pc(cx);
-    let last = f_code(frame).unit().get().instructions[pc];
-    let Instruction::Reraise { exception } = last else { return pc };
-    let passed_on = Exception::of(frame.get(cx, exception.into()));
-    let mut entries = std::iter::successors(passed_on.and_then(Exception::traceback), |entry| entry.next());
-    entries.find(|entry| entry.frame() == frame).map_or(pc, Traceback::pc)
+#[builtin(traced, getter)]
+fn f_trace(this: FrameObject) -> Value {
+    FrameState::ensure(this).tracer()
 }
 
-#[residual(pure)]
-fn line_at(code: Code, pc: usize) -> i64 {
-    code.unit().get().positions[pc].line.into()
+#[builtin(traced, setter, name = "f_trace")]
+fn set_f_trace(this: FrameObject, tracer: Option<Value>) {
+    FrameState::ensure(this).set_tracer(tracer.unwrap_or(NONE));
+}
+
+#[builtin(getter)]
+fn f_trace_lines(this: FrameObject) -> bool {
+    FrameState::ensure(this).traces_lines()
+}
+
+#[builtin(setter, name = "f_trace_lines")]
+fn set_f_trace_lines(this: FrameObject, flag: Option<Value>) -> Result<()> {
+    assigned_flag(flag).map(|flag| FrameState::ensure(this).set_traces_lines(flag))
+}
+
+#[builtin(getter)]
+fn f_trace_opcodes(this: FrameObject) -> bool {
+    FrameState::ensure(this).traces_opcodes()
+}
+
+#[builtin(setter, name = "f_trace_opcodes")]
+fn set_f_trace_opcodes(this: FrameObject, flag: Option<Value>) -> Result<()> {
+    assigned_flag(flag).map(|flag| FrameState::ensure(this).set_traces_opcodes(flag))
+}
+
+#[builtin(getter)]
+fn f_generator(cx: Cx, this: FrameObject) -> Option<Generator> {
+    generator_of(cx, this)
+}
+
+#[builtin]
+fn clear(cx: Cx, this: FrameObject) -> Result<()> {
+    match generator_of(cx, this) {
+        _ if this.is_active() => return Err(Type::RuntimeError.error("cannot clear an executing frame")),
+        Some(generator) if generator.progress() == Progress::Suspended => {
+            return Err(Type::RuntimeError.error("cannot clear a suspended frame"));
+        }
+        Some(generator) => _ = generator.close(cx)?,
+        None => {}
+    }
+    for local in locals_of(this) {
+        this.set(cx, local.slot, Value::NULL);
+    }
+    FrameState::ensure(this).set_extra_locals(None);
+    set_f_trace(this, None);
+    Ok(())
 }
 
 #[builtin(traced, getter)]
 fn f_lasti(cx: Cx, this: FrameObject) -> usize {
-    position(cx, this) * 2
+    position_of(cx, this) * 2
 }
 
 #[builtin(name = "__repr__")]
@@ -91,8 +132,11 @@ fn repr(cx: Cx, this: FrameObject) -> Str {
 fn namespace_of(cx: Cx, frame: FrameObject) -> Option<Value> {
     let kind = f_code(frame).unit().get().kind;
     match kind {
-        UnitKind::Module => Some(frame.get(cx, CONTEXT.into())),
-        UnitKind::Class => Some(frame.get(cx, CLASS_NAMESPACE)),
+        UnitKind::Module => {
+ let context = frame.get(cx, CONTEXT.into());
+ Some(Code::of_frame(frame).namespace(context))
+},
+        UnitKind::Class => non_null(frame.get(cx, CLASS_NAMESPACE)),
         _ => None,
     }
 }
@@ -118,8 +162,8 @@ fn f_locals(cx: Cx, this: FrameObject) -> Result<Value> {
 }
 
 fn extra_locals(frame: FrameObject) -> Dict {
-    let extra = Dict::of(frame.data()).unwrap_or_else(Dict::empty);
-    frame.set_data(extra.value());
+    let extra = FrameState::ensure(frame).extra_locals().unwrap_or_else(Dict::empty);
+    FrameState::ensure(frame).set_extra_locals(Some(extra));
     extra
 }
 
@@ -145,7 +189,7 @@ fn locals_of(frame: FrameObject) -> Vec<Local> {
 #[collects]
 impl Local {
     fn cell(self, cx: Cx, frame: FrameObject) -> Option<Cell> {
-        let held = frame.get(cx, self.slot);
+        let held = register_of(cx, frame, self.slot);
         Cell::of(held).filter(|_| self.is_cell)
     }
 }
@@ -156,13 +200,13 @@ fn snapshot(cx: Cx, frame: FrameObject) -> Result<Dict> {
     for local in locals_of(frame) {
         let value = match local.cell(cx, frame) {
             Some(cell) => cell.content(),
-            None => frame.get(cx, local.slot),
+            None => register_of(cx, frame, local.slot),
         };
         if !value.is_null() {
             bound.insert_name(cx, local.name, value);
         }
     }
-    for (key, value) in Dict::of(frame.data()).map(Dict::to_vec).unwrap_or_default() {
+    for (key, value) in FrameState::of(frame.data()).and_then(FrameState::extra_locals).map(Dict::to_vec).unwrap_or_default() {
         bound.insert(cx, key, value)?;
     }
     Ok(bound)
@@ -175,7 +219,7 @@ fn assign(cx: Cx, frame: FrameObject, key: Value, value: Option<Value>) -> bool 
     let Some((local, value)) = named.zip(value) else { return named.is_some() };
     match local.cell(cx, frame) {
         Some(cell) => cell.set_content(value),
-        None => frame.set(cx, local.slot, value),
+        None => set_register_of(cx, frame, local.slot, value),
     }
     true
 }

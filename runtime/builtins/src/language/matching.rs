@@ -27,6 +27,16 @@ fn has_flag(subject: Value, flag: i64) -> bool {
     flags.int().unwrap_or(0) & flag != 0
 }
 
+/// Which of the two flags a class has, as `type.__flags__` shows them.
+pub(crate) fn collection_flags(class: Class) -> i64 {
+    let inherits = |types: &[Type]| types.iter().any(|ty| class.is_subclass(ty.class()));
+    match class.special(Name::CollectionFlags).and_then(Value::int) {
+        _ if inherits(&[Type::Tuple, Type::List, Type::Range]) => SEQUENCE_FLAG,
+        _ if inherits(&[Type::Dict]) => MAPPING_FLAG,
+        marked => marked.unwrap_or(0) & (SEQUENCE_FLAG | MAPPING_FLAG),
+    }
+}
+
 #[builtin(traced)]
 fn sequence_length(cx: Cx, subject: Value) -> Result<i64> {
     let is_builtin = Tuple::of(subject).is_some() || List::of(subject).is_some() || Range::of(subject).is_some();

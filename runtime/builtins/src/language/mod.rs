@@ -12,6 +12,8 @@ mod typing;
 
 pub(crate) use compiling::FUTURE_ANNOTATIONS;
 pub(crate) use frames::locals;
+pub(crate) use matching::collection_flags;
+pub use typing::class_get_item;
 use sidewinder_core::prelude::*;
 
 #[collects]

@@ -6,7 +6,7 @@ use sidewinder_core::prelude::*;
 /// `annotationlib.Format.VALUE_WITH_FAKE_GLOBALS`. The formats after it are that module's work.
 const LAST_COMPILED_FORMAT: i64 = 2;
 
-const GENERIC_TYPES: [Type; 10] = [
+const GENERIC_TYPES: [Type; 9] = [
     Type::List,
     Type::Tuple,
     Type::Dict,
@@ -16,7 +16,6 @@ const GENERIC_TYPES: [Type; 10] = [
     Type::Coroutine,
     Type::AsyncGenerator,
     Type::BaseExceptionGroup,
-    Type::Slice,
 ];
 
 #[collects]
@@ -32,19 +31,11 @@ pub(super) fn install(cx: Cx) {
     Type::Type.class().define(cx, definitions![union, reflected_union]);
 }
 
-macro_rules! forwarded {
-    ($($module:literal: $($function:ident)*;)*) => {$($(
-        #[builtin]
-        fn $function(cx: Cx, args: Args) -> Result<Value> {
-            call_embedded(cx, $module, stringify!($function), args.iter().collect())
-        }
-    )*)*};
+crate::forwarded! {
+    "_typing": make_type_var "TypeVar", make_type_var_tuple "TypeVarTuple", make_param_spec "ParamSpec",
+    make_type_alias "TypeAliasType",
 }
-
-forwarded! {
-    "_typing": make_type_var make_type_var_tuple make_param_spec make_type_alias;
-    "_templates": make_interpolation make_template;
-}
+crate::forwarded!("_templates": make_interpolation "Interpolation", make_template "Template");
 
 #[builtin]
 fn check_format(format: i64) -> Result<()> {
@@ -64,7 +55,7 @@ fn build_generic_class(cx: Cx, this: Tuple, args: Args, keywords: Keywords) -> R
 }
 
 #[builtin(class_method, name = "__class_getitem__")]
-fn class_get_item(cx: Cx, class: Class, arguments: Value) -> Result<Value> {
+pub fn class_get_item(cx: Cx, class: Class, arguments: Value) -> Result<Value> {
     call_embedded(cx, "_typing", "GenericAlias", vec![class.value(), arguments])
 }
 

@@ -2,6 +2,7 @@
 //! exception's own methods do.
 
 mod excerpt;
+mod hooks;
 mod stack;
 mod suggestion;
 mod syntax;
@@ -10,6 +11,8 @@ use crate::classes::exception_group::members;
 use crate::classes::module_of;
 use sidewinder_core::prelude::*;
 use std::collections::HashSet;
+pub(crate) use hooks::install;
+pub use hooks::{report_uncaught, report_unraisable};
 pub use syntax::syntax_error;
 
 const CAUSED: &str = "\nThe above exception was the direct cause of the following exception:\n\n";

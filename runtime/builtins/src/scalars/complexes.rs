@@ -197,6 +197,7 @@ fn is_plain_real(value: Value) -> bool {
 const PARAMETERS: Static<Signature> = Static::new(&Signature {
     name: "complex",
     names: &["real", "imag"],
+    text: "real=..., imag=...",
     required: 0,
     positional: 2,
     has_receiver: false,
@@ -210,7 +211,7 @@ fn from_any_arguments(cx: Cx, given: Args, keywords: Keywords) -> Result<Parts> 
     if count > 2 {
         return Err(Type::TypeError.error(format!("complex() takes at most 2 arguments ({count} given)")));
     }
-    check_arguments(PARAMETERS, count, keywords.names)?;
+    check_arguments(PARAMETERS, keywords.args.slice(1, count), keywords.names)?;
     let first = if given.is_empty() {
         keyword_argument(PARAMETERS, 0, keywords.args, keywords.names)
     } else {

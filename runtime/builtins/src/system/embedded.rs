@@ -1,30 +1,61 @@
 //! The parts of the runtime that are written in Python. Invariant: each is run on first use, so it costs nothing at
 //! start-up, and is kept where a program's own modules cannot replace it.
 
-use super::{extension, run_source};
+use super::importing::builtin_module;
+use sidewinder_compiler::CodeUnit;
 use sidewinder_core::prelude::*;
 
-const SOURCES: [(&str, &str); 4] = [
-    ("_frames", include_str!("../../python/_frames.py")),
-    ("_nodes", include_str!("../../python/_nodes.py")),
-    ("_templates", include_str!("../../python/_templates.py")),
-    ("_typing", include_str!("../../python/_typing.py")),
-];
+/// The code of the embedded file at `path`, if there is one.
+pub fn embedded_code(path: &str, filename: &str, globals: Dict) -> Result<Option<Code>> {
+    let Some(bytes) = (vm().library().get().bytecode)(path) else { return Ok(None) };
+    Code::link(&CodeUnit::from_bytes(bytes, filename).expect("this compiler built the library"), globals).map(Some)
+}
 
+/// Runs `folder/name.py` in `module`, and says whether there is such a file.
 #[collects]
-pub(crate) fn call_embedded(cx: Cx, module: &'static str, function: &'static str, args: Vec<Value>) -> Result<Value> {
-    let module = match extension(module) {
-        Some(loaded) => loaded,
-        None => load(cx, module)?,
+pub(super) fn run_embedded(cx: Cx, folder: &'static str, name: String, module: Module) -> Result<bool> {
+    let code = embedded_code(&format!("{folder}/{name}.py"), &format!("{EMBEDDED_PREFIX}{name}>"), module.dict())?;
+    let Some(code) = code else { return Ok(false) };
+    code.evaluate(cx, module.dict().value()).and(Ok(true))
+}
+
+/// A global of a builtin module, or of one of the library's `private` files.
+#[collects]
+pub fn embedded(cx: Cx, module: &'static str, name: &'static str) -> Result<Value> {
+    let (key, loaded) = (Str::interned(module), vm().extension_or("private modules", Dict::empty));
+    let holder = match loaded.get_name(key) {
+        Some(known) => known,
+        None => {
+            let made = load(cx, key)?;
+            loaded.insert_name(cx, key, made.value());
+            made.value()
+        }
     };
-    crate::classes::call_named(cx, module, function, args)
+    get_attribute(cx, holder, Str::interned(name))
 }
 
 #[collects]
-fn load(cx: Cx, name: &'static str) -> Result<Value> {
-    let source = SOURCES.iter().find(|entry| entry.0 == name).expect("it is listed above").1;
-    let module = Module::named(cx, Str::interned(name));
-    run_source(cx, module, format!("<embedded {name}>").into(), source.to_owned())?;
-    vm().extensions().insert_name(cx, Str::interned(name), module.value());
-    Ok(module.value())
+fn load(cx: Cx, name: Str) -> Result<Module> {
+    let module = Module::named(cx, name);
+    let text = name.to_string();
+    if run_embedded(cx, "private", text, module)? {
+        return Ok(module);
+    }
+    Ok(builtin_module(cx, name)?.expect("the runtime asks only for modules that it has"))
+}
+
+#[collects]
+pub fn call_embedded(cx: Cx, module: &'static str, function: &'static str, args: Vec<Value>) -> Result<Value> {
+    call_with(cx, embedded(cx, module, function)?, args, Vec::new())
+}
+
+/// Defines builtins that call the functions of the same names in an embedded module. Each is followed by its name in Python.
+#[macro_export]
+macro_rules! forwarded {
+    ($module:literal: $($function:ident $name:literal),* $(,)?) => {$(
+        #[builtin(name = $name)]
+        fn $function(cx: Cx, _args: Args, keywords: Keywords) -> Result<Value> {
+            call(cx, $crate::system::embedded(cx, $module, stringify!($function))?, keywords.args, keywords.names)
+        }
+    )*};
 }

@@ -1,64 +1,80 @@
-//! `__import__`. Invariant: a module is in `sys.modules` from before its code runs, so that circular imports end, and
-//! is removed if that code fails.
+//! `__import__`. It answers by itself for builtin modules and for those that are loaded, and leaves the rest to `importlib`.
+//!
+//! Invariant: `importlib` is set up only when a program first needs it, so a script that imports no file never pays for it.
 
-use super::os::{absolute, from_os, os_error, to_path};
-use super::{extension, sys, sys_attribute};
-use crate::syntax_error;
-use sidewinder_compiler::{Mode, compile, decode_source};
+use super::embedded::{call_embedded, embedded, run_embedded};
 use sidewinder_core::prelude::*;
-use std::path::PathBuf;
 
-const NATIVE_MODULES: &str = "native modules";
+/// Set, in the VM's extensions, once a second thread has been started.
+pub const HAS_THREADS: &str = "has threads";
+const IMPORTLIB: &str = "_frozen_importlib";
 
 #[collects]
 pub(super) fn install(cx: Cx, builtins: Module) {
-    vm().extensions().insert_name(cx, Str::interned(NATIVE_MODULES), Dict::empty().value());
-    sys().add(cx, "modules", vm().modules().value());
+    super::sys().add(cx, "modules", vm().modules().value());
     builtins.define(cx, definitions![import]);
 }
 
-fn native_modules() -> Dict {
-    extension(NATIVE_MODULES).and_then(Dict::of).expect("the builtins are installed")
+fn initializers() -> Dict {
+    vm().extension_or("native modules", Dict::empty)
+}
+
+pub(super) fn made_modules() -> Dict {
+    vm().extension_or("builtin modules", Dict::empty)
+}
+
+/// A builtin module, if it has ever been imported.
+pub fn made_module(name: &str) -> Option<Module> {
+    made_modules().get_name(Str::from_text(name)).and_then(Module::of)
 }
 
 /// Each function has the name of a module, and fills in that module when it is first imported.
 #[collects]
-pub fn register_modules(cx: Cx, initializers: &'static [Definition]) {
-    Module::new(native_modules()).define(cx, initializers);
+pub fn register_modules(cx: Cx, definitions: &'static [Definition]) {
+    Module::new(initializers()).define(cx, definitions);
 }
 
+/// Those that are native, and those of the library's `modules` folder.
+pub fn builtin_module_names() -> Vec<String> {
+    let native = initializers().to_vec().into_iter().filter_map(|(name, _)| Some(Str::of(name)?.to_string()));
+    let paths = (vm().library().get().paths)();
+    let written = paths.into_iter().filter_map(|path| Some(path.strip_prefix("modules/")?.strip_suffix(".py")?.to_owned()));
+    let mut names: Vec<_> = native.chain(written).chain(["builtins", "sys"].map(String::from)).collect();
+    names.sort();
+    names
+}
+
+/// Each is made once, whatever becomes of `sys.modules`, since native classes are.
 #[collects]
-pub fn run_file(cx: Cx, module: Module, path: PathBuf, bytes: Vec<u8>) -> Result<()> {
-    let filename = from_os(&path);
-    module.add(cx, "__file__", filename.value());
-    let decoded = decode_source(&bytes, &filename.to_string());
-    match decoded {
-        Ok(source) => run_source(cx, module, filename, source),
-        Err(error) => {
-            let readable = String::from_utf8_lossy(&bytes).into_owned();
-            Err(syntax_error(error, filename, &readable))
-        }
+pub fn builtin_module(cx: Cx, name: Str) -> Result<Option<Module>> {
+    let made = made_modules();
+    if let Some(known) = made.get_name(name) {
+        return Ok(Module::of(known));
     }
-}
-
-#[collects]
-pub fn run_source(cx: Cx, module: Module, filename: Str, source: String) -> Result<()> {
-    module.add(cx, "__builtins__", builtins_for(module));
-    let name = filename.to_string();
-    let compiled = compile(&source, &name, Mode::Module);
-    let code = match compiled {
-        Ok(unit) => Code::link(&unit, module.dict())?,
-        Err(error) => return Err(syntax_error(error, filename, &source)),
+    let text = name.to_string();
+    let initializer = initializers().get_name(name);
+    if initializer.is_none() && (vm().library().get().bytecode)(&format!("modules/{text}.py")).is_none() {
+        return Ok(None);
+    }
+    let module = Module::named(cx, name);
+    module.add(cx, "__package__", Str::interned("").value());
+    made.insert_name(cx, name, module.value());
+    let outcome = match initializer {
+        Some(initializer) => call_1(cx, initializer, module.value()).map(drop),
+        None => run_embedded(cx, "modules", text, module).map(drop),
     };
-    remember_source(cx, name.into(), source);
-    code.evaluate(cx, module.dict().value()).map(drop)
+    if outcome.is_err() {
+        made.remove_name(cx, name);
+    }
+    outcome.and(Ok(Some(module)))
 }
 
-/// The main module has the `builtins` module itself, and the others its dict.
-fn builtins_for(module: Module) -> Value {
-    cached("builtins")
-        .filter(|_| module.name().is_some_and(|name| name.is("__main__")))
-        .unwrap_or(vm().builtins().value())
+/// A global of the module that `import module` loads.
+#[collects]
+pub fn import_name(cx: Cx, module: &'static str, name: &'static str) -> Result<Value> {
+    let (module, name) = (Str::interned(module), Str::interned(name));
+    let loaded = import(cx, module, None, None, Some(Tuple::new(&[name.value()]).value()), None)?;
+    get_attribute(cx, loaded, name)
 }
 
 #[builtin(name = "__import__")]
@@ -70,166 +86,85 @@ fn import(
     #[named] fromlist: Option<Value>,
     #[named] level: Option<i64>,
 ) -> Result<Value> {
-    _ = locals_;
-    let name = name.to_string();
-    let full_name = resolve(&name, globals, level.unwrap_or(0))?;
-    let module = import_module(cx, full_name.clone())?;
-    if let Some(names) = fromlist
-        && is_true(cx, names)?
-    {
-        import_submodules(cx, module, full_name, names, true)?;
+    let (globals, names, level) = (globals.unwrap_or(NONE), fromlist.unwrap_or(NONE), level.unwrap_or(0));
+    if let Some(module) = import_quickly(cx, name, globals, names, level)? {
         return Ok(module);
     }
-    // `import a.b.c` binds `a`.
-    let first_end = full_name.len() - name.find('.').map_or(0, |dot| name.len() - dot);
-    let first = full_name[..first_end].to_owned();
-    import_module(cx, first)
-}
-
-/// The absolute name.
-fn resolve(name: &str, globals: Option<Value>, level: i64) -> Result<String> {
-    let Ok(level) = usize::try_from(level) else { return Err(Type::ValueError.error("level must be >= 0")) };
-    if level == 0 {
-        return if name.is_empty() { Err(Type::ValueError.error("Empty module name")) } else { Ok(name.into()) };
-    }
-    let globals = globals.and_then(Dict::of).ok_or_else(|| Type::TypeError.error("globals must be a dict"))?;
-    let package = globals.get_name(Str::from_text("__package__")).and_then(Str::of).filter(|name| name.length() > 0);
-    let package = package.map(|package| package.to_string());
-    let package =
-        package.ok_or_else(|| Type::ImportError.error("attempted relative import with no known parent package"))?;
-    let base = package.rsplitn(level, '.').nth(level - 1);
-    let base = base.ok_or_else(|| Type::ImportError.error("attempted relative import beyond top-level package"))?;
-    Ok(if name.is_empty() { base.into() } else { format!("{base}.{name}") })
-}
-
-/// Imports those of `names` that a package lacks as attributes and has as submodules.
-#[collects]
-fn import_submodules(cx: Cx, package: Value, package_name: String, names: Value, expands_star: bool) -> Result<()> {
-    let Some(folders) = find_attribute(cx, package, Str::interned("__path__"))? else { return Ok(()) };
-    for item in List::collect(cx, names)?.to_vec() {
-        let complaint = if expands_star {
-            "Item in ``from list'' must be str, not {}"
-        } else {
-            "Item in __all__ must be str, not {}"
-        };
-        let name = Str::of(item).ok_or_else(|| Type::TypeError.error_about(complaint, item))?.intern();
-        if name.is("*") {
-            if expands_star && let Some(all) = find_attribute(cx, package, Name::All.str())? {
-                import_submodules(cx, package, package_name.clone(), all, false)?;
-            }
-        } else if find_attribute(cx, package, name)?.is_none() {
-            let full_name = format!("{package_name}.{name}");
-            if cached(&full_name).is_none() {
-                load_child(cx, Some(package), folders, full_name)?;
-            }
-        }
-    }
-    Ok(())
-}
-
-fn cached(name: &str) -> Option<Value> {
-    vm().modules().get_name(Str::from_text(name))
+    let importlib = call_embedded(cx, "_startup", "complete", Vec::new())?;
+    let arguments: Vec<Value> = vec![name.value(), globals, locals_.unwrap_or(NONE), names, from_i64(level)];
+    crate::call_named(cx, importlib, "__import__", arguments).inspect_err(|&error| hide_importlib(error))
 }
 
 #[collects]
-fn import_module(cx: Cx, name: String) -> Result<Value> {
-    let _deeper = deeper()?;
-    let quoted = to_repr(cx, Str::from_text(&name).value())?;
-    let parent_name = name.rsplit_once('.').map(|(parent, _)| parent.to_owned());
-    let parent = match parent_name.clone() {
-        Some(package) if cached(&name).is_none() => Some(import_module(cx, package)?),
-        _ => None,
+fn import_quickly(cx: Cx, name: Str, globals: Value, names: Value, level: i64) -> Result<Option<Value>> {
+    let full_name = if level == 0 { Some(name) } else { resolve(name, globals, level) };
+    let Some(full_name) = full_name else { return Ok(None) };
+    if vm().modules().get_name(full_name).is_none()
+        && vm().modules().get_name(Str::interned(IMPORTLIB)).is_none()
+        && let Some(module) = builtin_module(cx, full_name)?
+    {
+        vm().modules().insert_name(cx, full_name, module.value());
+    }
+    let Some(module) = vm().modules().get_name(full_name).and_then(Module::of) else { return Ok(None) };
+    if is_loading_elsewhere(cx, module)? {
+        return Ok(None);
+    }
+    let has = |name: Value| Str::of(name).is_some_and(|name| module.dict().get_name(name).is_some());
+    Ok(match (Tuple::of(names).filter(|names| names.len() > 0), name.codes().position(|code| code == u32::from('.'))) {
+        // A package may lack one of the names because it is a submodule.
+        (Some(names), _) => Some(module.value())
+            .filter(|_| !has(Str::interned("__path__").value()) || names.items().iter().all(|&name| has(name))),
+        _ if names != NONE => None,
+        (None, None) => Some(module.value()),
+        // `import a.b.c` binds `a`.
+        (None, Some(dot)) => vm().modules().get_name(name.substring(0..dot)).filter(|_| level == 0),
+    })
+}
+
+/// The absolute name, if nothing is wrong with a relative one.
+fn resolve(name: Str, globals: Value, level: i64) -> Option<Str> {
+    let package = Str::of(Dict::of(globals)?.get_name(Str::interned("__package__"))?)?.to_string();
+    let level = usize::try_from(level).ok()?;
+    let base = package.rsplitn(level, '.').nth(level - 1).filter(|base| !base.is_empty())?;
+    Some(if name.length() == 0 { Str::from_text(base) } else { format!("{base}.{name}").into() })
+}
+
+/// Whether another thread may be running the module's code, which `importlib` would wait for.
+#[collects]
+fn is_loading_elsewhere(cx: Cx, module: Module) -> Result<bool> {
+    if vm().extensions().get_name(Str::interned(HAS_THREADS)).is_none() {
+        return Ok(false);
+    }
+    module.is_initializing(cx)
+}
+
+/// Drops `importlib`'s frames from the traceback: all of them for an import that failed, and otherwise those that only led
+/// to a module's code.
+fn hide_importlib(error: Exception) {
+    let entries: Vec<_> = std::iter::successors(error.traceback(), |entry| entry.next()).collect();
+    let is_machinery = |entry: &Traceback| entry.code().unit().get().filename.starts_with("<frozen importlib._bootstrap");
+    let is_hidden = |run: &[Traceback]| {
+        let last = run[run.len() - 1];
+        is_machinery(&last) && (error.is(Type::ImportError) || last.code().name().is("_call_with_frames_removed"))
     };
-    // The parent's code may have imported it.
-    let message = match cached(&name) {
-        Some(NONE) => format!("import of {name} halted; None in sys.modules"),
-        Some(module) => return Ok(module),
-        None => {
-            let folders = match parent {
-                Some(package) => find_attribute(cx, package, Str::interned("__path__"))?,
-                None => Some(sys_attribute("path")?),
-            };
-            match folders {
-                Some(folders) => match load_child(cx, parent, folders, name.clone())? {
-                    Some(module) => return Ok(module),
-                    None => format!("No module named {quoted}"),
-                },
-                None => format!("No module named {quoted}; '{}' is not a package", parent_name.unwrap_or_default()),
-            }
-        }
-    };
-    let error = Type::ModuleNotFoundError.error(message);
-    set_attribute(cx, error.value(), Str::interned("name"), Str::from(name).value())?;
-    Err(error)
+    let runs = entries.chunk_by(|one, next| is_machinery(one) && is_machinery(next)).filter(|run| !is_hidden(run));
+    let first = runs.flatten().rev().fold(None, |next, &entry| {
+        entry.set_next(next);
+        Some(entry)
+    });
+    error.set_traceback(first);
 }
 
-/// Where a module is on disk. A plain module has no folders, and a namespace package has no file.
-struct Location {
-    file: Option<PathBuf>,
-    folders: Vec<PathBuf>,
-}
-
-fn locate(entries: List, name: &str) -> Option<Location> {
-    if name.is_empty() || name.contains('/') {
-        return None;
-    }
-    let mut portions = Vec::new();
-    for entry in entries.to_vec().into_iter().filter_map(|entry| to_path(Str::of(entry)?).ok()) {
-        let folder = absolute(&entry).join(name);
-        let (initializer, file) = (folder.join("__init__.py"), folder.with_extension("py"));
-        if initializer.is_file() {
-            return Some(Location { file: Some(initializer), folders: vec![folder] });
-        } else if file.is_file() {
-            return Some(Location { file: Some(file), folders: Vec::new() });
-        } else if folder.is_dir() {
-            portions.push(folder);
-        }
-    }
-    (!portions.is_empty()).then_some(Location { file: None, folders: portions })
-}
-
-/// `None` if there is no such module.
+/// `warnings.warn(message, category)`, as from the innermost Python call.
 #[collects]
-fn load_child(cx: Cx, parent: Option<Value>, folders: Value, name: String) -> Result<Option<Value>> {
-    let (parent_name, child) = name.rsplit_once('.').unwrap_or(("", &name));
-    let (key, parent_name, child) = (Str::from_text(&name), Str::from_text(parent_name), Str::interned(child));
-    let initializer = native_modules().get_name(key);
-    let location = if initializer.is_some() {
-        Location { file: None, folders: Vec::new() }
-    } else {
-        let entries = List::collect(cx, folders)?;
-        let Some(location) = locate(entries, &child.to_string()) else { return Ok(None) };
-        location
-    };
-    let module = Module::named(cx, key);
-    module.add(cx, "__package__", if location.folders.is_empty() { parent_name } else { key }.value());
-    if !location.folders.is_empty() {
-        let folders: Vec<Value> = location.folders.iter().map(|folder| from_os(folder).value()).collect();
-        let folders = List::from_slice(&folders);
-        module.add(cx, "__path__", folders.value());
-    }
-    vm().modules().insert_name(cx, key, module.value());
-    if let Err(error) = initialize(cx, module, initializer, location.file) {
-        vm().modules().remove_name(cx, key);
-        return Err(error);
-    }
-    // A module may put something else in its own place.
-    let loaded = vm().modules().get_name(key).ok_or_else(|| Type::KeyError.error_with(key.value()))?;
-    if let Some(parent) = parent {
-        set_attribute(cx, parent, child, loaded)?;
-    }
-    Ok(Some(loaded))
+pub fn warn(cx: Cx, category: Type, message: String) -> Result<()> {
+    let function = import_name(cx, "warnings", "warn")?;
+    call_2(cx, function, Str::from(message).value(), category.class().value()).map(drop)
 }
 
-#[collects]
-fn initialize(cx: Cx, module: Module, initializer: Option<Value>, file: Option<PathBuf>) -> Result<()> {
-    if let Some(initializer) = initializer {
-        call_1(cx, initializer, module.value())?;
-    }
-    let Some(path) = file else { return Ok(()) };
-    let (contents, filename) = (std::fs::read(&path), from_os(&path));
-    match contents {
-        Ok(bytes) => run_file(cx, module, path, bytes),
-        Err(error) => Err(os_error(cx, error, Some(filename))),
-    }
+/// The `__getattr__` of `sys`, until most of its attributes have been made.
+#[builtin(name = "__getattr__")]
+pub fn complete_sys(cx: Cx, name: Str) -> Result<Value> {
+    call_0(cx, embedded(cx, "_startup", "complete")?)?;
+    get_attribute(cx, super::sys().value(), name.intern())
 }

@@ -2,12 +2,16 @@
 
 mod embedded;
 mod importing;
+mod interactive;
 mod os;
+mod running;
 mod streams;
 
-pub(crate) use embedded::call_embedded;
-pub use importing::{register_modules, run_file, run_source};
-pub use os::{absolute, describe_os_error, from_os};
+pub use crate::report::report_unraisable;
+pub use embedded::{call_embedded, embedded, embedded_code};
+pub use importing::{HAS_THREADS, builtin_module, builtin_module_names, complete_sys, import_name, made_module, register_modules, warn};
+pub use os::{absolute, describe_os_error, encode_os, error_text, from_os, os_error};
+pub use running::{main_module, optimization, run_file, run_source, set_optimization};
 pub use streams::{flush_output, write_error};
 
 use sidewinder_core::prelude::*;
@@ -17,7 +21,13 @@ pub(crate) fn install(cx: Cx, builtins: Module) {
     let name = Str::interned("sys");
     let module = Module::named(cx, name);
     vm().extensions().insert_name(cx, name, module.value());
-    vm().modules().insert_name(cx, name, module.value());
+    module.add(cx, "__package__", Str::interned("").value());
+    for made in [builtins, module].to_vec() {
+        let name = made.name().expect("both have one");
+        vm().modules().insert_name(cx, name, made.value());
+        importing::made_modules().insert_name(cx, name, made.value());
+    }
+    interactive::install(cx, builtins);
     streams::install(cx, builtins);
     importing::install(cx, builtins);
 }

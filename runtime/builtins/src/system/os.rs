@@ -1,10 +1,11 @@
 //! The system's names and errors. Invariant: any bytes survive the trip through a `str`, since those that are not
 //! UTF-8 become the lone surrogates U+DC80 to U+DCFF.
 
+use crate::classes::exception_fields::class_for_errno;
 use sidewinder_core::prelude::*;
-use std::ffi::{OsStr, OsString};
-use std::io::{self, ErrorKind};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::ffi::OsStr;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 pub fn from_os(name: impl AsRef<OsStr>) -> Str {
@@ -38,10 +39,9 @@ pub(super) fn encode(text: Str, bytes: &mut Vec<u8>) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn to_path(text: Str) -> Result<PathBuf> {
+pub fn encode_os(text: Str) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    encode(text, &mut bytes)?;
-    Ok(OsString::from_vec(bytes).into())
+    encode(text, &mut bytes).and(Ok(bytes))
 }
 
 /// An empty path is the current folder.
@@ -49,29 +49,19 @@ pub fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(Path::new(".").join(path)).map_or_else(|_| path.into(), |path| path.components().collect())
 }
 
-fn reason(error: &io::Error) -> String {
+pub fn error_text(error: &io::Error) -> String {
     error.to_string().split(" (os error").next().unwrap_or_default().to_owned()
 }
 
 /// As an `OSError` shows it.
 pub fn describe_os_error(error: &io::Error) -> String {
-    error.raw_os_error().map_or_else(|| reason(error), |number| format!("[Errno {number}] {}", reason(error)))
+    error.raw_os_error().map_or_else(|| error_text(error), |number| format!("[Errno {number}] {}", error_text(error)))
 }
 
-#[collects]
-pub(super) fn os_error(cx: Cx, error: io::Error, filename: Option<Str>) -> Exception {
-    let ty = match error.kind() {
-        ErrorKind::BrokenPipe => Type::BrokenPipeError,
-        ErrorKind::NotFound => Type::FileNotFoundError,
-        ErrorKind::IsADirectory => Type::IsADirectoryError,
-        ErrorKind::PermissionDenied => Type::PermissionError,
-        _ => Type::OSError,
-    };
-    let mut arguments: Vec<Value> = vec![error.raw_os_error().map_or(NONE, Value::from_i32)];
-    arguments.push(Str::from(reason(&error)).value());
-    arguments.extend(filename.map(Str::value));
-    match call_with(cx, ty.class().value(), arguments, Vec::new()) {
-        Ok(made) => Exception::of(made).expect("its class is an exception's"),
-        Err(other) => other,
-    }
+/// An instance of the subclass of `OSError` that goes with it, which names up to two files.
+pub fn os_error(error: io::Error, filenames: &[Value]) -> Exception {
+    let number = error.raw_os_error();
+    let exception = number.and_then(class_for_errno).unwrap_or(Type::OSError).error_with(Value::NULL);
+    exception.set_args(Tuple::pair(number.map_or(NONE, Value::from_i32), Str::from(error_text(&error)).value()));
+    ["filename", "filename2"].into_iter().zip(filenames).fold(exception, |it, (field, &name)| it.with_field(field, name))
 }

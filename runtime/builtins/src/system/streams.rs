@@ -58,7 +58,7 @@ impl Stream {
         if let Some(buffer) = self.buffer() {
             buffer.get().take();
         }
-        os_error(cx, error, None)
+        os_error(error, &[])
     }
 }
 

@@ -87,8 +87,8 @@ impl<'a> Builder<'a> {
             }),
             BlockKind::Owning(generator) => {
                 let (dst, done) = (self.scoped(Self::temporary), self.code.label());
-                self.emit(Instruction::JumpIfNone { when: true, src: generator, target: done }, at);
-                self.unary_intrinsic(Intrinsic::DropGenerator, dst, generator, at);
+                self.emit(Instruction::JumpIfNone { when: true, src: generator, target: done }, TextRange::empty(at.start()));
+                self.unary_intrinsic(Intrinsic::DropGenerator, dst, generator, TextRange::empty(at.start()));
                 self.code.bind(done);
             }
             BlockKind::Handling { saved } => self.emit(Instruction::LeaveHandler { saved }, at),
@@ -147,7 +147,7 @@ impl<'a> Builder<'a> {
 
     pub(super) fn return_none(&mut self) {
         let last = self.code.last_range();
-        let at = if last.is_empty() { self.header.start } else { last };
+        let at = TextRange::empty(if last.is_empty() { self.header.start } else { last }.start());
         let src = self.constant_operand(Constant::None, at);
         self.emit(Instruction::Return { src }, at);
     }

@@ -23,6 +23,15 @@ impl<'a> Builder<'a> {
     }
 
     fn statement(&mut self, statement: &'a Stmt) {
+        let may_emit_nothing = match statement {
+            Stmt::While(it) => it.test.is_literal_expr(),
+            Stmt::If(it) => it.test.is_literal_expr(),
+            Stmt::Expr(it) => it.value.is_literal_expr() && !it.value.is_string_literal_expr(),
+            other => matches!(other, Stmt::Pass(_) | Stmt::Break(_) | Stmt::Try(_)),
+        };
+        if may_emit_nothing {
+            self.emit(Instruction::Pass, statement);
+        }
         match statement {
             Stmt::Pass(_) | Stmt::Global(_) | Stmt::Nonlocal(_) => {}
             Stmt::Expr(it) if self.shows_values => {

@@ -50,7 +50,3 @@ impl Field {
     pub const NONE: Field = Field::Constant(Constant::None);
 }
 
-sidewinder_gc::root_as_nothing!(Tree);
-sidewinder_gc::root_as_nothing!(Node);
-sidewinder_gc::root_as_nothing!(Field);
-sidewinder_gc::root_as_nothing!(Slot);

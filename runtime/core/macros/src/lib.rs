@@ -46,7 +46,8 @@ fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
 
     let mut signature = Signature::default();
     let arguments = function.sig.inputs.iter_mut().map(|input| signature.add(input)).collect::<Result<Vec<_>>>()?;
-    let Signature { statements, names, required, positional, has_receiver, has_rest, any_keywords } = signature;
+    let text = signature.text();
+    let Signature { statements, names, required, positional, has_receiver, has_rest, any_keywords, .. } = signature;
     let (name, visibility) = (&function.sig.ident, &function.vis);
     let (entry, constant) =
         (format_ident!("{name}_entry"), format_ident!("{}_SIGNATURE", name.to_string().to_uppercase()));
@@ -70,7 +71,7 @@ fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
             use ::sidewinder_metainterp::Static as __Static;
 
             const #constant: __Static<__builtin::Signature> = __Static::new(&__builtin::Signature {
-                name: #python_name, names: &[#(#names),*], required: #required, positional: #positional,
+                name: #python_name, names: &[#(#names),*], text: #text, required: #required, positional: #positional,
                 has_receiver: #has_receiver, has_rest: #has_rest, any_keywords: #any_keywords,
             });
 
@@ -82,7 +83,7 @@ fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
                 let __given = if __names.is_none() && __args.len() >= #required && (#has_rest || __args.len() <= #positional) {
                     __args.len()
                 } else {
-                    __builtin::check_arguments(__signature, __args.len(), __names)?
+                    __builtin::check_arguments(__signature, __args, __names)?
                 };
                 #(#statements)*
                 let __result = #name(#(#arguments),*) #question;
@@ -113,6 +114,8 @@ struct Signature {
     statements: Vec<TokenStream>,
     /// Empty for a parameter that cannot be given by name.
     names: Vec<String>,
+    /// The name of each in Python, with `=...` if it is optional.
+    written: Vec<String>,
     required: usize,
     positional: usize,
     has_receiver: bool,
@@ -121,6 +124,19 @@ struct Signature {
 }
 
 impl Signature {
+    fn text(&self) -> String {
+        let positional_only = self.names.iter().take_while(|name| name.is_empty()).count();
+        let mut parts: Vec<&str> = self.written.iter().map(String::as_str).collect();
+        if self.has_rest || self.positional < parts.len() {
+            parts.insert(self.positional, if self.has_rest { "*args" } else { "*" });
+        }
+        if positional_only > 0 {
+            parts.insert(positional_only, "/");
+        }
+        parts.extend(self.any_keywords.then_some("**kwargs"));
+        parts.join(", ")
+    }
+
     /// Returns what to pass for `input`.
     fn add(&mut self, input: &mut FnArg) -> Result<Ident> {
         let FnArg::Typed(syn::PatType { attrs, pat, ty, .. }) = input else {
@@ -151,10 +167,12 @@ impl Signature {
                 } else {
                     String::new()
                 });
+                let name = ident.to_string().trim_matches('_').replace("class", "cls");
+                self.written.push(if optional.is_some() { name + "=..." } else { name });
                 self.positional += usize::from(!keyword_only);
                 self.required += usize::from(optional.is_none());
                 let inner = optional.unwrap_or(ty);
-                let convert = quote!(__builtin::convert::<#inner>(cx, __signature, #index, __value)?);
+                let convert = quote!(__builtin::convert::<#inner>(cx, __signature, __args, #index, __value)?);
                 let by_position =
                     (!keyword_only).then(|| quote!(if #index < __given { Some(__args.get(#index)) } else));
                 let by_name = if named || keyword_only {

@@ -14,17 +14,21 @@ pub(super) fn import_from(cx: Cx, module: Value, name: Str) -> Result<Value> {
     if let Some(value) = find_attribute(cx, module, name)? {
         return Ok(value);
     }
-    let package = find_attribute(cx, module, Name::Name.str())?
-        .and_then(Str::of)
-        .map_or("<unknown module name>".into(), |name| name.to_string());
+    let package = find_attribute(cx, module, Name::Name.str())?.and_then(Str::of);
     // In a circular import, a submodule is not an attribute of its package yet.
-    if let Some(submodule) = vm().modules().get_name(format!("{package}.{name}").into()) {
+    if let Some(submodule) = package.and_then(|package| vm().modules().get_name(format!("{package}.{name}").into())) {
         return Ok(submodule);
     }
-    let location = find_attribute(cx, module, Name::File.str())?
-        .and_then(Str::of)
-        .map_or("unknown location".into(), |file| file.to_string());
-    Err(Type::ImportError.error(format!("cannot import name '{name}' from '{package}' ({location})")))
+    let is_partial = if let Some(real) = Module::of(module) { real.is_initializing(cx)? } else { false };
+    let file = find_attribute(cx, module, Name::File.str())?.and_then(Str::of);
+    let source = package.map_or("<unknown module name>".into(), |name| name.to_string());
+    let source = match is_partial {
+        true => format!("partially initialized module '{source}' (most likely due to a circular import)"),
+        false => format!("'{source}'"),
+    };
+    let location = file.map_or("unknown location".into(), |file| file.to_string());
+    let error = Type::ImportError.error(format!("cannot import name '{name}' from {source} ({location})"));
+    Err(error.with_field("name", package.into_value()).with_field("path", file.into_value()).with_field("name_from", name.value()))
 }
 
 #[residual]

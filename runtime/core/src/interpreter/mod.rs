@@ -5,6 +5,7 @@ mod awaiting;
 mod displays;
 mod imports;
 mod loops;
+mod observing;
 mod raising;
 mod variables;
 
@@ -16,6 +17,7 @@ use crate::state::intrinsic;
 use displays::*;
 use imports::*;
 use loops::*;
+use observing::*;
 use raising::*;
 use sidewinder_compiler::{CONTEXT, Conversion, FunctionPart, Instruction, Reg};
 use variables::*;
@@ -88,10 +90,19 @@ impl Code {
 pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Value> {
     loop {
         merge_point!();
-        let (instruction, r) = (code.fetch(pc), Registers { frame });
+        let r = Registers { frame };
+        let instruction = if let Some(instruction) = code.fetch_unobserved(pc) {
+            instruction
+        } else if let Err(exception) = observe(cx, r, code, pc) {
+            pc = unwind(cx, frame, code, pc, exception)?;
+            continue;
+        } else {
+            code.fetch(pc)
+        };
         pc += 1;
         #[catch]
         let outcome: Result<()> = match instruction {
+            Instruction::Pass => {}
             Instruction::Move { dst, src } => r.set(dst, r.get(src)),
             Instruction::LoadConstant { dst, index } => r.set(dst, code.constant(index)),
             Instruction::LoadInt { dst, value } => r.set(dst, Value::from_i32(value)),
@@ -278,28 +289,28 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
 
             Instruction::MakeGenerator => return Ok(Generator::from_frame(frame, code, pc).value()),
             Instruction::Yield { src } => {
-                r.known::<Generator>(CONTEXT).suspend(frame, pc);
-                return Ok(r.get(src));
+                let yielded = suspend(cx, r, code, pc, r.get(src))?;
+                return Ok(yielded);
             }
             Instruction::YieldFrom { iterable } => {
                 let iterator = awaiting::delegated_iterator(cx, code, r.get(iterable))?;
                 if let Some(yielded) = r.known::<Generator>(CONTEXT).delegate_to(cx, iterator)? {
-                    r.known::<Generator>(CONTEXT).suspend(frame, pc);
+                    let yielded = suspend(cx, r, code, pc, yielded)?;
                     return Ok(yielded);
                 }
             }
             Instruction::Await { source, awaitable } => {
                 let iterator = awaited_iterator(cx, r.get(awaitable), source)?;
                 if let Some(yielded) = r.known::<Generator>(CONTEXT).delegate_to(cx, iterator)? {
-                    r.known::<Generator>(CONTEXT).suspend(frame, pc);
+                    let yielded = suspend(cx, r, code, pc, yielded)?;
                     return Ok(yielded);
                 }
             }
             Instruction::Resume { dst } => {
                 let step = r.known::<Generator>(CONTEXT).receive(cx)?;
                 if step.yielded {
-                    r.known::<Generator>(CONTEXT).suspend(frame, pc - 1);
-                    return Ok(step.value);
+                    let yielded = suspend(cx, r, code, pc - 1, step.value)?;
+                    return Ok(yielded);
                 }
                 r.set(dst, step.value);
             }
@@ -310,7 +321,7 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
             Instruction::ImportFrom { dst, module, name } => {
                 r.set(dst, import_from(cx, r.get(module), code.name_at(name))?)
             }
-            Instruction::ImportStar { module } => import_star(cx, r.get(module), r.get(CONTEXT))?,
+            Instruction::ImportStar { module } => import_star(cx, r.get(module), code.namespace(r.get(CONTEXT)))?,
 
             Instruction::Raise { exception } => raise(cx, r.get(exception), None)?,
             Instruction::RaiseFrom { exception, cause } => raise(cx, r.get(exception), Some(r.get(cause)))?,
@@ -341,6 +352,17 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
             pc = unwind(cx, frame, code, pc - 1, exception)?;
         }
     }
+}
+
+/// Returns `yielded`. The generator will go on at `pc`.
+#[traced]
+#[inline(always)]
+fn suspend(cx: Cx, r: Registers, code: Code, pc: usize, yielded: Value) -> Result<Value> {
+    if code.is_observed() {
+        observe_yield(cx, code, yielded)?;
+    }
+    r.known::<Generator>(CONTEXT).suspend(cx, r.frame, pc);
+    Ok(yielded)
 }
 
 /// With the receiver, if `LoadMethod` left one.

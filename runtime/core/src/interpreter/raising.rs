@@ -1,6 +1,8 @@
 //! Raising, catching and `with`. Invariant: an exception gains one traceback entry for each frame that it reaches, and
 //! none when that frame only sends it on.
 
+use super::observing::observe_exception;
+use crate::hooks::Event;
 use crate::prelude::*;
 use sidewinder_compiler::Instruction;
 use sidewinder_metainterp::frame_object;
@@ -8,16 +10,25 @@ use sidewinder_metainterp::frame_object;
 /// Returns the pc of the handler that covers `pc`, or else the exception.
 #[traced]
 #[inline(never)]
-pub(super) fn unwind(cx: Cx, frame: Frame, code: Code, pc: usize, exception: Exception) -> Result<usize> {
+pub(super) fn unwind(cx: Cx, frame: Frame, code: Code, pc: usize, mut exception: Exception) -> Result<usize> {
     let is_sent_on = match code.fetch(pc) {
         Instruction::Reraise { .. } => true,
         Instruction::RaiseHandled => vm().current_exception() == Some(exception),
         _ => false,
     };
-    if !is_sent_on && let Some(call) = frame_object(cx, 0) {
+    if !is_sent_on && !code.is_embedded() && let Some(call) = frame_object(cx, 0) {
+        if let Some(inner) = exception.traceback() {
+            remember_caller(inner.frame(), call);
+        }
         exception.set_traceback(Some(Traceback::new(exception.traceback(), call, pc)));
+        if code.is_observed() {
+            exception = observe_exception(cx, code, Event::Raise, exception);
+        }
     }
     let Some((target, register)) = code.handler(pc) else {
+        if code.is_observed() {
+            exception = observe_exception(cx, code, Event::Unwind, exception);
+        }
         // The traceback keeps the frame, but has no use for its operands.
         #[unroll]
         for temporary in code.first_temporary()..code.frame_length() {

@@ -4,7 +4,7 @@
 
 use crate::builtin::Role;
 use crate::prelude::*;
-use sidewinder_gc::Weak;
+use sidewinder_gc::Handle;
 
 #[object(old)]
 pub struct Class {
@@ -18,9 +18,9 @@ pub struct Class {
     /// A namespace. Change it only through `set_own`.
     #[immutable]
     pub dict: Dict,
-    /// Weak references to them.
+    /// Its direct subclasses.
     #[immutable]
-    heirs: List,
+    pub(super) heirs: WeakList,
     /// What a new instance has.
     #[immutable]
     pub instance_record: Record,
@@ -33,6 +33,10 @@ pub struct Class {
     /// Whether its instances' shapes hold attributes. Classes and modules keep theirs elsewhere.
     #[immutable]
     pub has_dict: bool,
+    #[immutable]
+    pub allows_weak_references: bool,
+    /// Change it only through `make_abstract`.
+    pub is_abstract: bool,
     #[immutable]
     pub is_builtin: bool,
     #[immutable]
@@ -88,6 +92,20 @@ pub fn record_name(record: Record) -> String {
         .map_or_else(|| format!("({})", record.name()), |shape| shape.class().qualified_name().to_string())
 }
 
+/// The first builtin class that was made with the layout `H`.
+#[traced]
+#[inline]
+pub fn class_for<H: Handle>() -> Class {
+    class_of_record(const { Record::default_of::<H>() })
+}
+
+/// The record for `H`'s `__new__` to allocate an instance of `class` with.
+#[traced]
+#[inline]
+pub fn record_for<H: Handle>(class: Class) -> Result<Record> {
+    class.record_as(class_for::<H>())
+}
+
 /// `type(value)`.
 #[traced]
 #[inline(always)]
@@ -124,6 +142,18 @@ impl Class {
         Type::TypeError.error(format!("{0}.__new__({1}): {1} is not a subtype of {0}", base.name(), self.name()))
     }
 
+    /// Whether it has abstract methods, and so can have no instances.
+    #[inline(always)]
+    pub fn refuses_instances(self) -> bool {
+        self.is_abstract_in(self.version())
+    }
+
+    #[residual(pure)]
+    #[inline(always)]
+    fn is_abstract_in(self, _version: u64) -> bool {
+        self.is_abstract()
+    }
+
     /// Like `lookup`, in the part of the MRO that follows `skipped`.
     pub fn lookup_after(self, skipped: Class, name: Str) -> Option<Value> {
         let class = promote(self);
@@ -152,15 +182,24 @@ impl Class {
 #[collects]
 impl Class {
     pub fn builtin(cx: Cx, spec: ClassSpec, members: &'static [Definition]) -> Class {
-        let base = spec.base.map(Type::class);
+        Class::builtin_under(cx, spec.base.map(Type::class), spec, members)
+    }
+
+    /// For a base that is no [`Type`]. It takes the place of the one in `spec`.
+    pub fn builtin_under(cx: Cx, base: Option<Class>, spec: ClassSpec, members: &'static [Definition]) -> Class {
         let layout = spec.layout.or(base.map(Class::layout)).expect("a class has a layout or a base");
-        let has_dict = spec.has_dict || base.is_some_and(Class::has_dict);
-        let is_first = !has_dict && layout.data().is_null();
-        let record =
-            if is_first { layout } else { layout.sibling(has_dict.into()).expect("there is room for the builtins") };
+        let (inherits_dict, is_first) = (base.is_some_and(Class::has_dict), layout.data().is_null());
+        let has_dict = spec.has_dict || inherits_dict;
+        let slot_count = spec.slot_count + u8::from(has_dict);
+        let record = if is_first && slot_count == 0 {
+            layout
+        } else {
+            layout.sibling(slot_count).expect("there is room for the builtins")
+        };
+        let (module, name) = spec.name.rsplit_once('.').unwrap_or(("", spec.name));
         let ancestors: Vec<_> = base.into_iter().flat_map(Class::mro).map(Class::value).collect();
         let (bases, ancestors) = (Tuple::new(&ancestors[..base.iter().len()]), Tuple::new(&ancestors));
-        let (name, dict, subclasses) = (Str::interned(spec.name), Dict::empty(), List::empty());
+        let (name, dict, subclasses) = (Str::interned(name), Dict::empty(), WeakList::empty());
         let class = Class::new(
             name,
             name,
@@ -173,11 +212,22 @@ impl Class {
             layout,
             0,
             has_dict,
+            spec.allows_weak_references || base.is_some_and(Class::allows_weak_references),
+            false,
             true,
             spec.is_final,
             0,
         );
         class.introduce().expect("there is room for the builtins");
+        if is_first && record != layout {
+            class.adopt(layout);
+        }
+        if !module.is_empty() {
+            class.set_own(cx, Name::Module.str(), Some(Str::interned(module).value()));
+        }
+        if has_dict && !inherits_dict && !members.is_empty() {
+            class.define(cx, DICT_ATTRIBUTE);
+        }
         class.define(cx, members);
         class
     }
@@ -191,34 +241,18 @@ impl Class {
     pub(super) fn introduce(self) -> Result<()> {
         self.dict().make_namespace();
         Shape::first(self, self.instance_record());
-        self.bases().items().iter().filter_map(|&base| Class::of(base)).try_for_each(|base| base.add_subclass(self))
-    }
-
-    pub(super) fn remove_subclass(self, subclass: Class) -> Result<()> {
-        let is_it = |&heir: &Value| Weak::of(heir).and_then(Weak::target) == Some(subclass.object());
-        self.heirs().to_vec().iter().position(is_it).map_or(Ok(()), |index| self.heirs().splice(index, 1, 0))
-    }
-
-    pub(super) fn add_subclass(self, subclass: Class) -> Result<()> {
-        let heirs = self.heirs();
-        if heirs.length() == heirs.storage().len() {
-            let mut living = heirs.to_vec();
-            living.retain(|&heir| Weak::of(heir).and_then(Weak::target).is_some());
-            heirs.set_storage(List::from_slice(&living).storage());
-            heirs.set_length(living.len());
-        }
-        heirs.push(Weak::to(subclass.object()).value())
+        self.bases().items().iter().filter_map(|&base| Class::of(base)).try_for_each(|base| base.heirs().push(self.object()))
     }
 
     /// The direct ones that are still alive.
     pub fn subclasses(self) -> Vec<Class> {
-        self.heirs().to_vec().into_iter().filter_map(|heir| Class::of(Weak::of(heir)?.target()?.value())).collect()
+        self.heirs().living().filter_map(Class::of).collect()
     }
 
     pub fn define(self, cx: Cx, members: &'static [Definition]) {
         for definition in members {
             let (name, function) =
-                (Str::interned(definition.signature.name), Builtin::function(definition, Some(self)));
+                (Str::interned(definition.signature.name), Builtin::member(definition, self));
             let member = match definition.role {
                 Role::Getter => Accessor::new(function, None).value(),
                 Role::Setter => {
@@ -265,6 +299,11 @@ impl Class {
         let affects_all = !self.is_builtin() && [Name::Get, Name::Set, Name::Delete].map(Name::str).contains(&name);
         if affects_all { Type::Object.class() } else { self }.change_version(cx);
         binding.is_some()
+    }
+
+    pub fn make_abstract(self, cx: Cx, is_abstract: bool) {
+        self.set_is_abstract(is_abstract);
+        self.change_version(cx);
     }
 
     pub(super) fn change_version(self, cx: Cx) {

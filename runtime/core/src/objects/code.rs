@@ -3,10 +3,15 @@
 //! Invariant: the globals belong to the code, not to the function. So a trace that knows the code knows them too.
 
 use crate::prelude::*;
-use sidewinder_compiler::{CodeUnit, Constant, Instruction};
-use sidewinder_gc::Native;
+use sidewinder_compiler::{CodeUnit, Constant, Instruction, UnitKind};
+use sidewinder_gc::{Native, Weak};
 use sidewinder_metainterp::{Counters, Program, call_position};
 use std::sync::Arc;
+
+/// Code from a file whose name starts with this is a part of the runtime, and hooks never hear of it.
+pub const EMBEDDED_PREFIX: &str = "<embedded ";
+/// Code that has been observed so often stays so, or each hook that is set for a moment would invalidate its traces.
+const MAX_OBSERVATIONS: u8 = 3;
 
 #[object(old)]
 pub struct Code {
@@ -45,15 +50,21 @@ pub struct Code {
     /// Whether any function that was made with it has been assigned other code.
     #[quasi_immutable]
     pub(crate) is_replaced: bool,
+    /// The number of its instructions, or zero while it is observed.
+    #[quasi_immutable]
+    unobserved_length: usize,
+    observations: u8,
+    /// The code object that Python knows it as, if it was linked again for other globals.
+    pub original: Option<Code>,
+    /// The copy that was linked last.
+    last_copy: Option<Weak>,
     #[immutable]
     instructions: [Instruction],
 }
 
 impl Code {
     pub fn link(unit: &Arc<CodeUnit>, globals: Dict) -> Result<Code> {
-        let own = globals.get_name(Name::Builtins.str());
-        let builtins =
-            own.and_then(|own| Dict::of(own).or(Module::of(own).map(Module::dict))).unwrap_or(vm().builtins());
+        let builtins = builtins_of(globals);
         globals.make_namespace();
         builtins.make_namespace();
         let constants = Tuple::new(&unit.constants.iter().map(materialize).collect::<Result<Vec<_>>>()?);
@@ -62,7 +73,9 @@ impl Code {
         let [bindings, children] = [unit.names.len() * 2, unit.children.len()].map(Array::new);
         let plain_arity =
             if unit.parameter_count() == unit.positional_count { unit.positional_count.into() } else { usize::MAX };
-        Ok(Code::new(
+        let is_observable = !unit.filename.starts_with(EMBEDDED_PREFIX);
+        let is_observed = is_observable && vm().hooks().are_set();
+        let code = Code::new(
             Native::new(unit.clone()),
             globals,
             builtins,
@@ -78,13 +91,106 @@ impl Code {
             unit.register_count.into(),
             plain_arity,
             false,
+            if is_observed { 0 } else { unit.instructions.len() },
+            0,
+            None,
+            None,
             &unit.instructions,
-        ))
+        );
+        if is_observable && !is_observed {
+            vm().hooks().note_unobserved(code)?;
+        }
+        Ok(code)
+    }
+
+    /// This code, to run with `globals`. If it is a module's, its names may be in a mapping of their own.
+    pub fn linked_to(self, globals: Dict, has_own_namespace: bool) -> Result<Code> {
+        let original = self.visible();
+        let fits = |code: &Code| {
+            let is_rewritten = !Arc::ptr_eq(code.unit().get(), original.unit().get());
+            code.globals() == globals && code.builtins() == builtins_of(globals) && is_rewritten == has_own_namespace
+        };
+        let last = original.last_copy().and_then(|last| Code::of(last.target()?.value()));
+        if let Some(linked) = [Some(self), Some(original), last].into_iter().flatten().find(fits) {
+            return Ok(linked);
+        }
+        let unit = original.unit().get().clone();
+        let copy = Code::link(&if has_own_namespace { Arc::new(unit.with_own_namespace()) } else { unit }, globals)?;
+        copy.set_original(Some(original));
+        original.set_last_copy(Some(Weak::to(copy.object())));
+        Ok(copy)
+    }
+
+    /// `co_consts`: its docstring, its constants, and the code of what it defines.
+    pub fn all_constants(self) -> Result<Vec<Value>> {
+        let unit = self.unit().get().clone();
+        let mut all: Vec<Value> = Some(self.doc()).filter(|&doc| doc != NONE).into_iter().collect();
+        let small = unit.instructions.iter().filter_map(|instruction| match instruction {
+            Instruction::LoadInt { value, .. } => Some(*value),
+            _ => None,
+        });
+        all.extend(small.collect::<std::collections::BTreeSet<_>>().into_iter().map(Value::from_i32));
+        all.extend(self.constants().items());
+        for index in 0..unit.children.len() as u32 {
+            all.push(self.child(index).ok_or_else(|| self.child_error(index))?.value());
+        }
+        Ok(all)
+    }
+}
+
+fn builtins_of(globals: Dict) -> Dict {
+    let own = globals.get_name(Name::Builtins.str());
+    own.and_then(|own| Dict::of(own).or(Module::of(own).map(Module::dict))).unwrap_or(vm().builtins())
+}
+
+#[residual]
+impl Code {
+    pub(crate) fn start_observing(self, cx: Cx) {
+        self.set_observations(self.observations() + 1);
+        self.set_unobserved_length(cx, 0);
+    }
+
+    pub(crate) fn stop_observing(self, cx: Cx) {
+        if vm().hooks().note_unobserved(self).is_ok() {
+            self.set_unobserved_length(cx, self.len());
+        }
     }
 }
 
 #[traced]
 impl Code {
+    #[inline(always)]
+    pub fn visible(self) -> Code {
+        self.original().unwrap_or(self)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_observed(self) -> bool {
+        self.unobserved_length() == 0
+    }
+
+    pub(crate) fn stays_observed(self) -> bool {
+        self.observations() >= MAX_OBSERVATIONS
+    }
+
+    /// `None` if the code is observed.
+    #[inline(always)]
+    pub(crate) fn fetch_unobserved(self, pc: usize) -> Option<Instruction> {
+        if pc >= self.unobserved_length() {
+            return None;
+        }
+        if !tracing() {
+            // SAFETY: `unobserved_length` is the length or zero, and only this module writes it.
+            unsafe { std::hint::assert_unchecked(pc < self.len()) };
+        }
+        Some(self.fetch(pc))
+    }
+
+    /// What the names of a module's code are in. `context` is its first register.
+    pub fn namespace(self, context: Value) -> Value {
+        if Function::of(context).is_some() { self.globals().value() } else { context }
+    }
+
     /// That of the innermost Python call. There is none while the command itself calls a builtin.
     pub fn running(cx: Cx) -> Option<Code> {
         Code::of(call_position(cx, 0)?.0)
@@ -172,6 +278,30 @@ impl Code {
         self.unit().get().handler(pc as u32).map(|handler| (handler.target as usize, handler.exception.into()))
     }
 
+    pub fn line_at(self, pc: usize) -> i64 {
+        self.unit().get().positions[pc].line.into()
+    }
+
+    /// The line that a call is at before it has done anything.
+    pub(crate) fn starting_line(self) -> i64 {
+        if self.unit().get().kind == UnitKind::Module { 0 } else { self.unit().get().first_line.into() }
+    }
+
+    /// The instructions that run before a call counts as started.
+    pub(crate) fn prologue_length(self) -> usize {
+        let sets_up = |at| matches!(self.fetch(at), Instruction::CopyFreeVariables { .. } | Instruction::MakeCell { .. });
+        let is_over = |&at: &usize| match self.unit().get().kind.suspends() {
+            true => matches!(self.fetch(at), Instruction::Resume { .. }),
+            false => !sets_up(at),
+        };
+        (0..self.len()).find(is_over).unwrap_or(0)
+    }
+
+    /// Whether it is a part of the runtime, which tracebacks leave out as they do builtins.
+    pub fn is_embedded(self) -> bool {
+        self.unit().get().filename.starts_with(EMBEDDED_PREFIX)
+    }
+
     #[inline]
     pub(crate) fn first_temporary(self) -> usize {
         self.unit().get().free_variables.end.into()
@@ -232,25 +362,7 @@ impl Program for Code {
     fn describe(self, pc: usize) -> String {
         let unit = self.unit();
         let (unit, line) = (unit.get(), unit.get().positions[pc].line);
-        let text = source_line(&unit.filename, line).unwrap_or_default();
+        let text = crate::source_line(&unit.filename, line).unwrap_or_default();
         format!("{}:{line} in {}: {}", unit.filename, unit.qualified_name, text.trim())
     }
-}
-
-const SOURCES: &str = "sources";
-
-/// Keeps a source text for tracebacks and the JIT's log, which must show what ran, whatever the file says by now.
-#[collects]
-pub fn remember_source(cx: Cx, filename: Str, source: String) {
-    let sources = vm().extensions().get_name(Str::interned(SOURCES)).and_then(Dict::of).unwrap_or_else(Dict::empty);
-    vm().extensions().insert_name(cx, Str::interned(SOURCES), sources.value());
-    let lines: Vec<_> = source.lines().map(|line| Str::from_text(line).value()).collect();
-    sources.insert_name(cx, filename, Tuple::new(&lines).value());
-}
-
-/// Lines count from one.
-pub fn source_line(filename: &str, line: u32) -> Option<String> {
-    let sources = Dict::of(vm().extensions().get_name(Str::from_text(SOURCES))?)?;
-    let lines = Tuple::of(sources.get_name(Str::from_text(filename))?)?;
-    Str::of(*lines.items().get((line as usize).checked_sub(1)?)?).map(|line| line.to_string())
 }

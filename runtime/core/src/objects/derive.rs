@@ -28,6 +28,13 @@ impl Class {
         let wants_dict = slots.is_none_or(|slots| slots.iter().any(|name| name.equals(Name::Dict.str())));
         let keeps_its_own = [Type::Type, Type::Module].iter().any(|ty| ty.class().layout() == base.layout());
         let has_dict = !keeps_its_own && (wants_dict || bases.iter().any(|base| base.has_dict()));
+        let wants_weak = slots.is_none_or(|slots| slots.iter().any(|name| name.equals(Name::WeakRef.str())));
+        let varies_in_size = [Type::Int, Type::Tuple, Type::Bytes].iter().any(|ty| base.is_subclass(ty.class()));
+        if varies_in_size && !members.is_empty() && !base.is_subclass(Type::Tuple.class()) {
+            return Err(Type::TypeError.error(format!("nonempty __slots__ not supported for subtype of '{}'", base.name())));
+        }
+        let allows_weak_references =
+            !varies_in_size && (wants_weak || bases.iter().any(|base| base.allows_weak_references()));
         let slot_count = member_count + if has_dict { 1 + inline_attributes(dict, &ancestors, base) } else { 0 };
         let record = base.layout().sibling(slot_count as u8).ok_or_else(memory_error)?;
 
@@ -40,11 +47,13 @@ impl Class {
             ancestors,
             Some(base),
             dict,
-            List::empty(),
+            WeakList::empty(),
             record,
             layout,
             member_count,
             has_dict,
+            allows_weak_references,
+            false,
             false,
             false,
             0,
@@ -84,8 +93,31 @@ impl Class {
             return self.reorder().and(Err(error));
         }
         self.set_base(Some(new));
-        classes_in(former).iter().try_for_each(|base| base.remove_subclass(self))?;
-        bases.iter().try_for_each(|base| base.add_subclass(self))?;
+        classes_in(former).iter().for_each(|base| base.heirs().retain(|heir| heir != self.object()));
+        bases.iter().try_for_each(|base| base.heirs().push(self.object()))?;
+        self.change_version(cx);
+        Ok(())
+    }
+
+    /// What `type.mro` returns.
+    pub fn default_mro(self) -> Result<Vec<Class>> {
+        Ok([vec![self], linearize(&classes_in(self.bases()))?].concat())
+    }
+
+    /// Takes the MRO that a metaclass has chosen.
+    pub fn impose_mro(self, cx: Cx, order: Vec<Value>) -> Result<()> {
+        for &entry in &order {
+            let complaint = || Type::TypeError.error_about("mro() returned a non-class ('{}')", entry);
+            let class = Class::of(entry).ok_or_else(complaint)?;
+            if !self.solid_base().is_subclass(class.solid_base()) {
+                let message = format!("mro() returned base with unsuitable layout ('{}')", class.name());
+                return Err(Type::TypeError.error(message));
+            }
+        }
+        if order.first() != Some(&self.value()) || !order.contains(&Type::Object.class().value()) {
+            return Err(unsupported("an mro() that does not start with its class, or that leaves out object"));
+        }
+        self.set_ancestors(Tuple::new(&order[1..]));
         self.change_version(cx);
         Ok(())
     }

@@ -85,14 +85,45 @@ pub struct Builtin {
     /// The class that it is a member of.
     #[immutable]
     pub owner: Option<Class>,
+    /// The module that it is a function of.
+    #[immutable]
+    pub module: Option<Module>,
+    /// The record of a [`Method`] that binds it.
+    #[immutable]
+    pub(crate) bound_record: Record,
 }
 
 impl Builtin {
-    pub fn function(definition: &'static Definition, owner: Option<Class>) -> Builtin {
-        let is_method = owner.is_some() && definition.role == Role::Ordinary;
-        let class = if is_method { Type::MethodDescriptor } else { Type::BuiltinFunction }.class();
-        let role = if owner.is_some() { definition.role } else { Role::StaticMethod };
-        Builtin::new_as(class.instance_record(), Static::new(definition), definition.entry, role, owner)
+    pub fn function(definition: &'static Definition, module: Option<Module>) -> Builtin {
+        let record = Type::BuiltinFunction.class().instance_record();
+        let bound = vm().bound_builtin();
+        Builtin::new_as(record, Static::new(definition), definition.entry, Role::StaticMethod, None, module, bound)
+    }
+
+    pub(crate) fn member(definition: &'static Definition, owner: Class) -> Builtin {
+        let (class, bound) = match definition.role {
+            Role::Ordinary if Name::is_slot(definition.signature.name) => {
+                (Type::SlotWrapper, Type::MethodWrapper.class().instance_record())
+            }
+            Role::Ordinary => (Type::MethodDescriptor, vm().bound_builtin()),
+            Role::ClassMethod => (Type::ClassMethodDescriptor, vm().bound_builtin()),
+            Role::StaticMethod | Role::Getter | Role::Setter => (Type::BuiltinFunction, vm().bound_builtin()),
+        };
+        let Definition { entry, role, .. } = *definition;
+        Builtin::new_as(class.class().instance_record(), Static::new(definition), entry, role, Some(owner), None, bound)
+    }
+
+    /// Whether CPython would have it in a slot of the type, as it has `__add__`.
+    pub fn is_slot(self) -> bool {
+        class_of(self.value()) == Type::SlotWrapper.class()
+    }
+}
+
+#[traced]
+impl Builtin {
+    #[inline]
+    pub fn bound_to(self, receiver: Value) -> Method {
+        Method::new_as(promote(self.bound_record()), self.value(), receiver)
     }
 }
 

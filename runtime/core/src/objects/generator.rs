@@ -6,10 +6,10 @@
 use crate::interpreter::run;
 use crate::prelude::*;
 use sidewinder_compiler::UnitKind;
-use sidewinder_metainterp::can_call;
+use sidewinder_metainterp::{can_call, existing_frame_object, frame_object};
 
 /// For [`unraisable`].
-pub const CLOSING: &str = "closing generator";
+pub const CLOSING: &str = "while closing generator";
 
 #[derive(Clone, Copy, PartialEq, Eq, Data)]
 pub enum Progress {
@@ -23,8 +23,11 @@ pub enum Progress {
 pub struct Generator {
     #[immutable]
     pub code: Code,
+    /// The first is not a register. It has a pair of the generator's names, if they are not its code's.
     #[immutable]
-    slots: Array,
+    pub(super) slots: Array,
+    /// Its frame object, while it is suspended and has one.
+    parked_frame: Option<FrameObject>,
     pc: usize,
     pub progress: Progress,
     /// For `Resume` to take.
@@ -54,6 +57,7 @@ impl Generator {
             record,
             code,
             Array::new(frame.len()),
+            None,
             pc,
             Progress::Created,
             NONE,
@@ -62,11 +66,15 @@ impl Generator {
             NONE,
             false,
         );
+        if let Some(function) = Function::of(frame.get(0))
+            && (function.name() != code.name() || function.qualified_name() != code.qualified_name())
+        {
+            generator.slots().set(0, Tuple::pair(function.name().value(), function.qualified_name().value()).value());
+        }
         generator.save(frame);
         generator
     }
 
-    /// The first slot is the generator itself.
     fn save(self, frame: Frame) {
         let slots = self.slots();
         #[unroll]
@@ -75,12 +83,27 @@ impl Generator {
         }
     }
 
-    pub(crate) fn suspend(self, frame: Frame, pc: usize) {
+    pub(crate) fn suspend(self, cx: Cx, frame: Frame, pc: usize) {
+        if let Some(object) = existing_frame_object(cx) {
+            self.set_parked_frame(Some(object));
+        }
         self.save(frame);
         self.set_pc(pc);
         self.set_progress(Progress::Suspended);
         if self.has_cleanup_at(pc) && !self.has_closer() {
             self.close_when_abandoned();
+        }
+    }
+
+    /// Makes the frame object that it had stand for the innermost call, which has just resumed it.
+    #[inline(always)]
+    pub(crate) fn reclaim_frame(self, cx: Cx) {
+        if let Some(object) = self.parked_frame() {
+            self.set_parked_frame(None);
+            if let Some(state) = FrameState::of(object.data()) {
+                state.set_has_started(false);
+            }
+            object.resume(cx);
         }
     }
 
@@ -186,6 +209,7 @@ impl Generator {
 
     /// What `Resume` does: takes what was sent or thrown, through the delegate if there is one.
     pub(crate) fn receive(self, cx: Cx) -> Result<Step> {
+        self.reclaim_frame(cx);
         let (sent, thrown, delegate) = (self.sent(), self.thrown(), self.delegate());
         self.set_sent(NONE);
         self.set_thrown(None);
@@ -208,11 +232,13 @@ impl Generator {
         let has_nothing_to_run = match self.progress() {
             Progress::Created | Progress::Finished => true,
             Progress::Suspended => {
-                self.delegate().is_null() && promote(self.code()).handler(promote(self.pc())).is_none()
+                let code = promote(self.code());
+                self.delegate().is_null() && code.handler(promote(self.pc())).is_none()
             }
             Progress::Running => false,
         };
         if has_nothing_to_run {
+            self.set_parked_frame(None);
             self.finish();
             return Ok(NONE);
         }
@@ -227,6 +253,35 @@ impl Generator {
             Err(error) if error.is(Type::GeneratorExit) => Ok(NONE),
             Err(error) => Err(error),
         }
+    }
+}
+
+#[collects]
+impl Generator {
+    /// `None` once it has finished.
+    pub fn frame(self, cx: Cx) -> Option<FrameObject> {
+        if self.progress() == Progress::Running {
+            let mut frame = frame_object(cx, 0)?;
+            while generator_of(cx, frame) != Some(self) {
+                frame = frame.caller(cx)?;
+            }
+            return Some(frame);
+        } else if self.progress() != Progress::Finished && self.parked_frame().is_none() {
+            let frame = FrameObject::suspended(self.code().value(), self.pc(), self.slots().len());
+            self.set_parked_frame(Some(frame));
+            frame.set(cx, 0, self.value());
+        }
+        self.parked_frame()
+    }
+
+    /// `__name__` and `__qualname__`.
+    pub fn names(self) -> [Value; 2] {
+        let of_code = [self.code().name().value(), self.code().qualified_name().value()];
+        Tuple::of(self.slots().get(0)).map_or(of_code, |names| [names.get(0), names.get(1)])
+    }
+
+    pub fn set_names(self, names: [Value; 2]) {
+        self.slots().set(0, Tuple::new(&names).value());
     }
 }
 

@@ -121,9 +121,7 @@ pub fn change_class(instance: Value, class: Class) -> Result<()> {
         let (new, old) = (class.name(), old.name());
         return Err(Type::TypeError.error(format!("__class__ assignment: '{new}' object layout differs from '{old}'")));
     }
-    if old.is_builtin() || class.is_builtin() {
-        return Err(unsupported("assigning __class__ to or from the module type"));
-    } else if class.has_dict() {
+    if class.has_dict() {
         instance_dict(instance)?;
         return make_bag(instance, class);
     } else if !object_of(instance).record().can_become(class.instance_record()) {
@@ -141,4 +139,22 @@ fn members(class: Class) -> Vec<Option<Str>> {
         names[member.index()] = Some(member.name());
     }
     names
+}
+
+/// For the first class of an MRO whose instances have one.
+pub const DICT_ATTRIBUTE: &[Definition] = definitions![dict, set_dict];
+
+#[builtin(getter, name = "__dict__")]
+fn dict(this: Value) -> Result<Dict> {
+    if class_of(this).has_dict() { instance_dict(this) } else { Err(no_attribute(this, Name::Dict.str())) }
+}
+
+#[builtin(setter, name = "__dict__")]
+fn set_dict(this: Value, replacement: Option<Value>) -> Result<()> {
+    if !class_of(this).has_dict() {
+        return Err(no_room_for_attribute(this, Name::Dict.str()));
+    }
+    let Some(replacement) = replacement else { return set_instance_dict(this, Dict::empty()) };
+    let complaint = || Type::TypeError.error_about("__dict__ must be set to a dictionary, not a '{}'", replacement);
+    set_instance_dict(this, Dict::of(replacement).ok_or_else(complaint)?)
 }

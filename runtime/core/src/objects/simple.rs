@@ -18,6 +18,13 @@ pub fn from_bool(flag: bool) -> Value {
     if flag { TRUE } else { FALSE }
 }
 
+/// An optional argument, unless it is Python's `None`.
+#[traced]
+#[inline(always)]
+pub fn present(argument: Option<Value>) -> Option<Value> {
+    if argument? == NONE { None } else { argument }
+}
+
 /// Storage for other objects. Python never sees one.
 #[object(name = "Storage")]
 pub struct Array {
@@ -139,10 +146,28 @@ impl Module {
         self.dict().insert_name(cx, class.name(), class.value());
     }
 
+    /// Adds it, and lets [`kept_class`] find it.
+    pub fn keep_class(self, cx: Cx, class: Class) {
+        vm().extensions().insert_name(cx, class.name(), class.value());
+        self.add_class(cx, class);
+    }
+
+    pub fn add_numbers(self, cx: Cx, numbers: &'static [(&'static str, i64)]) {
+        for index in 0..numbers.len() {
+            self.add(cx, numbers[index].0, from_i64(numbers[index].1));
+        }
+    }
+
     pub fn define(self, cx: Cx, functions: &'static [Definition]) {
         for definition in functions {
-            self.add(cx, definition.signature.name, Builtin::function(definition, None).value());
+            self.add(cx, definition.signature.name, Builtin::function(definition, Some(self)).value());
         }
+    }
+
+    /// Whether `importlib` is still running its code.
+    pub fn is_initializing(self, cx: Cx) -> Result<bool> {
+        let Some(spec) = present(self.dict().get_name(Str::interned("__spec__"))) else { return Ok(false) };
+        is_true(cx, find_attribute(cx, spec, Str::interned("_initializing"))?.unwrap_or(FALSE))
     }
 
     pub fn name(self) -> Option<Str> {

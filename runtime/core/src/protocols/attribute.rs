@@ -193,15 +193,13 @@ pub fn non_null(value: Value) -> Option<Value> {
 /// `descriptor.__get__(instance, class)`, or `descriptor` if it is none.
 #[traced]
 pub fn bind_descriptor(cx: Cx, descriptor: Value, instance: Option<Value>, class: Class) -> Result<Value> {
-    if let Some(builtin) = Builtin::of(descriptor)
-        && builtin.role() != Role::Ordinary
-    {
-        return Ok(if builtin.role() == Role::ClassMethod {
-            Method::new(descriptor, class.value()).value()
-        } else {
-            descriptor
+    if let Some(builtin) = Builtin::of(descriptor) {
+        return Ok(match (builtin.role(), instance) {
+            (Role::Ordinary, Some(instance)) => builtin.bound_to(instance).value(),
+            (Role::ClassMethod, _) => builtin.bound_to(class.value()).value(),
+            _ => descriptor,
         });
-    } else if Function::of(descriptor).is_some() || Builtin::of(descriptor).is_some() {
+    } else if Function::of(descriptor).is_some() {
         return Ok(if let Some(instance) = instance { Method::new(descriptor, instance).value() } else { descriptor });
     } else if let Some(accessor) = Accessor::of(descriptor) {
         return if let Some(instance) = instance {

@@ -1,0 +1,38 @@
+//! A list that keeps none of its items alive. Invariant: it drops the dead before it grows, so its size follows the living.
+
+use crate::prelude::*;
+use sidewinder_gc::{Object, Weak};
+
+#[object]
+pub struct WeakList {
+    references: List,
+}
+
+fn target(reference: Value) -> Option<Object> {
+    Weak::of(reference)?.target()
+}
+
+impl WeakList {
+    pub fn empty() -> WeakList {
+        WeakList::new(List::empty())
+    }
+
+    pub fn push(self, item: Object) -> Result<()> {
+        if self.references().length() == self.references().storage().len() {
+            self.retain(|_| true);
+            self.references().reserve(self.references().length() * 2)?;
+        }
+        self.references().push(Weak::to(item).value())
+    }
+
+    pub fn retain(self, is_kept: impl Fn(Object) -> bool) {
+        let mut references = self.references().to_vec();
+        references.retain(|&reference| target(reference).is_some_and(&is_kept));
+        self.set_references(List::from_slice(&references));
+    }
+
+    /// In the order that they were pushed.
+    pub fn living(self) -> impl Iterator<Item = Value> {
+        self.references().to_vec().into_iter().filter_map(target).map(Object::value)
+    }
+}

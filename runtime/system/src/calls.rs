@@ -1,0 +1,160 @@
+//! Making a system call: its arguments, its waiting and its errors.
+
+use rustix::fd::BorrowedFd;
+use rustix::io::Errno;
+use sidewinder_builtins::system::{encode_os, from_os, os_error};
+use sidewinder_core::prelude::*;
+use std::ffi::{CString, OsStr};
+use std::os::unix::ffi::OsStrExt;
+
+/// Holds no handle, so it may stay unrooted.
+struct Outside<T: Send + 'static>(T);
+
+sidewinder_gc::root_as_nothing!(Outside<T>, T: Send + 'static);
+
+/// Makes a call that may wait, again each time that a signal interrupts it. An error names `paths`.
+#[collects]
+#[inline(always)]
+pub fn system_call<T, F>(cx: Cx, paths: [Option<OsPath>; 2], action: F) -> Result<T>
+where
+    T: Send + 'static,
+    F: FnMut() -> rustix::io::Result<T> + Send + 'static,
+{
+    retry(cx, paths[0], paths[1], Outside(action))
+}
+
+#[collects]
+fn retry<T, F>(cx: Cx, first: Option<OsPath>, second: Option<OsPath>, mut action: Outside<F>) -> Result<T>
+where
+    T: Send + 'static,
+    F: FnMut() -> rustix::io::Result<T> + Send + 'static,
+{
+    loop {
+        let (outcome, returned) = blocking(cx, move || (action.0(), action));
+        action = returned;
+        if !matches!(outcome, Err(Errno::INTR)) {
+            let names: Vec<Value> = first.into_iter().chain(second).map(|path| path.given).collect();
+            return outcome.map_err(|error| os_error(error.into(), &names));
+        }
+        poll(cx)?;
+    }
+}
+
+pub const NO_PATHS: [Option<OsPath>; 2] = [None, None];
+
+/// For a call that does not wait.
+pub fn checked<T>(outcome: rustix::io::Result<T>) -> Result<T> {
+    outcome.map_err(|error| os_error(error.into(), &[]))
+}
+
+/// A file descriptor, which may be closed or negative: the system then says so.
+#[derive(Clone, Copy, Data, Root)]
+pub struct Descriptor {
+    pub number: i32,
+}
+
+#[traced]
+impl FromValue for Descriptor {
+    const EXPECTED: &'static str = "int";
+
+    fn from_value(cx: Cx, value: Value) -> Result<Option<Self>> {
+        Ok(Some(Descriptor { number: to_c_int(cx, value)? }))
+    }
+}
+
+#[residual]
+pub fn to_c_int(cx: Cx, value: Value) -> Result<i32> {
+    i32::try_from(to_index(cx, value)?).map_err(|_| Type::OverflowError.error("Python int too large to convert to C int"))
+}
+
+#[collects]
+impl Descriptor {
+    /// What an optional `dir_fd` argument stands for.
+    pub fn or_current(cx: Cx, given: Option<Value>) -> Result<Descriptor> {
+        Ok(Descriptor { number: if let Some(value) = present(given) { to_c_int(cx, value)? } else { libc::AT_FDCWD } })
+    }
+
+    /// A number, or what has a `fileno` method.
+    pub fn of_file(cx: Cx, file: Value) -> Result<Descriptor> {
+        let number = match find_attribute(cx, file, Str::interned("fileno"))? {
+            _ if as_big(file).is_some() => file,
+            Some(method) => call_0(cx, method)?,
+            None => return Err(Type::TypeError.error("argument must be an int, or have a fileno() method.")),
+        };
+        if as_big(number).is_none() {
+            return Err(Type::TypeError.error("fileno() returned a non-integer"));
+        }
+        match to_c_int(cx, number)? {
+            number @ 0.. => Ok(Descriptor { number }),
+            negative => Err(Type::ValueError.error(format!("file descriptor cannot be a negative integer ({negative})"))),
+        }
+    }
+
+    pub fn fd(self) -> BorrowedFd<'static> {
+        // rustix takes no other negative number.
+        let number = if self.number >= 0 || self.number == libc::AT_FDCWD { self.number } else { -libc::EBADF };
+        // SAFETY: it is only passed to the system, and Python's programs may name any descriptor, open or not.
+        unsafe { BorrowedFd::borrow_raw(number) }
+    }
+}
+
+/// A `str`, `bytes` or `os.PathLike` argument.
+#[derive(Clone, Copy, Data, Root)]
+pub struct OsPath {
+    /// The `str` or `bytes`.
+    pub given: Value,
+    encoded: Bytes,
+}
+
+#[traced]
+impl FromValue for OsPath {
+    const EXPECTED: &'static str = "str, bytes or os.PathLike";
+
+    fn from_value(cx: Cx, value: Value) -> Result<Option<Self>> {
+        Ok(Some(OsPath::convert(cx, value)?))
+    }
+}
+
+#[residual]
+impl OsPath {
+    pub fn convert(cx: Cx, value: Value) -> Result<OsPath> {
+        let given = fspath(cx, value)?;
+        let encoded = match Str::of(given) {
+            Some(text) => Bytes::new(&encode_os(text)?),
+            None => Bytes::of(given).expect("`fspath` returns one or the other"),
+        };
+        if encoded.bytes().contains(&0) { Err(Type::ValueError.error("embedded null byte")) } else { Ok(OsPath { given, encoded }) }
+    }
+}
+
+impl OsPath {
+    pub fn to_c(self) -> CString {
+        CString::new(self.encoded.bytes()).expect("it has no null byte")
+    }
+
+    /// For the errors of a [`system_call`].
+    pub fn alone(self) -> [Option<OsPath>; 2] {
+        [Some(self), None]
+    }
+
+    /// A name that the system has returned, as the same type as this path.
+    pub fn alike(self, name: &[u8]) -> Value {
+        if Bytes::of(self.given).is_some() { Bytes::new(name).value() } else { from_os(OsStr::from_bytes(name)).value() }
+    }
+}
+
+#[builtin]
+pub fn fspath(cx: Cx, #[named] path: Value) -> Result<Value> {
+    let is_plain = |value: Value| Str::of(value).is_some() || Bytes::of(value).is_some();
+    if is_plain(path) {
+        return Ok(path);
+    }
+    let method = class_of(path).lookup(Str::interned("__fspath__")).filter(|&method| method != NONE);
+    let complaint = || Type::TypeError.error_about("expected str, bytes or os.PathLike object, not {}", path);
+    let result = call_method_0(cx, method.ok_or_else(complaint)?, path)?;
+    if Str::of(result).is_none() && Bytes::of(result).is_none() {
+        let message = format!("expected {}.__fspath__() to return str or bytes, not {}", type_name(path), type_name(result));
+        return Err(Type::TypeError.error(message));
+    }
+    Ok(result)
+}

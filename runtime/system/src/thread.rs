@@ -1,0 +1,209 @@
+//! `_thread`. Python's threads are the system's, and take turns with the heap.
+//!
+//! Invariant: a handle's lock is held from its thread's start until its end, so joining is waiting for that lock.
+
+use crate::locks::{self, Lock, TIMEOUT_MAX, allocate_lock};
+use sidewinder_builtins::system::{HAS_THREADS, report_unraisable};
+use sidewinder_builtins::{call_named, forwarded};
+use sidewinder_core::Thread;
+use sidewinder_core::prelude::*;
+use sidewinder_gc::{Persistent, entry};
+use sidewinder_metainterp::Engine;
+
+/// Guest code runs on a stack of the engine's, so the thread's own has little to do.
+const SYSTEM_STACK_SIZE: usize = 256 << 10;
+
+#[object]
+struct Handle {
+    identity: u64,
+    is_daemon: bool,
+    #[immutable]
+    running: Lock,
+}
+
+sidewinder_core::builtin_handles!(Handle "_thread._ThreadHandle");
+
+#[builtin(name = "_thread")]
+pub(crate) fn initialize(cx: Cx, module: Module) {
+    locks::install(cx, module);
+    let members = definitions![new_handle, ident, is_done, join, set_done];
+    let handle = Class::builtin(cx, ClassSpec::of::<Handle>("_thread._ThreadHandle").sealed(), members);
+    module.add_class(cx, handle);
+    module.add(cx, "error", Type::RuntimeError.class().value());
+    module.add(cx, "TIMEOUT_MAX", Value::from_f64(TIMEOUT_MAX));
+    module.define(cx, definitions![start_joinable_thread, start_new_thread, make_handle, shutdown, count, exit]);
+    module.define(cx, definitions![get_ident, get_native_id, main_ident, daemon_threads_allowed, is_main_interpreter]);
+    module.define(cx, definitions![stack_size, crate::signal::interrupt_main, written_in_python]);
+}
+
+forwarded!("_threads": written_in_python "__getattr__");
+
+/// The handles of the threads that are running, other than the first.
+fn running() -> List {
+    vm().extension_or("running threads", List::empty)
+}
+
+#[builtin(static_method, name = "__new__")]
+fn new_handle(_class: Class) -> Handle {
+    Handle::new(0, false, allocate_lock())
+}
+
+#[builtin(name = "_make_thread_handle")]
+fn make_handle(cx: Cx, identity: i64) -> Result<Handle> {
+    let handle = Handle::new(identity as u64, true, allocate_lock());
+    handle.running().take(cx, 0.0).and(Ok(handle))
+}
+
+#[builtin(getter)]
+fn ident(this: Handle) -> i64 {
+    this.identity() as i64
+}
+
+#[builtin]
+fn is_done(this: Handle) -> bool {
+    this.identity() != 0 && this.running().count() == 0
+}
+
+#[builtin(name = "_set_done")]
+fn set_done(this: Handle) -> Result<()> {
+    if this.identity() == 0 {
+        return Err(Type::RuntimeError.error("thread not started"));
+    }
+    this.running().free();
+    Ok(())
+}
+
+#[builtin]
+fn join(cx: Cx, this: Handle, timeout: Option<Value>) -> Result<()> {
+    if this.identity() == 0 {
+        return Err(Type::RuntimeError.error("thread not started"));
+    } else if this.identity() == vm().thread().identity() && !is_done(this) {
+        return Err(Type::RuntimeError.error("Cannot join current thread"));
+    }
+    let timeout = if let Some(seconds) = present(timeout) { to_float(cx, seconds)? } else { -1.0 };
+    this.running().wait(cx, timeout.min(TIMEOUT_MAX)).map(drop)
+}
+
+#[builtin]
+fn start_joinable_thread(
+    cx: Cx,
+    #[named] function: Value,
+    #[named] handle: Option<Value>,
+    #[named] daemon: Option<bool>,
+) -> Result<Handle> {
+    let handle = match present(handle) {
+        Some(given) => Handle::of(given).ok_or_else(|| Type::TypeError.error("'handle' must be a _ThreadHandle"))?,
+        None => new_handle(class_for::<Handle>()),
+    };
+    handle.set_is_daemon(daemon.unwrap_or(true));
+    start(cx, handle, function, Tuple::new(&[]), Dict::empty()).and(Ok(handle))
+}
+
+#[builtin]
+fn start_new_thread(cx: Cx, function: Value, args: Tuple, keywords: Option<Dict>) -> Result<i64> {
+    let handle = Handle::new(0, true, allocate_lock());
+    start(cx, handle, function, args, keywords.unwrap_or_else(Dict::empty))?;
+    Ok(ident(handle))
+}
+
+#[collects]
+fn start(cx: Cx, handle: Handle, function: Value, args: Tuple, keywords: Dict) -> Result<()> {
+    if class_of(function).special(Name::Call).is_none() {
+        return Err(Type::TypeError.error("first arg must be callable"));
+    } else if handle.identity() != 0 {
+        return Err(Type::RuntimeError.error("thread already started"));
+    }
+    vm().extensions().insert_name(cx, Str::interned(HAS_THREADS), TRUE);
+    handle.running().take(cx, 0.0)?;
+    let task = Persistent::new(Tuple::new(&[handle.value(), function, args.value(), keywords.value()]).value());
+    let engine = Engine::current();
+    let builder = std::thread::Builder::new().stack_size(SYSTEM_STACK_SIZE);
+    let spawned = builder.spawn(move || engine.enter(entry!(run), task).expect("the system gives a thread its stacks"));
+    let thread = spawned.map_err(|_| Type::RuntimeError.error("can't start new thread"))?;
+    // It cannot run before this thread lets the heap go.
+    handle.set_identity(std::os::unix::thread::JoinHandleExt::as_pthread_t(&thread));
+    running().push(handle.value())
+}
+
+#[collects]
+fn run(cx: Cx, task: Persistent) {
+    let task = Tuple::of(task.get()).expect("`start` made it");
+    let (Some(handle), Some(args), Some(keywords)) = (Handle::of(task.get(0)), Tuple::of(task.get(2)), Dict::of(task.get(3))) else {
+        unreachable!("`start` made it")
+    };
+    Thread::with_identity(handle.identity()).begin();
+    let keywords: Vec<(Str, Value)> = keywords.to_vec().into_iter().filter_map(|(name, value)| Some((Str::of(name)?, value))).collect();
+    if let Err(error) = call_with(cx, task.get(1), args.items().to_vec(), keywords)
+        && !error.is(Type::SystemExit)
+    {
+        report_unraisable(cx, unraisable(error, "in thread started by", task.get(1)));
+    }
+    vm().hooks().install(cx, NONE, NONE);
+    _ = call_named(cx, running().value(), "remove", vec![handle.value()]);
+    handle.running().free();
+}
+
+/// Waits for every thread that is no daemon.
+#[builtin(name = "_shutdown")]
+fn shutdown(cx: Cx) -> Result<()> {
+    loop {
+        let mut others = running().to_vec().into_iter().filter_map(Handle::of);
+        let Some(handle) = others.find(|&it| !it.is_daemon() && !is_done(it) && ident(it) != get_ident()) else { return Ok(()) };
+        join(cx, handle, None)?;
+    }
+}
+
+/// What a program does when its main module has ended.
+#[collects]
+pub fn wait_for_threads(cx: Cx) -> Result<()> {
+    let Some(threading) = vm().modules().get_name(Str::interned("threading")) else { return Ok(()) };
+    call_named(cx, threading, "_shutdown", Vec::new()).map(drop)
+}
+
+#[builtin(name = "_count")]
+fn count() -> usize {
+    running().length()
+}
+
+#[builtin]
+fn exit() -> Result<()> {
+    Err(Type::SystemExit.error_with(Value::NULL))
+}
+
+#[builtin(traced)]
+fn get_ident() -> i64 {
+    vm().thread().identity() as i64
+}
+
+#[builtin]
+fn get_native_id() -> i64 {
+    rustix::thread::gettid().as_raw_nonzero().get().into()
+}
+
+#[builtin(name = "_get_main_thread_ident")]
+fn main_ident() -> i64 {
+    vm().main_thread().identity() as i64
+}
+
+#[builtin]
+fn daemon_threads_allowed() -> bool {
+    true
+}
+
+#[builtin(name = "_is_main_interpreter")]
+fn is_main_interpreter() -> bool {
+    true
+}
+
+/// Every thread gets the same stacks, which are larger than any that a program asks for.
+#[builtin]
+fn stack_size(cx: Cx, size: Option<i64>) -> Result<Value> {
+    const LEAST: i64 = 32 << 10;
+    let (key, size) = (Str::interned("stack size"), size.unwrap_or(0));
+    if size != 0 && size < LEAST {
+        return Err(Type::ValueError.error(format!("size not valid: {size} bytes")));
+    }
+    let former = vm().extensions().get_name(key).unwrap_or(from_length(0));
+    vm().extensions().insert_name(cx, key, from_i64(size));
+    Ok(former)
+}
