@@ -53,9 +53,7 @@ impl Lock {
             let (turn, since) = (queue.serving, Instant::now());
             let interval = queue.switch_interval.max(Duration::from_micros(1));
             queue = self.moved.wait_timeout(queue, interval).unwrap_or_else(PoisonError::into_inner).0;
-            if let Some(poll) =
-                queue.holder.filter(|_| queue.serving == turn && since.elapsed() >= interval)
-            {
+            if let Some(poll) = queue.holder.filter(|_| queue.serving == turn && since.elapsed() >= interval) {
                 // SAFETY: see `holder`.
                 unsafe { (*poll).fetch_or(LOCK_WANTED, Relaxed) };
             }

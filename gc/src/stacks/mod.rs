@@ -8,8 +8,8 @@ mod lock;
 mod shadow;
 
 pub use coroutine::{Coroutine, NotResumable, Resumed};
-pub use lock::{set_switch_interval, switch_interval};
 pub(crate) use lock::Lock;
+pub use lock::{set_switch_interval, switch_interval};
 pub use shadow::{Checkpoint, Roots, with_roots};
 
 use crate::Value;

@@ -10,7 +10,7 @@ mod scalars;
 pub mod system;
 
 pub use classes::{address, call_named, is_instance, is_subclass, structure, structure_class, structure_fields};
-pub use classes::{note_weak_reference, weak_references};
+pub use classes::{mapping_proxy, note_weak_reference, weak_references};
 pub use containers::show_once;
 pub use language::class_get_item;
 pub use report::{report_exception, report_uncaught, syntax_error};

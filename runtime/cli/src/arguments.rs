@@ -147,7 +147,9 @@ pub fn parse() -> Result<Command, Error> {
             Short('m') => break Source::Module(parser.value()?),
             Short('W') => python.warnings.push(parser.value()?),
             Short('X') => python.extras.push(parser.value()?),
-            Short(letter) if let Some((.., flags)) = FLAGS.iter().find(|flag| flag.0 == letter) => python.flags.extend(*flags),
+            Short(letter) if let Some((.., flags)) = FLAGS.iter().find(|flag| flag.0 == letter) => {
+                python.flags.extend(*flags)
+            }
             Value(script) if script == "-" => break Source::Input,
             Value(script) => break Source::Script(script.into()),
             other => return Err(other.unexpected()),

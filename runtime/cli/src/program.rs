@@ -46,7 +46,8 @@ impl Program {
             Source::Input => (load_input(&options)?, "-".into(), PathBuf::new()),
             Source::Unnamed => (load_input(&options)?, "".into(), PathBuf::new()),
         };
-        let executable = env::current_exe().map_err(|error| format!("can't find itself: {}", describe_os_error(&error)))?;
+        let executable =
+            env::current_exe().map_err(|error| format!("can't find itself: {}", describe_os_error(&error)))?;
         let folder = Some(folder).filter(|_| !options.has("safe_path") || matches!(text, Text::Package));
         let listed = options.search_path.iter().flat_map(env::split_paths).map(|entry| system::absolute(&entry));
         let search_path = folder.into_iter().chain(listed).chain([executable.join("lib")]).collect();
@@ -55,7 +56,11 @@ impl Program {
             || options.has("inspect") && io::stdin().is_terminal();
         let PythonOptions { arguments, flags, warnings: warning_options, extras: extra_options, .. } = options;
         let argv = iter::once(name).chain(arguments).collect();
-        Ok(Program { text, settings: Settings { executable, argv, search_path, warning_options, extra_options, flags }, ends_at_prompt })
+        Ok(Program {
+            text,
+            settings: Settings { executable, argv, search_path, warning_options, extra_options, flags },
+            ends_at_prompt,
+        })
     }
 }
 
@@ -66,7 +71,8 @@ fn load_script(script: &Path) -> std::result::Result<(Text, PathBuf), String> {
     if path.is_dir() {
         return Ok((Text::Package, path));
     }
-    let bytes = fs::read(&path).map_err(|error| format!("can't open file '{}': {}", path.display(), describe_os_error(&error)))?;
+    let bytes = fs::read(&path)
+        .map_err(|error| format!("can't open file '{}': {}", path.display(), describe_os_error(&error)))?;
     let after_shebang = bytes.strip_prefix(b"#!").and_then(|rest| rest.splitn(2, |&byte| byte == b'\n').nth(1));
     if after_shebang.unwrap_or(&bytes).starts_with(ZIP_MAGIC) {
         return Ok((Text::Package, path));
@@ -80,7 +86,9 @@ fn load_input(options: &PythonOptions) -> std::result::Result<Text, String> {
         return Ok(Text::Nothing);
     }
     let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes).map_err(|error| format!("can't read standard input: {}", describe_os_error(&error)))?;
+    io::stdin()
+        .read_to_end(&mut bytes)
+        .map_err(|error| format!("can't read standard input: {}", describe_os_error(&error)))?;
     Ok(Text::File("<stdin>".into(), bytes))
 }
 
@@ -95,11 +103,13 @@ fn dedent(code: &str) -> String {
 #[collects]
 pub fn run(cx: Cx, program: Program) -> u8 {
     let Program { text, settings, ends_at_prompt } = program;
-    let (paths, bytecode, source) = (sidewinder_library::paths, sidewinder_library::bytecode, sidewinder_library::source);
+    let (paths, bytecode, source) =
+        (sidewinder_library::paths, sidewinder_library::bytecode, sidewinder_library::source);
     let library = Library { root: format!("{}/", settings.executable.to_string_lossy()), paths, bytecode, source };
     sidewinder_builtins::boot(cx, library);
     let has_filters = !settings.warning_options.is_empty();
     sidewinder_modules::install(cx, settings);
+    sidewinder_regex::install(cx);
     sidewinder_system::install(cx);
     let (module, shows_banner) = (system::main_module(cx), matches!(text, Text::Nothing));
     let mut outcome = run_main(cx, module, text, has_filters);

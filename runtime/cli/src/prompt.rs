@@ -15,7 +15,8 @@ const INDENT: &str = "    ";
 pub fn interact(cx: Cx, module: Module, shows_banner: bool) -> Result<()> {
     let is_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
     let reader = is_terminal.then(|| Builtin::function(const { &read_line::DEFINITION }, None));
-    call_embedded(cx, "_prompt", "interact", vec![module.dict().value(), reader.into_value(), from_bool(shows_banner)]).map(drop)
+    call_embedded(cx, "_prompt", "interact", vec![module.dict().value(), reader.into_value(), from_bool(shows_banner)])
+        .map(drop)
 }
 
 #[builtin]
@@ -33,7 +34,9 @@ fn read_line(cx: Cx, prompt: Str) -> Result<Str> {
 fn edit(prompt: &str) -> rustyline::Result<String> {
     let mut editor = DefaultEditor::with_config(Config::builder().max_history_size(HISTORY_LENGTH)?.build())?;
     editor.bind_sequence(KeyEvent(KeyCode::Tab, Modifiers::NONE), Cmd::Insert(1, INDENT.into()));
-    let history = std::env::var_os("PYTHON_HISTORY").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(HISTORY_FILE)));
+    let history = std::env::var_os("PYTHON_HISTORY")
+        .map(PathBuf::from)
+        .or_else(|| Some(std::env::home_dir()?.join(HISTORY_FILE)));
     // The prompt works without a history, so neither failure is worth a message.
     history.iter().for_each(|path| _ = editor.load_history(path));
     let line = editor.readline(prompt)?;

@@ -112,7 +112,13 @@ pub trait FromValue: Data + Root {
 
 #[traced]
 #[inline(always)]
-pub fn convert<T: FromValue>(cx: Cx, signature: Static<Signature>, args: Args, parameter: usize, value: Value) -> Result<T> {
+pub fn convert<T: FromValue>(
+    cx: Cx,
+    signature: Static<Signature>,
+    args: Args,
+    parameter: usize,
+    value: Value,
+) -> Result<T> {
     match T::from_value(cx, value)? {
         Some(converted) => Ok(converted),
         None => Err(wrong_type(signature, args, parameter, T::EXPECTED, value)),

@@ -15,7 +15,8 @@ pub(crate) enum Misfit {
 impl Signature {
     /// `given` counts the positional arguments.
     pub(crate) fn misfit(&self, given: usize, keywords: Option<Tuple>) -> Option<Misfit> {
-        let keywords: Vec<_> = keywords.iter().flat_map(|names| names.items()).filter_map(|&name| Str::of(name)).collect();
+        let keywords: Vec<_> =
+            keywords.iter().flat_map(|names| names.items()).filter_map(|&name| Str::of(name)).collect();
         let index_of = |keyword: &Str| self.names.iter().position(|name| !name.is_empty() && keyword.is(name));
         for keyword in &keywords {
             match index_of(keyword) {
@@ -24,7 +25,8 @@ impl Signature {
                 _ => {}
             }
         }
-        let missing = (given..self.required).find(|&index| keywords.iter().all(|keyword| index_of(keyword) != Some(index)));
+        let missing =
+            (given..self.required).find(|&index| keywords.iter().all(|keyword| index_of(keyword) != Some(index)));
         missing.map(Misfit::Missing).or((!self.has_rest && given > self.positional).then_some(Misfit::TooMany))
     }
 
@@ -41,7 +43,9 @@ impl Signature {
 
     /// Its name as errors give it, its qualified name, and how many arguments binding has added.
     fn describe(&self, first: Option<Value>) -> (String, String, usize) {
-        let member = self.member(first).filter(|member| member.role() != crate::builtin::Role::StaticMethod || self.is_constructor());
+        let member = self
+            .member(first)
+            .filter(|member| member.role() != crate::builtin::Role::StaticMethod || self.is_constructor());
         match member.and_then(Builtin::owner) {
             Some(owner) if self.is_constructor() => (owner.name().to_string(), owner.name().to_string(), 1),
             Some(owner) => (self.name.into(), format!("{}.{}", owner.name(), self.name), 1),
@@ -67,7 +71,11 @@ pub(crate) fn misfit_error(signature: Static<Signature>, args: Args, given: usiz
     let is_fixed = required == positional && !signature.has_rest;
     Type::TypeError.error(match signature.misfit(given, names).expect("the arguments do not fit") {
         Misfit::Twice(index) => {
-            format!("argument for {name}() given by name ('{}') and position ({})", signature.names[index], index + 1 - bound)
+            format!(
+                "argument for {name}() given by name ('{}') and position ({})",
+                signature.names[index],
+                index + 1 - bound
+            )
         }
         Misfit::UnknownKeyword(keyword) if takes_keywords => {
             format!("{name}() got an unexpected keyword argument '{keyword}'")

@@ -9,6 +9,7 @@ use crate::prelude::*;
 pub struct Hooks {
     /// `None`, or what takes every event of every thread: its number, the frame and its argument.
     monitor: Value,
+    pub(crate) monitors_opcodes: bool,
     /// How many are set, in all threads.
     count: i64,
     #[immutable]
@@ -33,7 +34,7 @@ pub(crate) enum Event {
 
 impl Hooks {
     pub(crate) fn none() -> Hooks {
-        Hooks::new(NONE, 0, WeakList::empty())
+        Hooks::new(NONE, false, 0, WeakList::empty())
     }
 
     pub(crate) fn note_unobserved(self, code: Code) -> Result<()> {
@@ -52,7 +53,8 @@ impl Hooks {
         self.take_effect(cx, change);
     }
 
-    pub fn install_monitor(self, cx: Cx, monitor: Value) {
+    pub fn install_monitor(self, cx: Cx, monitor: Value, wants_opcodes: bool) {
+        self.set_monitors_opcodes(wants_opcodes);
         let change = change_in_count(self.monitor(), monitor);
         self.set_monitor(monitor);
         self.take_effect(cx, change);

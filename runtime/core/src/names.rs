@@ -78,10 +78,37 @@ impl Name {
     /// Whether CPython's types have a slot for the special method with this name.
     pub(crate) fn is_slot(name: &str) -> bool {
         let plain_methods = [
-            "format", "dir", "sizeof", "reduce", "reduce_ex", "getstate", "setstate", "getnewargs", "enter", "exit",
-            "round", "trunc", "floor", "ceil", "reversed", "length_hint", "missing", "instancecheck", "subclasscheck",
-            "subclasses", "set_name", "bytes", "complex", "copy", "deepcopy", "replace", "alloc", "fspath",
+            "format",
+            "dir",
+            "sizeof",
+            "reduce",
+            "reduce_ex",
+            "getstate",
+            "setstate",
+            "getnewargs",
+            "enter",
+            "exit",
+            "round",
+            "trunc",
+            "floor",
+            "ceil",
+            "reversed",
+            "length_hint",
+            "missing",
+            "instancecheck",
+            "subclasscheck",
+            "subclasses",
+            "set_name",
+            "bytes",
+            "complex",
+            "copy",
+            "deepcopy",
+            "replace",
+            "alloc",
+            "fspath",
         ];
-        name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).is_some_and(|name| !plain_methods.contains(&name))
+        name.strip_prefix("__")
+            .and_then(|name| name.strip_suffix("__"))
+            .is_some_and(|name| !plain_methods.contains(&name))
     }
 }

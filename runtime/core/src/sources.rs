@@ -32,7 +32,9 @@ fn read(filename: &str) -> Option<String> {
     match filename.strip_prefix(&library.get().root) {
         Some(path) => (library.get().source)(path),
         None if filename.starts_with('<') || !std::path::Path::new(filename).is_file() => None,
-        None => Some(decode_source(&std::fs::read(filename).ok()?, filename).ok()?.replace("\r\n", "\n").replace('\r', "\n")),
+        None => Some(
+            decode_source(&std::fs::read(filename).ok()?, filename).ok()?.replace("\r\n", "\n").replace('\r', "\n"),
+        ),
     }
 }
 

@@ -1,9 +1,9 @@
 //! The state of one Python VM. It hangs from the heap's global root, so there is none for the process.
 
-use crate::{Hooks, Library, Thread};
-use sidewinder_gc::{Downcast, Native};
 use crate::prelude::*;
+use crate::{Hooks, Library, Thread};
 use sidewinder_compiler::Intrinsic;
+use sidewinder_gc::{Downcast, Native};
 use std::hash::BuildHasher;
 
 #[object(old)]
@@ -73,7 +73,24 @@ pub fn boot(cx: Cx, library: Library) {
     // SAFETY: it has no precondition.
     let thread = Thread::with_identity(unsafe { libc::pthread_self() });
     let state = Vm::new(
-        classes, names, characters, intrinsics, plans, interned, seed, builtins, modules, extensions, bound_builtin, Hooks::none(), Native::new(library), thread, thread, NONE, NONE, NONE,
+        classes,
+        names,
+        characters,
+        intrinsics,
+        plans,
+        interned,
+        seed,
+        builtins,
+        modules,
+        extensions,
+        bound_builtin,
+        Hooks::none(),
+        Native::new(library),
+        thread,
+        thread,
+        NONE,
+        NONE,
+        NONE,
     );
     sidewinder_gc::set_globals(state.value());
     for (index, name) in Name::ALL.iter().enumerate() {

@@ -28,7 +28,15 @@ impl ClassSpec {
 
     /// A class with the layout of `base`.
     pub fn derived(name: &'static str, base: Type) -> ClassSpec {
-        ClassSpec { name, base: Some(base), layout: None, is_final: false, has_dict: false, allows_weak_references: false, slot_count: 0 }
+        ClassSpec {
+            name,
+            base: Some(base),
+            layout: None,
+            is_final: false,
+            has_dict: false,
+            allows_weak_references: false,
+            slot_count: 0,
+        }
     }
 
     /// It cannot be subclassed.

@@ -9,8 +9,16 @@ use std::{env, fs, thread};
 
 /// They need a window system, a bundled wheel, or another implementation.
 const LEFT_OUT: &[&str] = &[
-    "_dummy_os.py", "_dummy_thread.py", "_pycodecs.py", "dummy_threading.py", "ensurepip", "idlelib", "tkinter", "turtle.py",
-    "turtledemo", "venv",
+    "_dummy_os.py",
+    "_dummy_thread.py",
+    "_pycodecs.py",
+    "dummy_threading.py",
+    "ensurepip",
+    "idlelib",
+    "tkinter",
+    "turtle.py",
+    "turtledemo",
+    "venv",
 ];
 const DEFLATE_LEVEL: u8 = 3;
 
@@ -42,7 +50,8 @@ fn main() {
 
 /// The Python files under `folder`, by their paths from there with `prefix` in front.
 fn sources(folder: &Path, prefix: &str) -> impl Iterator<Item = (String, PathBuf)> {
-    let is_wanted = |entry: &walkdir::DirEntry| entry.depth() != 1 || !LEFT_OUT.iter().any(|name| entry.file_name() == *name);
+    let is_wanted =
+        |entry: &walkdir::DirEntry| entry.depth() != 1 || !LEFT_OUT.iter().any(|name| entry.file_name() == *name);
     let files = walkdir::WalkDir::new(folder).into_iter().filter_entry(is_wanted);
     let files = files.map(|entry| entry.expect("the library is readable").into_path());
     files.filter(|file| file.extension().is_some_and(|it| it == "py")).map(move |file| {

@@ -2,6 +2,7 @@
 //!
 //! This crate is a part of the `sidewinder` command, not an API.
 
+mod abc;
 mod gc;
 mod hooks;
 mod marshal;
@@ -20,6 +21,9 @@ pub use sys::{Settings, begin_finalizing};
 #[collects]
 pub fn install(cx: Cx, settings: Settings) {
     sys::initialize(cx, settings);
-    register_modules(cx, definitions![gc::initialize, marshal::initialize, math::initialize, runtime::initialize]);
+    register_modules(
+        cx,
+        definitions![abc::initialize, gc::initialize, marshal::initialize, math::initialize, runtime::initialize],
+    );
     register_modules(cx, definitions![time::initialize, weakref::initialize]);
 }

@@ -47,7 +47,8 @@ impl Writer {
             return Err(Type::ValueError.error("object too deeply nested to marshal"));
         }
         let (start, mut flag) = (self.bytes.len(), 0);
-        if let Some(numbers) = self.numbers.as_mut().filter(|_| value.object().is_some() && Class::of(value).is_none()) {
+        if let Some(numbers) = self.numbers.as_mut().filter(|_| value.object().is_some() && Class::of(value).is_none())
+        {
             if let Some(&number) = numbers.get(&value.bits()) {
                 self.bytes.push(b'r');
                 return self.length(number);
@@ -63,13 +64,20 @@ impl Writer {
     /// Returns the type code.
     fn contents(&mut self, value: Value, depth: usize) -> Result<u8> {
         let is = |ty: Type| class_of(value) == ty.class();
-        let mut sequence = |code, items: Vec<Value>| self.length(items.len()).and(self.items(&items, depth)).and(Ok(code));
+        let mut sequence =
+            |code, items: Vec<Value>| self.length(items.len()).and(self.items(&items, depth)).and(Ok(code));
         if let Some(tuple) = Tuple::exactly(value) {
             return sequence(b'(', tuple.items().to_vec());
         } else if let Some(list) = List::exactly(value) {
             return sequence(b'[', list.to_vec());
-        } else if let Some(set) = Set::of(value).or(FrozenSet::of(value).map(FrozenSet::members)).filter(|_| is(Type::Set) || is(Type::FrozenSet)) {
-            return sequence(if is(Type::Set) { b'<' } else { b'>' }, set.entries().map(|(key, _)| key).collect::<Vec<_>>());
+        } else if let Some(set) = Set::of(value)
+            .or(FrozenSet::of(value).map(FrozenSet::members))
+            .filter(|_| is(Type::Set) || is(Type::FrozenSet))
+        {
+            return sequence(
+                if is(Type::Set) { b'<' } else { b'>' },
+                set.entries().map(|(key, _)| key).collect::<Vec<_>>(),
+            );
         } else if let Some(&(code, _)) = CONSTANTS.iter().find(|constant| constant.1 == value) {
             return Ok(code);
         } else if value == Type::StopIteration.class().value() {
@@ -172,7 +180,11 @@ impl Reader {
     }
 
     fn length(self, cx: Cx, is_short: bool) -> Result<usize> {
-        if is_short { Ok(self.take(cx, 1)?[0].into()) } else { usize::try_from(self.word(cx)?).map_err(|_| damaged("size out of range")) }
+        if is_short {
+            Ok(self.take(cx, 1)?[0].into())
+        } else {
+            usize::try_from(self.word(cx)?).map_err(|_| damaged("size out of range"))
+        }
     }
 
     fn run(self, cx: Cx, is_short: bool) -> Result<Vec<u8>> {
@@ -188,7 +200,9 @@ impl Reader {
         if depth > MAX_DEPTH {
             return Err(Type::ValueError.error("recursion limit exceeded"));
         }
-        let byte = self.take(cx, 1).map_err(|error| if error.is(Type::EOFError) { Type::EOFError.error("EOF read where object expected") } else { error })?[0];
+        let byte = self.take(cx, 1).map_err(|error| {
+            if error.is(Type::EOFError) { Type::EOFError.error("EOF read where object expected") } else { error }
+        })?[0];
         let (code, number) = (byte & !REFERRED, self.numbered().length());
         let mutable = match code {
             b'0' => return Ok(None),
@@ -228,7 +242,8 @@ impl Reader {
             b'l' => {
                 let count = self.word(cx)?;
                 let bytes = self.take(cx, count.unsigned_abs() as usize * 2)?;
-                let digits: Vec<_> = bytes.as_chunks().0.iter().map(|&pair| UBig::from(u16::from_le_bytes(pair))).collect();
+                let digits: Vec<_> =
+                    bytes.as_chunks().0.iter().map(|&pair| UBig::from(u16::from_le_bytes(pair))).collect();
                 from_big(&(IBig::from(UBig::from_chunks(digits.iter(), DIGIT_BITS)) * count.signum()))?
             }
             b'g' => Value::from_f64(self.real(cx)?),
@@ -237,7 +252,12 @@ impl Reader {
             b'a' | b'A' | b'z' | b'Z' => Str::from_units(&self.run(cx, matches!(code, b'z' | b'Z'))?).value(),
             b'u' | b't' => {
                 let bytes = Bytes::new(&self.run(cx, false)?).value();
-                call_named(cx, bytes, "decode", ["utf-8", "surrogatepass"].map(|text| Str::interned(text).value()).into())?
+                call_named(
+                    cx,
+                    bytes,
+                    "decode",
+                    ["utf-8", "surrogatepass"].map(|text| Str::interned(text).value()).into(),
+                )?
             }
             b'(' | b')' => self.items(cx, List::empty(), code == b')', depth)?.to_tuple()?.value(),
             b'<' | b'>' => {
@@ -245,15 +265,20 @@ impl Reader {
                 call_1(cx, if code == b'<' { Type::Set } else { Type::FrozenSet }.class().value(), items.value())?
             }
             b':' => Slice::new(self.item(cx, depth)?, self.item(cx, depth)?, self.item(cx, depth)?).value(),
-            b'c' if !self.allows_code() => return Err(Type::ValueError.error("unmarshalling code objects is disallowed")),
+            b'c' if !self.allows_code() => {
+                return Err(Type::ValueError.error("unmarshalling code objects is disallowed"));
+            }
             b'c' => {
                 let (filename, bytes) = (self.run(cx, false)?, self.run(cx, false)?);
                 let unit = CodeUnit::from_bytes(&bytes, &String::from_utf8_lossy(&filename));
-                Code::link(&unit.ok_or_else(|| damaged("code that is damaged, or of another version"))?, Dict::empty())?.value()
+                Code::link(&unit.ok_or_else(|| damaged("code that is damaged, or of another version"))?, Dict::empty())?
+                    .value()
             }
             b'r' => {
                 let number = Some(self.word(cx)? as usize).filter(|&number| number < self.numbered().length());
-                number.and_then(|number| non_null(self.numbered().get(number))).ok_or_else(|| damaged("invalid reference"))?
+                number
+                    .and_then(|number| non_null(self.numbered().get(number)))
+                    .ok_or_else(|| damaged("invalid reference"))?
             }
             _ => CONSTANTS.iter().find(|constant| constant.0 == code).ok_or_else(|| damaged("unknown type code"))?.1,
         })
@@ -279,5 +304,7 @@ fn is_code(bytes: Value) -> Result<bool> {
     }
     let bytes = copy_bytes(bytes)?;
     let contents = bytes.split_first().filter(|(code, _)| *code & !REFERRED == b'c');
-    Ok(contents.and_then(|(_, contents)| split_run(split_run(contents)?.1)).is_some_and(|(unit, _)| CodeUnit::is_intact(unit)))
+    Ok(contents
+        .and_then(|(_, contents)| split_run(split_run(contents)?.1))
+        .is_some_and(|(unit, _)| CodeUnit::is_intact(unit)))
 }

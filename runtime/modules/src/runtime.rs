@@ -1,6 +1,6 @@
 //! `_sidewinder`: what the runtime's own Python modules need from Rust. It is no API.
 
-use sidewinder_builtins::system::{builtin_module, builtin_module_names, embedded_code};
+use sidewinder_builtins::system::{builtin_module, builtin_module_names, embedded_code, private_module};
 use sidewinder_builtins::{copy_bytes, structure, structure_class};
 use sidewinder_compiler::{BYTECODE_VERSION, CodeUnit};
 use sidewinder_core::prelude::*;
@@ -8,8 +8,11 @@ use sidewinder_core::prelude::*;
 #[builtin(name = "_sidewinder")]
 pub(crate) fn initialize(cx: Cx, module: Module) {
     module.define(cx, definitions![library_paths, library_has, library_code, library_source, builtin_names]);
-    module.define(cx, definitions![make_builtin, in_file, hash_bytes, constant_structure, thread_extensions, set_monitor]);
-    module.define(cx, definitions![report_unraisable]);
+    module.define(
+        cx,
+        definitions![make_builtin, in_file, hash_bytes, constant_structure, thread_extensions, set_monitor],
+    );
+    module.define(cx, definitions![report_unraisable, private_module]);
     crate::namespace::install(cx, module);
     module.add(cx, "library_root", Str::from_text(&vm().library().get().root).value());
     module.add(cx, "bytecode_version", from_i64((BYTECODE_VERSION >> 1) as i64));
@@ -81,8 +84,8 @@ fn thread_extensions() -> Dict {
 }
 
 #[builtin]
-fn set_monitor(cx: Cx, function: Value) {
-    vm().hooks().install_monitor(cx, function);
+fn set_monitor(cx: Cx, function: Value, wants_opcodes: bool) {
+    vm().hooks().install_monitor(cx, function, wants_opcodes);
 }
 
 #[builtin]

@@ -34,7 +34,8 @@ fn new(class: Class, target: Value, callback: Option<Value>, _keywords: Keywords
     let object =
         object.ok_or_else(|| Type::TypeError.error_about("cannot create weak reference to '{}' object", target))?;
     let callback = callback.unwrap_or(NONE);
-    let plain = (class.is_builtin() && callback == NONE).then(|| vm().extension_or("plain weak references", WeakTable::empty));
+    let plain =
+        (class.is_builtin() && callback == NONE).then(|| vm().extension_or("plain weak references", WeakTable::empty));
     if let Some(existing) = plain.and_then(|plain| Weak::of(plain.get(object)?)?.target()) {
         return Ok(existing.value());
     }
@@ -58,7 +59,9 @@ fn notify(cx: Cx, cleared: Value) -> std::result::Result<(), Value> {
     let reference = Reference::of(cleared).expect("it is its own callback's argument");
     let callback = reference.callback();
     reference.set_callback(NONE);
-    call_1(cx, callback, cleared).map(drop).map_err(|error| unraisable(error, "while calling weakref callback", callback))
+    call_1(cx, callback, cleared)
+        .map(drop)
+        .map_err(|error| unraisable(error, "while calling weakref callback", callback))
 }
 
 #[builtin(name = "__call__")]

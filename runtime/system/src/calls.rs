@@ -64,7 +64,8 @@ impl FromValue for Descriptor {
 
 #[residual]
 pub fn to_c_int(cx: Cx, value: Value) -> Result<i32> {
-    i32::try_from(to_index(cx, value)?).map_err(|_| Type::OverflowError.error("Python int too large to convert to C int"))
+    i32::try_from(to_index(cx, value)?)
+        .map_err(|_| Type::OverflowError.error("Python int too large to convert to C int"))
 }
 
 #[collects]
@@ -86,7 +87,9 @@ impl Descriptor {
         }
         match to_c_int(cx, number)? {
             number @ 0.. => Ok(Descriptor { number }),
-            negative => Err(Type::ValueError.error(format!("file descriptor cannot be a negative integer ({negative})"))),
+            negative => {
+                Err(Type::ValueError.error(format!("file descriptor cannot be a negative integer ({negative})")))
+            }
         }
     }
 
@@ -123,7 +126,11 @@ impl OsPath {
             Some(text) => Bytes::new(&encode_os(text)?),
             None => Bytes::of(given).expect("`fspath` returns one or the other"),
         };
-        if encoded.bytes().contains(&0) { Err(Type::ValueError.error("embedded null byte")) } else { Ok(OsPath { given, encoded }) }
+        if encoded.bytes().contains(&0) {
+            Err(Type::ValueError.error("embedded null byte"))
+        } else {
+            Ok(OsPath { given, encoded })
+        }
     }
 }
 
@@ -139,7 +146,11 @@ impl OsPath {
 
     /// A name that the system has returned, as the same type as this path.
     pub fn alike(self, name: &[u8]) -> Value {
-        if Bytes::of(self.given).is_some() { Bytes::new(name).value() } else { from_os(OsStr::from_bytes(name)).value() }
+        if Bytes::of(self.given).is_some() {
+            Bytes::new(name).value()
+        } else {
+            from_os(OsStr::from_bytes(name)).value()
+        }
     }
 }
 
@@ -153,7 +164,8 @@ pub fn fspath(cx: Cx, #[named] path: Value) -> Result<Value> {
     let complaint = || Type::TypeError.error_about("expected str, bytes or os.PathLike object, not {}", path);
     let result = call_method_0(cx, method.ok_or_else(complaint)?, path)?;
     if Str::of(result).is_none() && Bytes::of(result).is_none() {
-        let message = format!("expected {}.__fspath__() to return str or bytes, not {}", type_name(path), type_name(result));
+        let message =
+            format!("expected {}.__fspath__() to return str or bytes, not {}", type_name(path), type_name(result));
         return Err(Type::TypeError.error(message));
     }
     Ok(result)

@@ -69,7 +69,8 @@ impl Lock {
             self.set_bell(Some(bell));
             let (bell, left) = (bell.get().clone(), left.and_then(|left| futex::Timespec::try_from(left).ok()));
             let rings = bell.load(SeqCst);
-            if blocking(cx, move || futex::wait(&bell, futex::Flags::PRIVATE, rings, left.as_ref())) == Err(Errno::INTR) {
+            if blocking(cx, move || futex::wait(&bell, futex::Flags::PRIVATE, rings, left.as_ref())) == Err(Errno::INTR)
+            {
                 poll(cx)?;
             }
         }
@@ -198,7 +199,11 @@ fn release_once(this: Lock) -> Result<()> {
     if !is_owned(this) {
         return Err(Type::RuntimeError.fixed_error("cannot release un-acquired lock"));
     }
-    if this.count() > 1 { this.set_count(this.count() - 1) } else { this.free() }
+    if this.count() > 1 {
+        this.set_count(this.count() - 1)
+    } else {
+        this.free()
+    }
     Ok(())
 }
 

@@ -94,7 +94,11 @@ fn run_handlers(cx: Cx) -> Result<()> {
 }
 
 pub(crate) fn signal_number(number: i64) -> Result<i32> {
-    if (1..SIGNAL_COUNT).contains(&number) { Ok(number as i32) } else { Err(Type::ValueError.error("signal number out of range")) }
+    if (1..SIGNAL_COUNT).contains(&number) {
+        Ok(number as i32)
+    } else {
+        Err(Type::ValueError.error("signal number out of range"))
+    }
 }
 
 fn require_main_thread(function: &str) -> Result<()> {
@@ -112,7 +116,11 @@ fn signal(cx: Cx, number: i64, handler: Value) -> Result<Value> {
         DEFAULT => libc::SIG_DFL,
         IGNORE => libc::SIG_IGN,
         _ if class_of(handler).special(Name::Call).is_some() => note as *const () as libc::sighandler_t,
-        _ => return Err(Type::TypeError.error("signal handler must be signal.SIG_IGN, signal.SIG_DFL, or a callable object")),
+        _ => {
+            return Err(
+                Type::TypeError.error("signal handler must be signal.SIG_IGN, signal.SIG_DFL, or a callable object")
+            );
+        }
     };
     let former = getsignal(number)?;
     disposition(signal_number(number)?, Some(action))?;
@@ -123,7 +131,11 @@ fn signal(cx: Cx, number: i64, handler: Value) -> Result<Value> {
 #[builtin]
 fn getsignal(number: i64) -> Result<Value> {
     let action = disposition(signal_number(number)?, None).ok();
-    Ok(non_null(handlers().get(number as usize)).unwrap_or(if action == Some(libc::SIG_IGN) { IGNORE } else { DEFAULT }))
+    Ok(non_null(handlers().get(number as usize)).unwrap_or(if action == Some(libc::SIG_IGN) {
+        IGNORE
+    } else {
+        DEFAULT
+    }))
 }
 
 #[builtin]
@@ -136,7 +148,9 @@ fn set_wakeup_fd(fd: Descriptor, #[keyword] warn_on_full_buffer: Option<bool>) -
     // A full buffer wakes its reader as well as one more byte would.
     _ = warn_on_full_buffer;
     require_main_thread("set_wakeup_fd")?;
-    if fd.number != -1 && !checked(rustix::fs::fcntl_getfl(fd.fd()).map_err(|_| Errno::BADF))?.contains(rustix::fs::OFlags::NONBLOCK) {
+    if fd.number != -1
+        && !checked(rustix::fs::fcntl_getfl(fd.fd()).map_err(|_| Errno::BADF))?.contains(rustix::fs::OFlags::NONBLOCK)
+    {
         return Err(Type::ValueError.error(format!("the fd {} must be in non-blocking mode", fd.number)));
     }
     Ok(WAKEUP.swap(fd.number, SeqCst).into())

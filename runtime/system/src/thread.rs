@@ -128,11 +128,14 @@ fn start(cx: Cx, handle: Handle, function: Value, args: Tuple, keywords: Dict) -
 #[collects]
 fn run(cx: Cx, task: Persistent) {
     let task = Tuple::of(task.get()).expect("`start` made it");
-    let (Some(handle), Some(args), Some(keywords)) = (Handle::of(task.get(0)), Tuple::of(task.get(2)), Dict::of(task.get(3))) else {
+    let (Some(handle), Some(args), Some(keywords)) =
+        (Handle::of(task.get(0)), Tuple::of(task.get(2)), Dict::of(task.get(3)))
+    else {
         unreachable!("`start` made it")
     };
     Thread::with_identity(handle.identity()).begin();
-    let keywords: Vec<(Str, Value)> = keywords.to_vec().into_iter().filter_map(|(name, value)| Some((Str::of(name)?, value))).collect();
+    let keywords: Vec<(Str, Value)> =
+        keywords.to_vec().into_iter().filter_map(|(name, value)| Some((Str::of(name)?, value))).collect();
     if let Err(error) = call_with(cx, task.get(1), args.items().to_vec(), keywords)
         && !error.is(Type::SystemExit)
     {
@@ -148,7 +151,9 @@ fn run(cx: Cx, task: Persistent) {
 fn shutdown(cx: Cx) -> Result<()> {
     loop {
         let mut others = running().to_vec().into_iter().filter_map(Handle::of);
-        let Some(handle) = others.find(|&it| !it.is_daemon() && !is_done(it) && ident(it) != get_ident()) else { return Ok(()) };
+        let Some(handle) = others.find(|&it| !it.is_daemon() && !is_done(it) && ident(it) != get_ident()) else {
+            return Ok(());
+        };
         join(cx, handle, None)?;
     }
 }

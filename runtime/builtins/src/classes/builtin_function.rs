@@ -9,8 +9,10 @@ use sidewinder_core::prelude::*;
 
 #[collects]
 pub(super) fn install(cx: Cx) {
-    let (bound, unbound) =
-        ([Type::BuiltinFunction, Type::MethodWrapper], [Type::MethodDescriptor, Type::SlotWrapper, Type::ClassMethodDescriptor]);
+    let (bound, unbound) = (
+        [Type::BuiltinFunction, Type::MethodWrapper],
+        [Type::MethodDescriptor, Type::SlotWrapper, Type::ClassMethodDescriptor],
+    );
     for class in bound.iter().chain(&unbound).map(|ty| ty.class()).collect::<Vec<_>>() {
         class.define(cx, definitions![invoke, function_name, function_qualified_name, text_signature, repr]);
         if class != Type::BuiltinFunction.class() {
@@ -44,7 +46,9 @@ impl FromValue for AnyBuiltin {
 #[traced]
 fn unbind(value: Value) -> Option<AnyBuiltin> {
     match Method::of(value) {
-        Some(method) => Some(AnyBuiltin { function: Builtin::of(method.function())?, receiver: Some(method.receiver()) }),
+        Some(method) => {
+            Some(AnyBuiltin { function: Builtin::of(method.function())?, receiver: Some(method.receiver()) })
+        }
         None => Some(AnyBuiltin { function: Builtin::of(value)?, receiver: None }),
     }
 }

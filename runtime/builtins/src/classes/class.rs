@@ -18,7 +18,11 @@ pub(super) fn install(cx: Cx, builtins: Module) {
 /// `None` if it was made without a `__module__`.
 pub(crate) fn module_of(class: Class) -> Option<Value> {
     let own = class.dict().get_name(Name::Module.str());
-    if class.is_builtin() { own.filter(|&own| Str::of(own).is_some()).or(Some(Str::interned("builtins").value())) } else { own }
+    if class.is_builtin() {
+        own.filter(|&own| Str::of(own).is_some()).or(Some(Str::interned("builtins").value()))
+    } else {
+        own
+    }
 }
 
 pub(super) fn full_name(class: Class) -> String {

@@ -11,7 +11,8 @@ const ABSTRACT_METHODS: &str = "__abstractmethods__";
 /// The `Py_TPFLAGS_*` that mean something here.
 #[builtin(getter, name = "__flags__")]
 fn flags(this: Class) -> i64 {
-    let families = [Type::Int, Type::List, Type::Tuple, Type::Bytes, Type::Str, Type::Dict, Type::BaseException, Type::Type];
+    let families =
+        [Type::Int, Type::List, Type::Tuple, Type::Bytes, Type::Str, Type::Dict, Type::BaseException, Type::Type];
     let of_family = families.into_iter().zip(24..).map(|(ty, bit)| (bit, this.is_subclass(ty.class())));
     let own = [
         (3, this.allows_weak_references() && !this.is_builtin()),

@@ -13,7 +13,10 @@ pub(super) fn install(cx: Cx) {
     class.define(cx, definitions![co_argcount, co_posonlyargcount, co_kwonlyargcount, code_repr]);
     class.define(cx, definitions![co_varnames, co_cellvars, co_freevars, co_nlocals, co_names]);
     class.define(cx, definitions![co_lines, co_lnotab, co_consts, co_code, co_stacksize, co_linetable]);
-    class.define(cx, definitions![co_exceptiontable, co_branches, variable_name, is_equal, hash, replace, copy_replacing]);
+    class.define(
+        cx,
+        definitions![co_exceptiontable, co_branches, variable_name, is_equal, hash, replace, copy_replacing],
+    );
 }
 
 #[builtin(getter)]

@@ -23,7 +23,9 @@ pub(super) fn watch_instances(cx: Cx, class: Class) {
 #[collects]
 fn finalize(cx: Cx, instance: Value) -> std::result::Result<(), Value> {
     let Some(method) = class_of(instance).special(Name::Del) else { return Ok(()) };
-    call_method_0(cx, method, instance).map(drop).map_err(|error| unraisable(error, "while calling deallocator", method))
+    call_method_0(cx, method, instance)
+        .map(drop)
+        .map_err(|error| unraisable(error, "while calling deallocator", method))
 }
 
 #[builtin(traced)]

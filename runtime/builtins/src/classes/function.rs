@@ -14,7 +14,9 @@ pub(super) fn install(cx: Cx) {
     Type::Cell.class().define(cx, definitions![new_cell, cell_contents, set_cell_contents, cell_repr]);
     Type::Cell.class().define(cx, COMPARISONS);
     Type::Cell.class().set_own(cx, Name::Hash.str(), Some(NONE));
-    Type::Traceback.class().define(cx, definitions![new_traceback, tb_next, set_tb_next, tb_lineno, tb_frame, tb_lasti]);
+    Type::Traceback
+        .class()
+        .define(cx, definitions![new_traceback, tb_next, set_tb_next, tb_lineno, tb_frame, tb_lasti]);
 }
 
 #[builtin(static_method, name = "__new__")]

@@ -1,7 +1,7 @@
 //! The methods of generators and coroutines, and the attributes that asynchronous generators share with them.
 
-use super::{address, required_name};
 use super::exception::optional;
+use super::{address, required_name};
 use sidewinder_core::prelude::*;
 
 #[collects]

@@ -30,7 +30,8 @@ impl MappingProxy {
 
 #[builtin(static_method, name = "__new__")]
 fn new(_class: Class, #[named] mapping: Value) -> Result<MappingProxy> {
-    if class_of(mapping).special(Name::GetItem).is_none() || List::of(mapping).is_some() || Tuple::of(mapping).is_some() {
+    if class_of(mapping).special(Name::GetItem).is_none() || List::of(mapping).is_some() || Tuple::of(mapping).is_some()
+    {
         return Err(Type::TypeError.error_about("mappingproxy() argument must be a mapping, not {}", mapping));
     }
     Ok(MappingProxy::new(mapping))

@@ -32,8 +32,8 @@ pub(crate) use class::module_of;
 pub(crate) use mapping_proxy::MappingProxy;
 use sidewinder_core::prelude::*;
 pub use structure::{structure, structure_class, structure_fields};
-pub use weak::{note_weak_reference, weak_references};
 pub use subtyping::{is_instance, is_subclass};
+pub use weak::{note_weak_reference, weak_references};
 
 #[collects]
 pub(crate) fn install(cx: Cx, builtins: Module) {
@@ -61,6 +61,11 @@ pub(crate) fn install(cx: Cx, builtins: Module) {
     exception::install(cx, builtins);
     exception_fields::install(cx);
     exception_group::install(cx, builtins);
+}
+
+/// A read-only view of `dict`.
+pub fn mapping_proxy(dict: Dict) -> Value {
+    MappingProxy::new(dict.value()).value()
 }
 
 /// `id(value)`. Floats with the same bits are one object, boxed or not, and their ids lie beyond all the others.

@@ -34,7 +34,8 @@ pub fn structure_class(cx: Cx, name: &'static str, fields: &'static str) -> Clas
             class.set_own(cx, Str::interned(all[index]), Some(Field::new(class, index).value()));
         }
     }
-    let names: Vec<Value> = all.iter().map(|&field| if field == "_" { NONE } else { Str::interned(field).value() }).collect();
+    let names: Vec<Value> =
+        all.iter().map(|&field| if field == "_" { NONE } else { Str::interned(field).value() }).collect();
     let matched: Vec<Value> = names[..visible].iter().copied().filter(|&field| field != NONE).collect();
     let attributes: Vec<(Str, Value)> = vec![
         (Str::interned(FIELDS), Tuple::new(&names).value()),
@@ -53,7 +54,8 @@ pub fn structure_class(cx: Cx, name: &'static str, fields: &'static str) -> Clas
 fn shape_of(class: Class) -> Result<(Vec<Value>, usize)> {
     let own = |name| class.dict().get_name(Str::interned(name)).filter(|_| class.is_builtin());
     let shape = own(FIELDS).and_then(Tuple::of).zip(own(VISIBLE_COUNT).and_then(Value::int));
-    let (names, visible) = shape.ok_or_else(|| Type::TypeError.error(format!("{} is no struct sequence", class.name())))?;
+    let (names, visible) =
+        shape.ok_or_else(|| Type::TypeError.error(format!("{} is no struct sequence", class.name())))?;
     Ok((names.items().to_vec(), visible as usize))
 }
 
@@ -134,7 +136,8 @@ fn replace(this: Tuple, changes: Keywords) -> Result<Tuple> {
     let (names, _) = shape_of(class)?;
     for (name, value) in changes.to_vec() {
         let index = names.iter().position(|&field| Str::of(field).is_some_and(|field| field.equals(name)));
-        fields[index.ok_or_else(|| Type::TypeError.error(format!("got unexpected field name(s): ['{name}']")))?] = value;
+        fields[index.ok_or_else(|| Type::TypeError.error(format!("got unexpected field name(s): ['{name}']")))?] =
+            value;
     }
     structure(class, &fields)
 }

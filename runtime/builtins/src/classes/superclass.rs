@@ -40,7 +40,8 @@ fn arguments_of_caller(cx: Cx) -> Result<(Value, Value)> {
     let first = frame.get(cx, 1);
     let first = Cell::of(first).filter(|_| unit.cells().contains(&1)).map_or(first, Cell::content);
     let first = non_null(first).ok_or_else(|| misplaced("arg[0] deleted"))?;
-    let register = unit.free_variables.clone().find(|&register| unit.local_names[usize::from(register) - 1] == "__class__");
+    let register =
+        unit.free_variables.clone().find(|&register| unit.local_names[usize::from(register) - 1] == "__class__");
     let cell = frame.get(cx, register.ok_or_else(|| misplaced("__class__ cell not found"))?.into());
     let class = Cell::of(cell).and_then(|cell| non_null(cell.content()));
     Ok((class.ok_or_else(|| misplaced("empty __class__ cell"))?, first))

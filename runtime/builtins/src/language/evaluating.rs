@@ -66,7 +66,9 @@ fn run(
             if takes_namespace { call_1(cx, function.value(), namespace) } else { call_0(cx, function.value()) }
         }
         Some(code) => code.linked_to(globals, has_own_namespace)?.evaluate(cx, namespace),
-        None if closure.is_some() => Err(Type::TypeError.error("closure can only be used when source is a code object")),
+        None if closure.is_some() => {
+            Err(Type::TypeError.error("closure can only be used when source is a code object"))
+        }
         None => {
             let options = inherited_options(cx);
             link_text(builtin, source, options, globals, has_own_namespace)?.evaluate(cx, namespace)

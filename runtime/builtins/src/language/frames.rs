@@ -133,9 +133,9 @@ fn namespace_of(cx: Cx, frame: FrameObject) -> Option<Value> {
     let kind = f_code(frame).unit().get().kind;
     match kind {
         UnitKind::Module => {
- let context = frame.get(cx, CONTEXT.into());
- Some(Code::of_frame(frame).namespace(context))
-},
+            let context = frame.get(cx, CONTEXT.into());
+            Some(Code::of_frame(frame).namespace(context))
+        }
         UnitKind::Class => non_null(frame.get(cx, CLASS_NAMESPACE)),
         _ => None,
     }
@@ -206,7 +206,9 @@ fn snapshot(cx: Cx, frame: FrameObject) -> Result<Dict> {
             bound.insert_name(cx, local.name, value);
         }
     }
-    for (key, value) in FrameState::of(frame.data()).and_then(FrameState::extra_locals).map(Dict::to_vec).unwrap_or_default() {
+    for (key, value) in
+        FrameState::of(frame.data()).and_then(FrameState::extra_locals).map(Dict::to_vec).unwrap_or_default()
+    {
         bound.insert(cx, key, value)?;
     }
     Ok(bound)

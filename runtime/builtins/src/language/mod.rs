@@ -13,8 +13,8 @@ mod typing;
 pub(crate) use compiling::FUTURE_ANNOTATIONS;
 pub(crate) use frames::locals;
 pub(crate) use matching::collection_flags;
-pub use typing::class_get_item;
 use sidewinder_core::prelude::*;
+pub use typing::class_get_item;
 
 #[collects]
 pub(crate) fn install(cx: Cx, builtins: Module) {

@@ -56,15 +56,15 @@ fn build_generic_class(cx: Cx, this: Tuple, args: Args, keywords: Keywords) -> R
 
 #[builtin(class_method, name = "__class_getitem__")]
 pub fn class_get_item(cx: Cx, class: Class, arguments: Value) -> Result<Value> {
-    call_embedded(cx, "_typing", "GenericAlias", vec![class.value(), arguments])
+    call_embedded(cx, "_aliases", "GenericAlias", vec![class.value(), arguments])
 }
 
 #[builtin(name = "__or__")]
 fn union(cx: Cx, this: Class, other: Value) -> Result<Value> {
-    call_embedded(cx, "_typing", "union_operator", vec![this.value(), other])
+    call_embedded(cx, "_aliases", "union_operator", vec![this.value(), other])
 }
 
 #[builtin(name = "__ror__")]
 fn reflected_union(cx: Cx, this: Class, other: Value) -> Result<Value> {
-    call_embedded(cx, "_typing", "union_operator", vec![other, this.value()])
+    call_embedded(cx, "_aliases", "union_operator", vec![other, this.value()])
 }

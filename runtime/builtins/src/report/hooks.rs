@@ -28,7 +28,10 @@ fn show(cx: Cx, heading: String, exception: Exception) {
 fn excepthook(cx: Cx, _class: Value, value: Value, traceback: Value) {
     let Some(exception) = Exception::of(value) else {
         let actual = type_name(value);
-        return write_error(cx, format!("TypeError: print_exception(): Exception expected for value, {actual} found\n"));
+        return write_error(
+            cx,
+            format!("TypeError: print_exception(): Exception expected for value, {actual} found\n"),
+        );
     };
     exception.set_traceback(exception.traceback().or(Traceback::of(traceback)));
     show(cx, String::new(), exception);
@@ -42,7 +45,9 @@ pub fn report_uncaught(cx: Cx, exception: Exception) {
     sys().add(cx, "last_type", class);
     sys().add(cx, "last_value", exception.value());
     sys().add(cx, "last_traceback", traceback);
-    let Some(function) = hook("excepthook") else { return show(cx, "sys.excepthook is missing\n".to_owned(), exception) };
+    let Some(function) = hook("excepthook") else {
+        return show(cx, "sys.excepthook is missing\n".to_owned(), exception);
+    };
     if let Err(failure) = call_3(cx, function, class, exception.value(), traceback) {
         show(cx, "Error in sys.excepthook:\n".to_owned(), failure);
         show(cx, "\nOriginal exception was:\n".to_owned(), exception);
@@ -73,7 +78,8 @@ pub fn report_unraisable(cx: Cx, parts: Value) {
         vm().extensions().insert_name(cx, class.name(), class.value());
     }
     let (class, traceback) = (class_of(error.value()).value(), error.traceback().into_value());
-    let arguments = structure(kept_class(ARGUMENTS_CLASS), &[class, error.value(), traceback, Str::from(message).value(), NONE]);
+    let arguments =
+        structure(kept_class(ARGUMENTS_CLASS), &[class, error.value(), traceback, Str::from(message).value(), NONE]);
     if let Err(failure) = call_1(cx, function, arguments.expect("it has those fields").value()) {
         show(cx, "Exception ignored in sys.unraisablehook:\n".to_owned(), failure);
     }

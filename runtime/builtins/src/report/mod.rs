@@ -9,10 +9,10 @@ mod syntax;
 
 use crate::classes::exception_group::members;
 use crate::classes::module_of;
-use sidewinder_core::prelude::*;
-use std::collections::HashSet;
 pub(crate) use hooks::install;
 pub use hooks::{report_uncaught, report_unraisable};
+use sidewinder_core::prelude::*;
+use std::collections::HashSet;
 pub use syntax::syntax_error;
 
 const CAUSED: &str = "\nThe above exception was the direct cause of the following exception:\n\n";

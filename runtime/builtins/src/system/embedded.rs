@@ -19,19 +19,22 @@ pub(super) fn run_embedded(cx: Cx, folder: &'static str, name: String, module: M
     code.evaluate(cx, module.dict().value()).and(Ok(true))
 }
 
-/// A global of a builtin module, or of one of the library's `private` files.
+/// A builtin module, or one of the library's `private` files.
+#[builtin]
+pub fn private_module(cx: Cx, name: Str) -> Result<Value> {
+    let loaded = vm().extension_or("private modules", Dict::empty);
+    if let Some(known) = loaded.get_name(name) {
+        return Ok(known);
+    }
+    let made = load(cx, name)?;
+    loaded.insert_name(cx, name, made.value());
+    Ok(made.value())
+}
+
+/// A global of a [`private_module`].
 #[collects]
 pub fn embedded(cx: Cx, module: &'static str, name: &'static str) -> Result<Value> {
-    let (key, loaded) = (Str::interned(module), vm().extension_or("private modules", Dict::empty));
-    let holder = match loaded.get_name(key) {
-        Some(known) => known,
-        None => {
-            let made = load(cx, key)?;
-            loaded.insert_name(cx, key, made.value());
-            made.value()
-        }
-    };
-    get_attribute(cx, holder, Str::interned(name))
+    get_attribute(cx, private_module(cx, Str::interned(module))?, Str::interned(name))
 }
 
 #[collects]
@@ -41,7 +44,7 @@ fn load(cx: Cx, name: Str) -> Result<Module> {
     if run_embedded(cx, "private", text, module)? {
         return Ok(module);
     }
-    Ok(builtin_module(cx, name)?.expect("the runtime asks only for modules that it has"))
+    builtin_module(cx, name)?.ok_or_else(|| Type::ImportError.error(format!("the runtime has no module {name}")))
 }
 
 #[collects]

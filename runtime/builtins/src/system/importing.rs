@@ -38,7 +38,8 @@ pub fn register_modules(cx: Cx, definitions: &'static [Definition]) {
 pub fn builtin_module_names() -> Vec<String> {
     let native = initializers().to_vec().into_iter().filter_map(|(name, _)| Some(Str::of(name)?.to_string()));
     let paths = (vm().library().get().paths)();
-    let written = paths.into_iter().filter_map(|path| Some(path.strip_prefix("modules/")?.strip_suffix(".py")?.to_owned()));
+    let written =
+        paths.into_iter().filter_map(|path| Some(path.strip_prefix("modules/")?.strip_suffix(".py")?.to_owned()));
     let mut names: Vec<_> = native.chain(written).chain(["builtins", "sys"].map(String::from)).collect();
     names.sort();
     names
@@ -142,7 +143,8 @@ fn is_loading_elsewhere(cx: Cx, module: Module) -> Result<bool> {
 /// to a module's code.
 fn hide_importlib(error: Exception) {
     let entries: Vec<_> = std::iter::successors(error.traceback(), |entry| entry.next()).collect();
-    let is_machinery = |entry: &Traceback| entry.code().unit().get().filename.starts_with("<frozen importlib._bootstrap");
+    let is_machinery =
+        |entry: &Traceback| entry.code().unit().get().filename.starts_with("<frozen importlib._bootstrap");
     let is_hidden = |run: &[Traceback]| {
         let last = run[run.len() - 1];
         is_machinery(&last) && (error.is(Type::ImportError) || last.code().name().is("_call_with_frames_removed"))

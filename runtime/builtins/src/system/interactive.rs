@@ -4,7 +4,8 @@ use sidewinder_core::prelude::*;
 
 #[collects]
 pub(super) fn install(cx: Cx, builtins: Module) {
-    builtins.define(cx, definitions![leave, quit, show_help, show_copyright, show_credits, show_license, start_debugger]);
+    builtins
+        .define(cx, definitions![leave, quit, show_help, show_copyright, show_credits, show_license, start_debugger]);
     let hook = Builtin::function(const { &breakpointhook::DEFINITION }, Some(super::sys())).value();
     super::sys().add(cx, "breakpointhook", hook);
     super::sys().add(cx, "__breakpointhook__", hook);

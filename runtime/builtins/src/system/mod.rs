@@ -8,8 +8,10 @@ mod running;
 mod streams;
 
 pub use crate::report::report_unraisable;
-pub use embedded::{call_embedded, embedded, embedded_code};
-pub use importing::{HAS_THREADS, builtin_module, builtin_module_names, complete_sys, import_name, made_module, register_modules, warn};
+pub use embedded::{call_embedded, embedded, embedded_code, private_module};
+pub use importing::{
+    HAS_THREADS, builtin_module, builtin_module_names, complete_sys, import_name, made_module, register_modules, warn,
+};
 pub use os::{absolute, describe_os_error, encode_os, error_text, from_os, os_error};
 pub use running::{main_module, optimization, run_file, run_source, set_optimization};
 pub use streams::{flush_output, write_error};

@@ -63,5 +63,8 @@ pub fn os_error(error: io::Error, filenames: &[Value]) -> Exception {
     let number = error.raw_os_error();
     let exception = number.and_then(class_for_errno).unwrap_or(Type::OSError).error_with(Value::NULL);
     exception.set_args(Tuple::pair(number.map_or(NONE, Value::from_i32), Str::from(error_text(&error)).value()));
-    ["filename", "filename2"].into_iter().zip(filenames).fold(exception, |it, (field, &name)| it.with_field(field, name))
+    ["filename", "filename2"]
+        .into_iter()
+        .zip(filenames)
+        .fold(exception, |it, (field, &name)| it.with_field(field, name))
 }

@@ -51,7 +51,8 @@ pub fn run_file(cx: Cx, module: Module, path: PathBuf, bytes: Vec<u8>) -> Result
 #[collects]
 pub fn run_source(cx: Cx, module: Module, filename: Str, source: String) -> Result<()> {
     let name = filename.to_string();
-    let compiled = compile_with(&source, &name, Mode::Module, Options { optimization: optimization(), ..Options::default() });
+    let compiled =
+        compile_with(&source, &name, Mode::Module, Options { optimization: optimization(), ..Options::default() });
     let code = match compiled {
         Ok(unit) => Code::link(&unit, module.dict())?,
         Err(error) => return Err(syntax_error(error, filename, &source)),
@@ -59,4 +60,3 @@ pub fn run_source(cx: Cx, module: Module, filename: Str, source: String) -> Resu
     remember_source(&name, &source);
     code.evaluate(cx, module.dict().value()).map(drop)
 }
-

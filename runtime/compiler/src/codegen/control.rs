@@ -87,7 +87,10 @@ impl<'a> Builder<'a> {
             }),
             BlockKind::Owning(generator) => {
                 let (dst, done) = (self.scoped(Self::temporary), self.code.label());
-                self.emit(Instruction::JumpIfNone { when: true, src: generator, target: done }, TextRange::empty(at.start()));
+                self.emit(
+                    Instruction::JumpIfNone { when: true, src: generator, target: done },
+                    TextRange::empty(at.start()),
+                );
                 self.unary_intrinsic(Intrinsic::DropGenerator, dst, generator, TextRange::empty(at.start()));
                 self.code.bind(done);
             }

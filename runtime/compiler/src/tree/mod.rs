@@ -49,4 +49,3 @@ pub enum Field {
 impl Field {
     pub const NONE: Field = Field::Constant(Constant::None);
 }
-

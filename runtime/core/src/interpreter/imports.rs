@@ -28,7 +28,10 @@ pub(super) fn import_from(cx: Cx, module: Value, name: Str) -> Result<Value> {
     };
     let location = file.map_or("unknown location".into(), |file| file.to_string());
     let error = Type::ImportError.error(format!("cannot import name '{name}' from {source} ({location})"));
-    Err(error.with_field("name", package.into_value()).with_field("path", file.into_value()).with_field("name_from", name.value()))
+    Err(error
+        .with_field("name", package.into_value())
+        .with_field("path", file.into_value())
+        .with_field("name_from", name.value()))
 }
 
 #[residual]

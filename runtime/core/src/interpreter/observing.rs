@@ -56,7 +56,7 @@ pub(super) fn observe(cx: Cx, r: Registers, code: Code, pc: usize) -> Result<()>
     } else if matches!(instruction, Instruction::Loop { .. }) {
         state.set_last_line(NO_LINE);
     }
-    if state.traces_opcodes() {
+    if state.traces_opcodes() || hooks.monitors_opcodes() {
         hooks.report(cx, frame, Event::Opcode, NONE)?;
     }
     match instruction {
@@ -84,12 +84,7 @@ fn belongs_to_line(code: Code, pc: usize) -> bool {
     use Instruction::*;
     let is_glue = matches!(
         code.fetch(pc),
-        Jump { .. }
-            | Clear { .. }
-            | Resume { .. }
-            | Reraise { .. }
-            | EnterHandler { .. }
-            | LeaveHandler { .. }
+        Jump { .. } | Clear { .. } | Resume { .. } | Reraise { .. } | EnterHandler { .. } | LeaveHandler { .. }
     );
     !is_glue && !code.unit().get().positions[pc].is_empty()
 }

@@ -16,7 +16,10 @@ pub(super) fn unwind(cx: Cx, frame: Frame, code: Code, pc: usize, mut exception:
         Instruction::RaiseHandled => vm().current_exception() == Some(exception),
         _ => false,
     };
-    if !is_sent_on && !code.is_embedded() && let Some(call) = frame_object(cx, 0) {
+    if !is_sent_on
+        && !code.is_embedded()
+        && let Some(call) = frame_object(cx, 0)
+    {
         if let Some(inner) = exception.traceback() {
             remember_caller(inner.frame(), call);
         }

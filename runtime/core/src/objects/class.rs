@@ -241,7 +241,11 @@ impl Class {
     pub(super) fn introduce(self) -> Result<()> {
         self.dict().make_namespace();
         Shape::first(self, self.instance_record());
-        self.bases().items().iter().filter_map(|&base| Class::of(base)).try_for_each(|base| base.heirs().push(self.object()))
+        self.bases()
+            .items()
+            .iter()
+            .filter_map(|&base| Class::of(base))
+            .try_for_each(|base| base.heirs().push(self.object()))
     }
 
     /// The direct ones that are still alive.
@@ -251,8 +255,7 @@ impl Class {
 
     pub fn define(self, cx: Cx, members: &'static [Definition]) {
         for definition in members {
-            let (name, function) =
-                (Str::interned(definition.signature.name), Builtin::member(definition, self));
+            let (name, function) = (Str::interned(definition.signature.name), Builtin::member(definition, self));
             let member = match definition.role {
                 Role::Getter => Accessor::new(function, None).value(),
                 Role::Setter => {

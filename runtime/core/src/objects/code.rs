@@ -289,7 +289,8 @@ impl Code {
 
     /// The instructions that run before a call counts as started.
     pub(crate) fn prologue_length(self) -> usize {
-        let sets_up = |at| matches!(self.fetch(at), Instruction::CopyFreeVariables { .. } | Instruction::MakeCell { .. });
+        let sets_up =
+            |at| matches!(self.fetch(at), Instruction::CopyFreeVariables { .. } | Instruction::MakeCell { .. });
         let is_over = |&at: &usize| match self.unit().get().kind.suspends() {
             true => matches!(self.fetch(at), Instruction::Resume { .. }),
             false => !sets_up(at),

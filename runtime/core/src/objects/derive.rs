@@ -31,7 +31,9 @@ impl Class {
         let wants_weak = slots.is_none_or(|slots| slots.iter().any(|name| name.equals(Name::WeakRef.str())));
         let varies_in_size = [Type::Int, Type::Tuple, Type::Bytes].iter().any(|ty| base.is_subclass(ty.class()));
         if varies_in_size && !members.is_empty() && !base.is_subclass(Type::Tuple.class()) {
-            return Err(Type::TypeError.error(format!("nonempty __slots__ not supported for subtype of '{}'", base.name())));
+            return Err(
+                Type::TypeError.error(format!("nonempty __slots__ not supported for subtype of '{}'", base.name()))
+            );
         }
         let allows_weak_references =
             !varies_in_size && (wants_weak || bases.iter().any(|base| base.allows_weak_references()));

@@ -32,7 +32,8 @@ impl FrameState {
         if let Some(state) = FrameState::of(frame.data()) {
             return state;
         }
-        let state = FrameState::new(None, FrameObject::of(frame.data()), NONE, true, false, false, NO_LINE, false, Value::NULL);
+        let state =
+            FrameState::new(None, FrameObject::of(frame.data()), NONE, true, false, false, NO_LINE, false, Value::NULL);
         frame.set_data(state.value());
         state
     }

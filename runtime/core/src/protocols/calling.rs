@@ -190,7 +190,11 @@ pub fn instantiate(cx: Cx, class: Class, args: Args, names: Option<Tuple>) -> Re
     let (new, plain_new) = (class.special(Name::New), Type::Object.class().special(Name::New));
     let plain_init = Type::Object.class().special(Name::Init);
     let instance = match new {
-        _ if new == plain_new && !class.is_builtin() && class.layout() == Type::Object.class().layout() && !class.refuses_instances() => {
+        _ if new == plain_new
+            && !class.is_builtin()
+            && class.layout() == Type::Object.class().layout()
+            && !class.refuses_instances() =>
+        {
             if !args.is_empty() && class.special(Name::Init) == plain_init {
                 return Err(takes_no_arguments(class));
             }

@@ -1,4 +1,8 @@
-"""What type syntax evaluates to: `list[int]`, `int | None`, type parameters and `type` statements."""
+"""Type parameters, `type` statements and `Generic`. Checking and substituting arguments is left to `typing`."""
+
+import sys
+
+import _sidewinder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -7,326 +11,323 @@ if TYPE_CHECKING:
 
     type Evaluator = Callable[[int], Any] | None
 
-VALUE_FORMAT = 1
-NoneType = type(None)
+VALUE_FORMAT, STRING_FORMAT = 1, 4
+aliases: Any = _sidewinder.private_module("_aliases")
+Union = aliases.Union
 
 
-def describe(argument: Any) -> str:
-    if argument is ...:
-        return "..."
-    if argument is NoneType:
-        return "None"
-    if isinstance(argument, list):
-        return f"[{describe_all(argument)}]"
-    if isinstance(argument, (GenericAlias, Union)) or not hasattr(argument, "__qualname__"):
-        return repr(argument)
-    module = getattr(argument, "__module__", "builtins")
-    return str(argument.__qualname__) if module == "builtins" else f"{module}.{argument.__qualname__}"
+def typing() -> Any:
+    import typing
+
+    return typing
 
 
-def describe_all(arguments: Iterable[object]) -> str:
-    return ", ".join(map(describe, arguments))
+def _idfunc(value: Any, /) -> Any:
+    return value
 
 
-def parameters_of(arguments: Iterable[Any]) -> tuple[Any, ...]:
-    found: list[Any] = []
-    for argument in arguments:
-        if isinstance(argument, TypeParameter):
-            found.append(argument)
-        elif isinstance(argument, (list, tuple)):
-            found += parameters_of(argument)
-        elif type(argument) in (GenericAlias, Union, Unpacked):
-            found += argument.__parameters__
-    return tuple(dict.fromkeys(found))
-
-
-def substitute(generic: Any, given: object) -> tuple[Any, ...]:
-    """The arguments of `generic`, with the values in `given` in place of its parameters."""
-    parameters, values = generic.__parameters__, list(given) if isinstance(given, tuple) else [given]
-    if not parameters:
-        raise TypeError(f"{generic!r} is not a generic class")
-    for index, parameter in enumerate(parameters):
-        end = len(values) - (len(parameters) - index - 1)
-        if isinstance(parameter, TypeVarTuple) and end >= index:
-            values[index:end] = [tuple(values[index:end])]
-        elif index == len(values) and parameter.has_default():
-            values.append(parameter.__default__)
-    if len(values) != len(parameters):
-        amount = "many" if len(values) > len(parameters) else "few"
-        raise TypeError(f"Too {amount} arguments for {generic!r}; actual {len(values)}, expected {len(parameters)}")
-    return replace(generic.__args__, dict(zip(parameters, values, strict=True)))
-
-
-def replace(arguments: Iterable[Any], values: dict[Any, Any]) -> tuple[Any, ...]:
-    replaced: list[Any] = []
-    for argument in arguments:
-        if isinstance(argument, TypeParameter):
-            replaced.append(values[argument])
-        elif isinstance(argument, Unpacked):
-            replaced += values[argument.__parameters__[0]]
-        elif isinstance(argument, list):
-            replaced.append(list(replace(argument, values)))
-        elif type(argument) is GenericAlias:
-            replaced.append(GenericAlias(argument.__origin__, replace(argument.__args__, values)))
-        elif type(argument) is Union:
-            replaced.append(union_of(replace(argument.__args__, values)))
-        else:
-            replaced.append(argument)
-    return tuple(replaced)
-
-
-class Unionable:
+class Sealed:
     __slots__ = ()
 
-    def __or__(self, other: object) -> Any:
-        return union_operator(self, other)
+    def __init_subclass__(cls, /, **keywords: object) -> None:
+        for base in cls.__bases__:
+            if base.__module__ == "typing" and issubclass(base, Sealed):
+                raise TypeError(f"type 'typing.{base.__name__}' is not an acceptable base type")
 
-    def __ror__(self, other: object) -> Any:
-        return union_operator(other, self)
-
-
-def union_operator(left: object, right: object) -> Any:
-    if all(side is None or isinstance(side, (type, Unionable)) for side in (left, right)):
-        return union_of((left, right))
-    return NotImplemented
-
-
-def union_of(choices: Iterable[Any]) -> Any:
-    distinct: list[Any] = []
-    for choice in choices:
-        for member in choice.__args__ if type(choice) is Union else [NoneType if choice is None else choice]:
-            if member not in distinct:
-                distinct.append(member)
-    return distinct[0] if len(distinct) == 1 else Union(tuple(distinct))
-
-
-class Union(Unionable):
-    __module__ = "typing"
-    __slots__ = ("__args__",)
-
-    def __init__(self, choices: tuple[Any, ...]) -> None:
-        self.__args__ = choices
-
-    def __class_getitem__(cls, choices: object) -> Any:
-        return union_of(choices if isinstance(choices, tuple) else (choices,))
-
-    @property
-    def __origin__(self) -> type:
-        return Union
-
-    @property
-    def __parameters__(self) -> tuple[Any, ...]:
-        return parameters_of(self.__args__)
-
-    def __getitem__(self, given: object) -> Any:
-        return union_of(substitute(self, given))
-
-    def __instancecheck__(self, instance: object) -> bool:
-        return isinstance(instance, self.__args__)
-
-    def __subclasscheck__(self, candidate: type) -> bool:
-        return issubclass(candidate, self.__args__)
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Union):
-            return NotImplemented
-        return len(self.__args__) == len(other.__args__) and all(choice in other.__args__ for choice in self.__args__)
-
-    def __hash__(self) -> int:
-        return hash(frozenset(self.__args__))
-
-    def __repr__(self) -> str:
-        return " | ".join(map(describe, self.__args__))
-
-
-class GenericAlias(Unionable):
-    """Any attribute that is not its own is its origin's."""
-
-    __module__ = "types"
-    __slots__ = ("__args__", "__origin__", "__unpacked__")
-
-    def __init__(self, origin: Any, arguments: object, /) -> None:
-        self.__origin__ = origin
-        self.__args__ = arguments if isinstance(arguments, tuple) else (arguments,)
-        self.__unpacked__ = False
-
-    @property
-    def __parameters__(self) -> tuple[Any, ...]:
-        return parameters_of(self.__args__)
-
-    def __getattr__(self, name: str) -> Any:
-        if name in ("__bases__", "__copy__", "__deepcopy__", "__origin__"):
-            raise AttributeError(name)
-        return getattr(self.__origin__, name)
-
-    def __getitem__(self, given: object) -> GenericAlias:
-        return GenericAlias(self.__origin__, substitute(self, given))
-
-    def __iter__(self) -> Iterator[GenericAlias]:
-        starred = GenericAlias(self.__origin__, self.__args__)
-        starred.__unpacked__ = True
-        yield starred
-
-    def __call__(self, /, *args: object, **keywords: object) -> Any:
-        instance = self.__origin__(*args, **keywords)
-        try:
-            instance.__orig_class__ = self
-        except AttributeError, TypeError:
-            pass
-        return instance
-
-    def __mro_entries__(self, bases: tuple[object, ...]) -> tuple[Any, ...]:
-        return (self.__origin__,)
-
-    def __instancecheck__(self, instance: object) -> bool:
-        raise TypeError("isinstance() argument 2 cannot be a parameterized generic")
-
-    def __subclasscheck__(self, candidate: type) -> bool:
-        raise TypeError("issubclass() argument 2 cannot be a parameterized generic")
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, GenericAlias):
-            return NotImplemented
-        return (self.__origin__, self.__args__, self.__unpacked__) == (
-            other.__origin__,
-            other.__args__,
-            other.__unpacked__,
-        )
-
-    def __hash__(self) -> int:
-        return hash(self.__origin__) ^ hash(self.__args__)
-
-    def __repr__(self) -> str:
-        return f"{'*' * self.__unpacked__}{describe(self.__origin__)}[{describe_all(self.__args__) or '()'}]"
+    def __mro_entries__(self, bases: object) -> Any:
+        raise TypeError(f"Cannot subclass an instance of {type(self).__name__}")
 
 
 class NoDefaultType:
+    __module__ = "builtins"
+    __slots__ = ()
+
+    def __new__(cls) -> Any:
+        return NoDefault
+
     def __repr__(self) -> str:
         return "typing.NoDefault"
 
+    def __reduce__(self) -> str:
+        return "NoDefault"
 
-NoDefault = NoDefaultType()
+
+NoDefault = object.__new__(NoDefaultType)
 
 
 class Lazy:
-    """An attribute that the function in the attribute `evaluator` computes, once."""
+    """A value that is given, or that a function computes when it is first asked for."""
 
-    def __init__(self, evaluator: str, absent: object) -> None:
-        self.evaluator, self.absent = evaluator, absent
+    def __init__(self, value: Any, evaluate: Evaluator = None) -> None:
+        self.value, self.evaluate, self.is_known = value, evaluate, evaluate is None
 
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
+    def get(self) -> Any:
+        if not self.is_known and self.evaluate:
+            self.value, self.is_known = self.evaluate(VALUE_FORMAT), True
+        return self.value
 
-    def __get__(self, instance: object, owner: type) -> Any:
-        if instance is None:
-            return self
-        evaluate = getattr(instance, self.evaluator)
-        value = self.absent if evaluate is None else evaluate(VALUE_FORMAT)
-        setattr(instance, self.name, value)
-        return value
+    def evaluator(self, is_absent: Callable[[Any], bool]) -> Evaluator:
+        return self.evaluate or (None if is_absent(self.value) else self.constant)
+
+    def constant(self, format: int, /) -> Any:
+        if format != STRING_FORMAT:
+            return self.value
+        return f"({aliases.describe_all(self.value)})" if type(self.value) is tuple else aliases.describe(self.value)
 
 
-class TypeParameter(Unionable):
-    __default__ = Lazy("evaluate_default", NoDefault)
-    __covariant__ = __contravariant__ = False
-    __infer_variance__ = True
+def read_only(name: str) -> Any:
+    return property(lambda self: self._fields[name])
 
-    def __init__(self, name: str, default: Evaluator) -> None:
-        self.__name__, self.evaluate_default = name, default
+
+def lazy(name: str) -> Any:
+    return property(lambda self: self._fields[name].get())
+
+
+def evaluator_of(name: str, is_absent: Callable[[Any], bool]) -> Any:
+    return property(lambda self: self._fields[name].evaluator(is_absent))
+
+
+def make(cls: Any, name: str, module: str | None, **fields: Any) -> Any:
+    if not isinstance(name, str):
+        raise TypeError(f"{cls.__name__.lower()}() argument 'name' must be str, not {type(name).__name__}")
+    made = object.__new__(cls)
+    object.__setattr__(made, "_fields", {"name": name, "module": module, **fields})
+    return made
+
+
+def variance(covariant: object, contravariant: object, is_inferred: object) -> dict[str, bool]:
+    if covariant and contravariant:
+        raise ValueError("Bivariant types are not supported.")
+    if is_inferred and (covariant or contravariant):
+        raise ValueError("Variance cannot be specified with infer_variance.")
+    return {"covariant": bool(covariant), "contravariant": bool(contravariant), "is_inferred": bool(is_inferred)}
+
+
+def checked_bound(bound: Any) -> Lazy:
+    return Lazy(bound if bound is None else typing()._type_check(bound, "Bound must be a type."))
+
+
+class Named(Sealed):
+    """Is pickled as the global of its name, in the module that made it."""
+
+    __slots__ = ("_fields",)
+    _fields: dict[str, Any]
+
+    def __getattr__(self, name: str) -> Any:
+        if name != "__name__":
+            raise AttributeError(f"'typing.{type(self).__name__}' object has no attribute {name!r}")
+        return self._fields["name"]
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name == "__name__":
+            raise AttributeError("readonly attribute")
+        object.__setattr__(self, name, value)
+
+    def __reduce__(self) -> str:
+        return self._fields["name"]  # type: ignore[no-any-return]
+
+    def __repr__(self) -> str:
+        return self._fields["name"]  # type: ignore[no-any-return]
+
+
+class Parameter(Named):
+    __default__, evaluate_default = lazy("default"), evaluator_of("default", lambda value: value is NoDefault)
 
     def has_default(self) -> bool:
         return self.evaluate_default is not None
 
-    def __repr__(self) -> str:
-        return self.__name__
+
+def make_parameter(cls: Any, name: str, **fields: Any) -> Any:
+    """For a constructor, whose caller's module the parameter belongs to."""
+    parameter = make(cls, name, None, **fields)
+    parameter.__module__ = sys._getframemodulename(2)
+    return parameter
 
 
-class TypeVar(TypeParameter):
-    __module__ = "typing"
-    __bound__ = Lazy("evaluate_bound", None)
-    __constraints__ = Lazy("evaluate_constraints", ())
-
-    def __init__(self, name: str, bound: Evaluator, constraints: Evaluator, default: Evaluator) -> None:
-        super().__init__(name, default)
-        self.evaluate_bound, self.evaluate_constraints = bound, constraints
-
-
-class TypeVarTuple(TypeParameter):
-    __module__ = "typing"
-
-    def __init__(self, name: str, default: Evaluator) -> None:
-        super().__init__(name, default)
-        self._unpacked = Unpacked(self)
-
-    def __iter__(self) -> Iterator[Unpacked]:
-        yield self._unpacked
-
-
-class Unpacked:
-    def __init__(self, parameter: TypeVarTuple) -> None:
-        self.__args__ = self.__parameters__ = (parameter,)
+class Variant(Parameter):
+    __covariant__, __contravariant__ = read_only("covariant"), read_only("contravariant")
+    __infer_variance__, __bound__ = read_only("is_inferred"), lazy("bound")
 
     def __repr__(self) -> str:
-        return f"typing.Unpack[{self.__args__[0]!r}]"
+        sign = "+" if self.__covariant__ else "-" if self.__contravariant__ else "~"
+        return sign * (not self.__infer_variance__) + super().__repr__()
+
+    def __or__(self, other: object) -> Any:
+        return Union[self, other]
+
+    def __ror__(self, other: object) -> Any:
+        return Union[other, self]
 
 
-class ParamSpec(TypeParameter):
+class TypeVar(Variant):
     __module__ = "typing"
-    __bound__ = None
+    __constraints__, evaluate_constraints = lazy("constraints"), evaluator_of("constraints", lambda value: not value)
+    evaluate_bound = evaluator_of("bound", lambda value: value is None)
 
-    def __init__(self, name: str, default: Evaluator) -> None:
-        super().__init__(name, default)
-        self.args, self.kwargs = ParamSpecPart(self, "args"), ParamSpecPart(self, "kwargs")
+    def __new__(
+        cls,
+        name: str,
+        *constraints: Any,
+        bound: Any = None,
+        default: Any = NoDefault,
+        covariant: bool = False,
+        contravariant: bool = False,
+        infer_variance: bool = False,
+    ) -> Any:
+        fields = {**variance(covariant, contravariant, infer_variance), "bound": checked_bound(bound)}
+        if len(constraints) == 1:
+            raise TypeError("A single constraint is not allowed")
+        if constraints and bound is not None:
+            raise TypeError("Constraints cannot be combined with bound=...")
+        return make_parameter(cls, name, constraints=Lazy(constraints), default=Lazy(default), **fields)
+
+    def __typing_subst__(self, argument: Any) -> Any:
+        return typing()._typevar_subst(self, argument)
+
+    def __typing_prepare_subst__(self, alias: Any, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+        index = alias.__parameters__.index(self)
+        if index < len(arguments):
+            return arguments
+        if index == len(arguments) and self.has_default():
+            return (*arguments, self.__default__)
+        raise TypeError(f"Too few arguments for {alias!r}; actual {len(arguments)}, expected at least {index + 1}")
 
 
-class ParamSpecPart:
-    def __init__(self, origin: ParamSpec, part: str) -> None:
-        self.__origin__, self._part = origin, part
+class ParamSpecPart(Sealed):
+    __slots__ = ("__origin__", "__weakref__")
+
+    def __init__(self, origin: Any) -> None:
+        self.__origin__ = origin
+
+    def __eq__(self, other: Any) -> bool:
+        return self.__origin__ == other.__origin__ if type(other) is type(self) else NotImplemented  # type: ignore[no-any-return]
 
     def __repr__(self) -> str:
-        return f"{self.__origin__!r}.{self._part}"
+        origin = self.__origin__.__name__ if type(self.__origin__) is ParamSpec else repr(self.__origin__)
+        return f"{origin}.{type(self).__name__.removeprefix('ParamSpec').lower()}"
+
+    def __reduce__(self) -> Any:
+        return type(self), (self.__origin__,)
 
 
-def as_arguments(parameters: Iterable[TypeParameter]) -> tuple[Any, ...]:
-    return tuple(next(iter(each)) if isinstance(each, TypeVarTuple) else each for each in parameters)
-
-
-class TypeAliasType(Unionable):
+class ParamSpecArgs(ParamSpecPart):
     __module__ = "typing"
-    __value__ = Lazy("evaluate_value", None)
+    __slots__ = ()
 
-    def __init__(self, name: str, parameters: tuple[TypeParameter, ...], value: Any) -> None:
-        self.__name__, self.__type_params__, self.evaluate_value = name, parameters, value
-        self.__parameters__, self.__module__ = as_arguments(parameters), value.__module__
 
-    def __getitem__(self, arguments: object) -> GenericAlias:
+class ParamSpecKwargs(ParamSpecPart):
+    __module__ = "typing"
+    __slots__ = ()
+
+
+class ParamSpec(Variant):
+    __module__ = "typing"
+    args, kwargs = property(ParamSpecArgs), property(ParamSpecKwargs)
+
+    def __new__(
+        cls,
+        name: str,
+        *,
+        bound: Any = None,
+        default: Any = NoDefault,
+        covariant: bool = False,
+        contravariant: bool = False,
+        infer_variance: bool = False,
+    ) -> Any:
+        fields = variance(covariant, contravariant, infer_variance)
+        return make_parameter(cls, name, bound=checked_bound(bound), default=Lazy(default), **fields)
+
+    def __typing_subst__(self, argument: Any) -> Any:
+        return typing()._paramspec_subst(self, argument)
+
+    def __typing_prepare_subst__(self, alias: Any, arguments: Any) -> Any:
+        return typing()._paramspec_prepare_subst(self, alias, arguments)
+
+
+class TypeVarTuple(Parameter):
+    __module__ = "typing"
+
+    def __new__(cls, name: str, *, default: Any = NoDefault) -> Any:
+        return make_parameter(cls, name, default=Lazy(default))
+
+    def __iter__(self) -> Iterator[Any]:
+        yield typing().Unpack[self]
+
+    def __typing_subst__(self, argument: Any) -> Any:
+        raise TypeError("Substitution of bare TypeVarTuple is not supported")
+
+    def __typing_prepare_subst__(self, alias: Any, arguments: Any) -> Any:
+        return typing()._typevartuple_prepare_subst(self, alias, arguments)
+
+
+def as_arguments(parameters: Iterable[Any]) -> tuple[Any, ...]:
+    return tuple(next(iter(each)) if type(each) is TypeVarTuple else each for each in parameters)
+
+
+class TypeAliasType(Named, aliases.Unionable):  # type: ignore[misc]
+    __module__ = "typing"
+    __slots__ = ()
+    __value__, evaluate_value = lazy("value"), evaluator_of("value", lambda value: False)
+    __type_params__ = read_only("parameters")
+
+    def __new__(cls, name: str, value: Any, *, type_params: tuple[Any, ...] = ()) -> Any:
+        if not isinstance(type_params, tuple):
+            raise TypeError("type_params must be a tuple")
+        follows_default = False
+        for parameter in type_params:
+            if not isinstance(parameter, Parameter):
+                raise TypeError(f"Expected a type param, got {parameter!r}")
+            if follows_default and not parameter.has_default():
+                raise TypeError(f"non-default type parameter '{parameter!r}' follows default type parameter")
+            follows_default = parameter.has_default()
+        return make(cls, name, sys._getframemodulename(1), value=Lazy(value), parameters=type_params)
+
+    def __getattribute__(self, name: str) -> Any:
+        return self._fields["module"] if name == "__module__" else object.__getattribute__(self, name)
+
+    @property
+    def __parameters__(self) -> tuple[Any, ...]:
+        return as_arguments(self.__type_params__)
+
+    def __getitem__(self, arguments: object) -> Any:
         if not self.__type_params__:
             raise TypeError("Only generic type aliases are subscriptable")
-        return GenericAlias(self, arguments)
-
-    def __repr__(self) -> str:
-        return self.__name__
+        return aliases.GenericAlias(self, arguments)
 
 
 class Generic:
+    """The base of classes that have type parameters."""
+
     __module__ = "typing"
     __slots__ = ()
-    __parameters__: tuple[Any, ...]
 
-    def __init_subclass__(cls, /, **keywords: object) -> None:
-        super().__init_subclass__(**keywords)
-        bases = vars(cls).get("__orig_bases__", ())
-        declared = [base for base in bases if getattr(base, "__origin__", None) is Generic]
-        cls.__parameters__ = parameters_of(declared or bases)
+    def __init_subclass__(cls, /, *args: object, **keywords: object) -> None:
+        typing()._generic_init_subclass(cls, *args, **keywords)
 
-    def __class_getitem__(cls, arguments: object) -> GenericAlias:
-        if cls is not Generic and not cls.__parameters__:
-            raise TypeError(f"{cls} is not a generic class")
-        return GenericAlias(cls, arguments)
+    def __class_getitem__(cls, arguments: object) -> Any:
+        return typing()._generic_class_getitem(cls, arguments)
 
 
-def generic_base(parameters: tuple[TypeParameter, ...]) -> GenericAlias:
-    return GenericAlias(Generic, as_arguments(parameters))
+# What the compiled code of type syntax calls.
+INFERRED = variance(covariant=False, contravariant=False, is_inferred=True)
 
 
-make_type_var, make_type_var_tuple, make_param_spec, make_type_alias = TypeVar, TypeVarTuple, ParamSpec, TypeAliasType
+def make_type_var(name: str, bound: Evaluator, constraints: Evaluator, default: Evaluator) -> Any:
+    fields = {"bound": Lazy(None, bound), "constraints": Lazy((), constraints), "default": Lazy(NoDefault, default)}
+    return make(TypeVar, name, None, **fields, **INFERRED)
+
+
+def make_type_var_tuple(name: str, default: Evaluator) -> Any:
+    return make(TypeVarTuple, name, None, default=Lazy(NoDefault, default))
+
+
+def make_param_spec(name: str, default: Evaluator) -> Any:
+    return make(ParamSpec, name, None, bound=Lazy(None), default=Lazy(NoDefault, default), **INFERRED)
+
+
+def make_type_alias(name: str, parameters: tuple[Any, ...], value: Any) -> Any:
+    return make(TypeAliasType, name, value.__module__, value=Lazy(None, value), parameters=parameters)
+
+
+def generic_base(parameters: tuple[Any, ...]) -> Any:
+    return typing()._GenericAlias(Generic, as_arguments(parameters))

@@ -153,6 +153,8 @@ def late_attributes() -> dict[str, Any]:
 
 def rare_attribute(name: str) -> Any:
     """The `__getattr__` of `sys` from here on."""
+    if name == "monitoring":
+        return sys.__dict__.setdefault(name, _sidewinder.private_module("_monitoring").make_module())
     if name != "stdlib_module_names":
         raise AttributeError(f"module 'sys' has no attribute {name!r}")
     written = (name for name, _ in LibraryFinder(LIBRARY).iter_modules())

@@ -9,7 +9,8 @@ use sidewinder_core::prelude::*;
 #[collects]
 pub(super) fn install(cx: Cx, module: Module) {
     module.define(cx, definitions![listdir, scandir]);
-    let members = definitions![name, path, inode, is_dir, is_file, is_symlink, is_junction, status, fspath, repr, class_get_item];
+    let members =
+        definitions![name, path, inode, is_dir, is_file, is_symlink, is_junction, status, fspath, repr, class_get_item];
     let entry = Class::builtin(cx, ClassSpec::of::<Entry>("posix.DirEntry").sealed(), members);
     module.add_class(cx, entry);
     let members = definitions![iter, next, enter, exit, close];
@@ -128,7 +129,11 @@ fn status(cx: Cx, this: Entry, #[keyword] follow_symlinks: Option<bool>) -> Resu
         return Ok(known);
     }
     let found = stat(cx, this.path(), Some(this.folder()), Some(follows))?;
-    if follows { this.set_target_status(Some(found)) } else { this.set_own_status(Some(found)) }
+    if follows {
+        this.set_target_status(Some(found))
+    } else {
+        this.set_own_status(Some(found))
+    }
     Ok(found)
 }
 

@@ -11,8 +11,12 @@ use std::os::unix::ffi::OsStrExt;
 
 #[collects]
 pub(super) fn install(cx: Cx, module: Module) {
-    module.define(cx, definitions![getpid, getppid, getuid, geteuid, getgid, getegid, umask, exit_now, abort, strerror]);
-    module.define(cx, definitions![getcwd, getcwdb, chdir, fchdir, putenv, unsetenv, environment, uname, cpu_count, urandom]);
+    module
+        .define(cx, definitions![getpid, getppid, getuid, geteuid, getgid, getegid, umask, exit_now, abort, strerror]);
+    module.define(
+        cx,
+        definitions![getcwd, getcwdb, chdir, fchdir, putenv, unsetenv, environment, uname, cpu_count, urandom],
+    );
     let names = structure_class(cx, "posix.uname_result", "sysname nodename release version machine");
     module.keep_class(cx, names);
     let variables = environment(cx);
@@ -140,7 +144,9 @@ fn urandom(size: i64) -> Result<Bytes> {
     check_size(size)?;
     let (mut bytes, mut filled) = (vec![0; size], 0);
     while filled < size {
-        filled += checked(rustix::io::retry_on_intr(|| rand::getrandom(&mut bytes[filled..], rand::GetRandomFlags::empty())))?;
+        filled += checked(rustix::io::retry_on_intr(|| {
+            rand::getrandom(&mut bytes[filled..], rand::GetRandomFlags::empty())
+        }))?;
     }
     Bytes::try_new(&bytes).ok_or_else(memory_error)
 }

@@ -24,8 +24,19 @@ fn unsigned(number: u64) -> Result<Value> {
 }
 
 fn describe(status: Stat) -> Result<Tuple> {
-    let times = [(status.st_atime, status.st_atime_nsec), (status.st_mtime, status.st_mtime_nsec), (status.st_ctime, status.st_ctime_nsec)];
-    let identity = [status.st_mode.into(), status.st_ino, status.st_dev, status.st_nlink, status.st_uid.into(), status.st_gid.into()];
+    let times = [
+        (status.st_atime, status.st_atime_nsec),
+        (status.st_mtime, status.st_mtime_nsec),
+        (status.st_ctime, status.st_ctime_nsec),
+    ];
+    let identity = [
+        status.st_mode.into(),
+        status.st_ino,
+        status.st_dev,
+        status.st_nlink,
+        status.st_uid.into(),
+        status.st_gid.into(),
+    ];
     let mut fields = identity.into_iter().map(unsigned).collect::<Result<Vec<_>>>()?;
     fields.push(from_i64(status.st_size));
     fields.extend(times.map(|(seconds, _)| from_i64(seconds)));
@@ -40,7 +51,11 @@ fn describe(status: Stat) -> Result<Tuple> {
 /// The descriptor, if a path argument is one.
 #[collects]
 pub(super) fn as_descriptor(cx: Cx, path: Value) -> Result<Option<Descriptor>> {
-    if class_of(path).special(Name::Index).is_none() { Ok(None) } else { Ok(Some(Descriptor { number: to_c_int(cx, path)? })) }
+    if class_of(path).special(Name::Index).is_none() {
+        Ok(None)
+    } else {
+        Ok(Some(Descriptor { number: to_c_int(cx, path)? }))
+    }
 }
 
 pub(super) fn link_flags(follows: Option<bool>) -> AtFlags {
@@ -103,7 +118,8 @@ fn access(
     #[keyword] follow_symlinks: Option<bool>,
 ) -> Result<bool> {
     let folder = Descriptor::or_current(cx, dir_fd)?;
-    let flags = link_flags(follow_symlinks) | if effective_ids == Some(true) { AtFlags::EACCESS } else { AtFlags::empty() };
+    let flags =
+        link_flags(follow_symlinks) | if effective_ids == Some(true) { AtFlags::EACCESS } else { AtFlags::empty() };
     Ok(fs::accessat(folder.fd(), path.to_c(), Access::from_bits_retain(mode as u32), flags).is_ok())
 }
 
@@ -122,7 +138,9 @@ fn chmod(
     }
     let (path, folder) = (OsPath::convert(cx, path)?, Descriptor::or_current(cx, dir_fd)?);
     let name = path.to_c();
-    system_call(cx, path.alone(), move || fs::chmodat(folder.fd(), &name, Mode::from_bits_retain(mode as u32), AtFlags::empty()))
+    system_call(cx, path.alone(), move || {
+        fs::chmodat(folder.fd(), &name, Mode::from_bits_retain(mode as u32), AtFlags::empty())
+    })
 }
 
 #[builtin]
@@ -142,11 +160,15 @@ fn chown(
 ) -> Result<()> {
     let [user, group] = [uid, gid].map(|id| Some(id as u32).filter(|&id| id != u32::MAX));
     if let Some(file) = as_descriptor(cx, path)? {
-        return system_call(cx, NO_PATHS, move || fs::fchown(file.fd(), user.map(Uid::from_raw), group.map(Gid::from_raw)));
+        return system_call(cx, NO_PATHS, move || {
+            fs::fchown(file.fd(), user.map(Uid::from_raw), group.map(Gid::from_raw))
+        });
     }
     let (path, folder) = (OsPath::convert(cx, path)?, Descriptor::or_current(cx, dir_fd)?);
     let (name, flags) = (path.to_c(), link_flags(follow_symlinks));
-    system_call(cx, path.alone(), move || fs::chownat(folder.fd(), &name, user.map(Uid::from_raw), group.map(Gid::from_raw), flags))
+    system_call(cx, path.alone(), move || {
+        fs::chownat(folder.fd(), &name, user.map(Uid::from_raw), group.map(Gid::from_raw), flags)
+    })
 }
 
 #[builtin]

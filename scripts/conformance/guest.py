@@ -1,0 +1,73 @@
+"""Runs the cases of one test module on the Python that is being judged, and logs each as it starts and as it ends.
+
+usage: guest.py MODULE LOG [FILE that lists the cases to run]
+"""
+
+import importlib
+import json
+import os
+import sys
+import unittest
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+
+class Logged(unittest.TestResult):
+    """A line is written with one system call, so it is there even if the process dies."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__()
+        self.descriptor, self.process = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT), os.getpid()
+
+    def log(self, case: str, outcome: str, detail: str = "") -> None:
+        if os.getpid() == self.process:
+            os.write(self.descriptor, json.dumps([case, outcome, detail[-3000:]]).encode() + b"\n")
+
+    def startTest(self, test: Any) -> None:
+        self.log(test.case_name, "started")
+
+    def stopTest(self, test: Any) -> None:
+        problems = [text for _, text in self.errors + self.failures] + ["passed unexpectedly"] * len(self.unexpectedSuccesses)
+        skips = [reason for skipped, reason in self.skipped if skipped is test]
+        self.log(test.case_name, "failed" if problems else "skipped" if skips else "passed", "\n".join(problems[:1] + skips))
+        self.errors, self.failures, self.skipped, self.unexpectedSuccesses = [], [], [], []
+
+    def addError(self, test: Any, err: Any) -> None:
+        super().addError(test, err)
+        if not isinstance(test, unittest.TestCase):
+            self.log(str(test), "failed", self.errors.pop()[1])
+
+
+def flatten(suite: Any) -> Iterator[Any]:
+    for test in suite:
+        yield from flatten(test) if isinstance(test, unittest.TestSuite) else [test]
+
+
+def adapt_support() -> None:
+    """The tests are those of Python 3.11, and the cases that look at CPython's insides are skipped on every Python."""
+    support: Any = importlib.import_module("test.support")
+    support.check_impl_detail = lambda **guards: support._parse_guards(guards)[1]
+    support.use_resources, support.verbose = [], 0
+
+
+def main(name: str, log: str, listing: str | None = None) -> None:
+    result = Logged(log)
+    warnings.simplefilter("ignore")
+    adapt_support()
+    module = importlib.import_module(f"test.test_{name}")
+    cases = list(flatten(unittest.defaultTestLoader.loadTestsFromModule(module)))
+    seen: dict[str, int] = {}
+    for case in cases:
+        seen[case.id()] = seen.get(case.id(), 0) + 1
+        case.case_name = case.id() + "'" * (seen[case.id()] - 1)
+    if listing is not None:
+        with open(listing, encoding="utf-8") as file:
+            wanted = set(json.load(file))
+        cases = [case for case in cases if case.case_name in wanted]
+    unittest.TestSuite(cases).run(result)
+    result.log("", "finished")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
