@@ -46,6 +46,14 @@ def flatten(suite: Any) -> Iterator[Any]:
 
 def adapt_support() -> None:
     """The tests are those of Python 3.11, and the cases that look at CPython's insides are skipped on every Python."""
+    sys.modules.update(dict.fromkeys(["_testcapi", "_testinternalcapi"]))  # type: ignore[arg-type]
+    unittest.__path__.append(os.path.join(os.environ["PYTHONPATH"], "unittest_tests"))
+    imports: Any = importlib.import_module("test.support.import_helper")
+    import_fresh = imports.import_fresh_module
+    # `typing` no longer works without its native half.
+    imports.import_fresh_module = lambda name, fresh=(), blocked=(), **options: import_fresh(
+        name, fresh, [other for other in blocked if other != "_typing"], **options
+    )
     support: Any = importlib.import_module("test.support")
     support.check_impl_detail = lambda **guards: support._parse_guards(guards)[1]
     support.use_resources, support.verbose = [], 0

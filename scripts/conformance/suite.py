@@ -15,6 +15,8 @@ from peers import ROOT, SetupError, clean_environment, executable
 HOME = ROOT / "target" / "conform"
 SUITE = HOME / "suite"
 PACKAGES = ["libpython3.11-testsuite", "libpython3.11-stdlib"]
+# The tests import these, and Python 3.14 no longer has them.
+REMOVED_HELPERS = ["_compression.py", "asynchat.py", "asyncore.py", "smtpd.py"]
 GUEST = Path(__file__).with_name("guest.py")
 # It reads the `__annotations__` of its module, which Python 3.14 no longer binds.
 EXPECTS_ANNOTATIONS = "ann_module.py"
@@ -36,7 +38,11 @@ def fetch() -> None:
             raise SetupError(f"apt-get could not download {' and '.join(PACKAGES)}; try `apt-get update`")
         for package in folder.glob("*.deb"):
             subprocess.run([executable("dpkg"), "-x", package, folder / "all"], check=True)
-        shutil.copytree(folder / "all/usr/lib/python3.11/test", folder / "suite/test", ignore_dangling_symlinks=True)
+        library = folder / "all/usr/lib/python3.11"
+        shutil.copytree(library / "test", folder / "suite/test", ignore_dangling_symlinks=True)
+        shutil.copytree(library / "unittest/test", folder / "suite/unittest_tests/test")
+        for helper in REMOVED_HELPERS:
+            shutil.copy(library / helper, folder / "suite")
         path = folder / "suite/test" / EXPECTS_ANNOTATIONS
         path.write_text(path.read_text().replace("\n__annotations__[", "\n__annotations__ = {}; __annotations__[", 1))
         (folder / "suite").rename(SUITE)

@@ -34,4 +34,5 @@ pub fn boot(cx: Cx, library: sidewinder_core::Library) {
     system::install(cx, builtins);
     language::install(cx, builtins);
     report::install(cx);
+    classes::async_hooks::install(cx);
 }

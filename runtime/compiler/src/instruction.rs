@@ -290,6 +290,8 @@ pub enum Intrinsic {
 
     /// `(value)`: passes it to `sys.displayhook`.
     Display,
+    /// `(result of a call)`: if it is a coroutine, sees to it that there is a warning should nothing await it.
+    Discard,
 
     /// `(value, source text, conversion, format spec)`.
     Interpolation,

@@ -21,6 +21,7 @@ mod syntax;
 pub mod tree;
 mod unit;
 mod unparse;
+mod warnings;
 
 use std::sync::Arc;
 
@@ -96,5 +97,7 @@ pub fn parse(text: &str, mode: Mode, options: Options) -> Result<tree::Tree, Com
 
 fn translate(source: &Source, tree: &syntax::Tree, mode: Mode) -> Result<Arc<CodeUnit>, CompileError> {
     let scopes = scopes::analyze(source, tree.root())?;
-    codegen::generate(source, &scopes, tree.root(), mode)
+    let mut unit = codegen::generate(source, &scopes, tree.root(), mode)?;
+    Arc::make_mut(&mut unit).warnings = warnings::find(source, tree.root());
+    Ok(unit)
 }

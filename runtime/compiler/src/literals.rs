@@ -86,6 +86,24 @@ pub(crate) fn fold_all(source: &Source, items: &[Expr]) -> Option<Constant> {
     })
 }
 
+/// A frozen set of the values of `items`, if all are constants that can be hashed without running code.
+pub(crate) fn fold_set(source: &Source, items: &[Expr]) -> Option<Constant> {
+    let is_atom = |item: &Constant| {
+        matches!(
+            item,
+            Constant::None
+                | Constant::Bool(_)
+                | Constant::Int(_)
+                | Constant::BigInt(_)
+                | Constant::Float(_)
+                | Constant::Str(_)
+        )
+    };
+    let is_simple =
+        |item: &Constant| if let Constant::Tuple(parts) = item { parts.iter().all(is_atom) } else { is_atom(item) };
+    items.iter().map(|item| fold(source, item).filter(is_simple)).collect::<Option<_>>().map(Constant::FrozenSet)
+}
+
 /// The likes of `10**9 + 7` and `(1 << 32) - 1`, if no step overflows.
 fn fold_integer(expression: &Expr, depth: u32) -> Option<i64> {
     let Expr::BinOp(binary) = expression else { return expression.as_number_literal_expr()?.value.as_int()?.as_i64() };

@@ -50,6 +50,9 @@ pub struct CodeUnit {
     /// The attribute that each site names.
     pub sites: Vec<NameIndex>,
     pub children: Vec<Arc<CodeUnit>>,
+    /// The `SyntaxWarning`s of a whole source are in its outermost unit.
+    #[serde(skip)]
+    pub warnings: Vec<crate::CompileError>,
     /// The names in its `global` statements.
     pub(crate) declared_globals: BTreeSet<String>,
     /// Sorted and disjoint.
@@ -152,7 +155,7 @@ pub enum Constant {
     Str(Vec<u32>),
     Bytes(Vec<u8>),
     Tuple(Vec<Constant>),
-    /// Only a tree can hold one. Its items are distinct.
+    /// Its items are added in this order, and some may be equal.
     FrozenSet(Vec<Constant>),
 }
 

@@ -132,7 +132,9 @@ fn decide(cx: Cx, class: Class, state: AbstractState, subclass: Class) -> Result
         NOT_IMPLEMENTED if subclass.is_subclass(class) => return Ok(true),
         NOT_IMPLEMENTED => {}
         _ => {
-            return Err(Type::AssertionError.error("__subclasshook__ must return either False, True, or NotImplemented"));
+            return Err(
+                Type::AssertionError.error("__subclasshook__ must return either False, True, or NotImplemented")
+            );
         }
     }
     let heirs = List::of(call_named(cx, class.value(), "__subclasses__", Vec::new())?);

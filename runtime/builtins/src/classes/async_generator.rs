@@ -1,6 +1,7 @@
 //! Asynchronous generators. Invariant: each of their methods returns a request, which does nothing until it is awaited,
 //! and then runs the generator as far as a `yield` of its own. Only one request may be under way at a time.
 
+use super::async_hooks::announce;
 use super::generator::{outcome_of, thrown_exception};
 use crate::system::extension;
 use sidewinder_core::prelude::*;
@@ -44,13 +45,14 @@ fn aiter(this: Generator) -> Generator {
 }
 
 #[builtin(traced, name = "__anext__")]
-fn anext(this: Generator) -> Request {
-    asend(this, NONE)
+fn anext(cx: Cx, this: Generator) -> Result<Request> {
+    asend(cx, this, NONE)
 }
 
 #[builtin(traced)]
-fn asend(this: Generator, value: Value) -> Request {
-    Request::new(this, Purpose::Send, value, None, Progress::Created)
+fn asend(cx: Cx, this: Generator, value: Value) -> Result<Request> {
+    announce(cx, this)?;
+    Ok(Request::new(this, Purpose::Send, value, None, Progress::Created))
 }
 
 fn throwing(generator: Generator, purpose: Purpose, thrown: Exception) -> Request {
@@ -61,12 +63,14 @@ fn throwing(generator: Generator, purpose: Purpose, thrown: Exception) -> Reques
 #[builtin]
 fn athrow(cx: Cx, this: Generator, kind: Value, value: Option<Value>, traceback: Option<Value>) -> Result<Request> {
     let thrown = thrown_exception(cx, kind, value, traceback)?;
+    announce(cx, this)?;
     Ok(throwing(this, Purpose::Throw, thrown))
 }
 
 #[builtin]
-fn aclose(this: Generator) -> Request {
-    throwing(this, Purpose::Close, generator_exit())
+fn aclose(cx: Cx, this: Generator) -> Result<Request> {
+    announce(cx, this)?;
+    Ok(throwing(this, Purpose::Close, generator_exit()))
 }
 
 #[builtin(traced, getter)]

@@ -3,6 +3,7 @@
 mod absent;
 mod annotations;
 mod async_generator;
+pub(crate) mod async_hooks;
 mod attributes;
 mod builtin_function;
 mod class;

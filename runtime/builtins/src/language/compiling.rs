@@ -99,6 +99,7 @@ fn compile(
             with_text(source, filename, COMPLAINT, |text| compile_with(text, &filename.to_string(), mode, options))?
         }
     };
+    crate::report::issue_warnings(cx, unit.clone(), source)?;
     Ok(Code::link(&unit, Dict::empty())?.value())
 }
 

@@ -71,7 +71,10 @@ fn run(
         }
         None => {
             let options = inherited_options(cx);
-            link_text(builtin, source, options, globals, has_own_namespace)?.evaluate(cx, namespace)
+            let code = link_text(builtin, source, options, globals, has_own_namespace)?;
+            let unit = code.unit().get().clone();
+            crate::report::issue_warnings(cx, unit, source)?;
+            code.evaluate(cx, namespace)
         }
     }
 }

@@ -96,8 +96,24 @@ fn match_mapping(cx: Cx, subject: Value, keys: Tuple) -> Result<Option<Tuple>> {
         Dict::of(subject).is_some() || MappingProxy::of(subject).is_some() || has_flag(subject, MAPPING_FLAG);
     if !is_mapping || (keys.len() > 0 && length(cx, subject)? < keys.len() as i64) {
         return Ok(None);
+    } else if keys.len() > 1 && !is_constant(keys) {
+        check_distinct(cx, keys)?;
     }
     parts_of(cx, subject, Part::Entry, keys)
+}
+
+/// The compiler has checked a constant tuple of keys.
+#[residual]
+fn check_distinct(cx: Cx, keys: Tuple) -> Result<()> {
+    for index in 1..keys.len() {
+        for earlier in 0..index {
+            if equal(cx, keys.get(earlier), keys.get(index))? {
+                let key = to_repr(cx, keys.get(index))?;
+                return Err(Type::ValueError.error(format!("mapping pattern checks duplicate key ({key})")));
+            }
+        }
+    }
+    Ok(())
 }
 
 #[builtin]

@@ -13,6 +13,7 @@ pub(crate) use hooks::install;
 pub use hooks::{report_uncaught, report_unraisable};
 use sidewinder_core::prelude::*;
 use std::collections::HashSet;
+pub(crate) use syntax::issue_warnings;
 pub use syntax::syntax_error;
 
 const CAUSED: &str = "\nThe above exception was the direct cause of the following exception:\n\n";

@@ -2,8 +2,10 @@
 
 use super::text_or;
 use crate::classes::exception_fields::field;
-use sidewinder_compiler::{CompileError, ErrorKind};
+use crate::system::call_embedded;
+use sidewinder_compiler::{CodeUnit, CompileError, ErrorKind};
 use sidewinder_core::prelude::*;
+use std::sync::Arc;
 
 /// The exception for a `source` that did not compile. That is empty for a tree.
 pub fn syntax_error(error: CompileError, filename: Str, source: &str) -> Exception {
@@ -39,6 +41,17 @@ pub fn syntax_error(error: CompileError, filename: Str, source: &str) -> Excepti
     ]);
     exception.set_args(Tuple::pair(exception.args().get(0), location.value()));
     exception
+}
+
+/// Issues the warnings of a unit that has just been compiled from `source`. A filter may make one a `SyntaxError`.
+#[collects]
+pub(crate) fn issue_warnings(cx: Cx, unit: Arc<CodeUnit>, source: Value) -> Result<()> {
+    let text = Str::of(source).filter(|_| !unit.warnings.is_empty()).map(|text| text.to_string()).unwrap_or_default();
+    for index in 0..unit.warnings.len() {
+        let as_error = syntax_error(unit.warnings[index].clone(), Str::from_text(&unit.filename), &text);
+        call_embedded(cx, "_warnings", "_syntax_warning", vec![as_error.value()])?;
+    }
+    Ok(())
 }
 
 #[collects]

@@ -58,5 +58,7 @@ pub fn run_source(cx: Cx, module: Module, filename: Str, source: String) -> Resu
         Err(error) => return Err(syntax_error(error, filename, &source)),
     };
     remember_source(&name, &source);
+    let unit = code.unit().get().clone();
+    crate::report::issue_warnings(cx, unit, Str::from(source).value())?;
     code.evaluate(cx, module.dict().value()).map(drop)
 }

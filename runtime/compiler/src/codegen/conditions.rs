@@ -3,12 +3,11 @@
 //! Invariant: each operand is evaluated at most once and tested at most once, and every jump made here goes forwards.
 
 use ruff_python_ast::{self as ast, BoolOp, CmpOp, Expr, UnaryOp};
-use ruff_text_size::{Ranged, TextRange};
+use ruff_text_size::TextRange;
 
 use super::Builder;
 use crate::assembler::Label;
 use crate::instruction::{Comparison, Instruction, Reg};
-use crate::literals;
 use crate::syntax::with_stack;
 
 impl<'a> Builder<'a> {
@@ -99,14 +98,12 @@ impl<'a> Builder<'a> {
         self.copy(dst, result, chain);
     }
 
-    /// A list of constants that is only searched need not be built: a constant tuple does as well.
     fn right_operand(&mut self, operator: CmpOp, right: &'a Expr, is_last: bool) -> Reg {
-        if let (CmpOp::In | CmpOp::NotIn, Expr::List(list), true) = (operator, right, is_last)
-            && let Some(tuple) = literals::fold_all(self.source, &list.elts)
-        {
-            return self.constant_operand(tuple, right.range());
+        if is_last && matches!(operator, CmpOp::In | CmpOp::NotIn) {
+            self.read_only_operand(right)
+        } else {
+            self.operand(right)
         }
-        self.operand(right)
     }
 }
 

@@ -3,7 +3,7 @@
 //! Invariant: a display holds at most [`MAX_RUN`] items in registers, so its length does not decide the frame's size.
 
 use ruff_python_ast::{self as ast, Expr};
-use ruff_text_size::TextRange;
+use ruff_text_size::{Ranged, TextRange};
 
 use super::Builder;
 use crate::instruction::{Instruction, Reg};
@@ -50,11 +50,13 @@ impl<'a> Builder<'a> {
         self.reclaim(dst);
         if kind != Collection::Tuple
             && items.len() >= MIN_COPIED_ITEMS
-            && let Some(tuple) = literals::fold_all(self.source, items)
+            // CPython goes by way of a frozen set too, which decides the order.
+            && let Some(constant) = (kind == Collection::Set).then(|| literals::fold_set(self.source, items)).flatten()
+                .or_else(|| literals::fold_all(self.source, items))
         {
             let collection = self.temporary();
             self.emit(kind.build(collection, collection, 0), at);
-            let iterable = self.constant_operand(tuple, at);
+            let iterable = self.constant_operand(constant, at);
             self.emit(kind.extend(collection, iterable), at);
             return self.copy(dst, collection, at);
         }
@@ -86,6 +88,19 @@ impl<'a> Builder<'a> {
             _ => self.copy(dst, collection, at),
         }
         self.take_run(first);
+    }
+
+    /// For a collection that is only read. A display of constants need not be built, since a constant does as well.
+    pub(super) fn read_only_operand(&mut self, collection: &'a Expr) -> Reg {
+        let constant = match collection {
+            Expr::List(list) => literals::fold_all(self.source, &list.elts),
+            Expr::Set(set) => literals::fold_set(self.source, &set.elts),
+            _ => None,
+        };
+        match constant {
+            Some(constant) => self.constant_operand(constant, collection.range()),
+            None => self.operand(collection),
+        }
     }
 
     /// Frees the temporaries from `first` on, for the next instruction to consume, and counts them.

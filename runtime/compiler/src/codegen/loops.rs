@@ -76,7 +76,7 @@ impl<'a> Builder<'a> {
 
     /// The state is in new temporaries.
     pub(super) fn start_iteration(&mut self, source: &'a Expr, is_async: bool) -> Iteration {
-        let iterable = self.scoped(|this| this.operand(source));
+        let iterable = self.scoped(|this| if is_async { this.operand(source) } else { this.read_only_operand(source) });
         if !is_async {
             return self.iterate_over(iterable, source.range());
         }

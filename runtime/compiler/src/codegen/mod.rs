@@ -237,6 +237,7 @@ impl<'a> Builder<'a> {
             names: self.names.into_iter().collect(),
             sites: self.sites,
             children: self.children,
+            warnings: Vec::new(),
             declared_globals: scope.declared_globals().map(String::from).collect(),
             handlers: code.handlers,
             liveness: Default::default(),

@@ -7,6 +7,7 @@ use super::Builder;
 use super::displays::MAX_RUN;
 use super::expressions::arithmetic;
 use crate::instruction::{Instruction, Intrinsic, Reg};
+use crate::scopes::MODULE_SCOPE;
 use crate::syntax::{future_import, with_stack};
 use crate::unit::Constant;
 
@@ -37,6 +38,13 @@ impl<'a> Builder<'a> {
             Stmt::Expr(it) if self.shows_values => {
                 let value = self.push(&it.value);
                 self.unary_intrinsic(Intrinsic::Display, value, value, it.range);
+            }
+            // These are the places where an `await` or an event loop gets forgotten.
+            Stmt::Expr(it)
+                if it.value.is_call_expr() && (self.unit == MODULE_SCOPE || self.scopes.scope(self.unit).is_async) =>
+            {
+                let result = self.push(&it.value);
+                self.unary_intrinsic(Intrinsic::Discard, result, result, it.range);
             }
             Stmt::Expr(it) => self.discard(&it.value),
             Stmt::Assign(it) => match &it.targets[..] {

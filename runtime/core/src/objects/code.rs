@@ -210,7 +210,7 @@ pub fn materialize(constant: &Constant) -> Result<Value> {
         Constant::BigInt(n) => from_big(n)?,
         Constant::Float(x) => Value::from_f64(*x),
         Constant::Complex(x, y) => Complex::new(*x, *y).value(),
-        Constant::FrozenSet(items) => FrozenSet::new(Set::from_distinct(items.iter().map(materialize))?).value(),
+        Constant::FrozenSet(items) => FrozenSet::new(Set::of_constants(items.iter().map(materialize))?).value(),
         Constant::Str(codes) if let [code] = codes[..] => Str::character(code).intern().value(),
         Constant::Str(codes) if sidewinder_text::chars::is_identifier(codes) => Str::from_units(codes).intern().value(),
         Constant::Str(codes) => Str::from_units(codes).value(),

@@ -23,7 +23,7 @@ pub enum Progress {
 pub struct Generator {
     #[immutable]
     pub code: Code,
-    /// The first is not a register. It has a pair of the generator's names, if they are not its code's.
+    /// The first is not a register. It has the generator's names and its closer, unless those are its code's and none.
     #[immutable]
     pub(super) slots: Array,
     /// Its frame object, while it is suspended and has one.
@@ -281,7 +281,17 @@ impl Generator {
     }
 
     pub fn set_names(self, names: [Value; 2]) {
-        self.slots().set(0, Tuple::new(&names).value());
+        self.slots().set(0, Tuple::new(&[names[0], names[1], self.closer()]).value());
+    }
+
+    fn closer(self) -> Value {
+        Tuple::of(self.slots().get(0)).and_then(|rare| rare.items().get(2).copied()).unwrap_or(NONE)
+    }
+
+    /// If it is abandoned while suspended, `closer` is called with it, in place of closing it. It may be `None`.
+    pub fn close_with(self, closer: Value) {
+        self.slots().set(0, Tuple::new(&[self.names()[0], self.names()[1], closer]).value());
+        self.close_when_abandoned();
     }
 }
 
@@ -293,7 +303,9 @@ pub fn generator_exit() -> Exception {
 #[collects]
 fn finalize(cx: Cx, abandoned: Value) -> std::result::Result<(), Value> {
     let generator = Generator::of(abandoned).expect("it is added to generators");
-    generator.close(cx).map(drop).map_err(|error| unraisable(error, CLOSING, abandoned))
+    let closer = present(Some(generator.closer())).filter(|_| generator.progress() == Progress::Suspended);
+    let outcome = if let Some(closer) = closer { call_1(cx, closer, abandoned) } else { generator.close(cx) };
+    outcome.map(drop).map_err(|error| unraisable(error, CLOSING, abandoned))
 }
 
 /// A thrown exception's context is what the generator itself was handling.

@@ -138,7 +138,13 @@ impl Set {
     }
 
     fn add_hashed(self, cx: Cx, key: Value, hash: i64) -> Result<()> {
-        let Err(place) = self.find(cx, key, hash)? else { return Ok(()) };
+        if let Err(place) = self.find(cx, key, hash)? {
+            self.fill(place, key, hash);
+        }
+        Ok(())
+    }
+
+    fn fill(self, place: usize, key: Value, hash: i64) {
         let was_unused = self.keys().get(place).is_null();
         self.keys().set(place, key);
         self.hashes().set(place, hash);
@@ -147,23 +153,23 @@ impl Set {
         if was_unused && self.is_crowded(0) {
             self.rebuild(self.length() * if self.length() > 50_000 { 2 } else { 4 });
         }
-        Ok(())
     }
 
-    /// A set of constants that are known to differ, made without running Python code.
-    pub(crate) fn from_distinct(keys: impl ExactSizeIterator<Item = Result<Value>>) -> Result<Set> {
+    /// A set of constants, made without running Python code.
+    pub(crate) fn of_constants(keys: impl Iterator<Item = Result<Value>>) -> Result<Set> {
         let set = Set::empty();
-        set.rebuild(keys.len());
         for key in keys {
             let key = key?;
             let hash =
                 simple_hash(key).ok_or_else(|| unsupported(format!("a {} in a constant set", type_name(key))))?;
-            // Any free place will do until the last rebuilding.
-            set.keys().set(set.length(), key);
-            set.hashes().set(set.length(), hash);
-            set.set_length(set.length() + 1);
+            let (keys, mut probe) = (set.keys(), Probe::new(hash, set.keys().len()));
+            let ends_search =
+                |&place: &usize| keys.get(place).is_null() || simple_equal(keys.get(place), key) == Some(true);
+            let place = std::iter::repeat_with(|| probe.next()).find(ends_search).expect("the search is endless");
+            if keys.get(place).is_null() {
+                set.fill(place, key, hash);
+            }
         }
-        set.rebuild(set.length() * 2);
         Ok(set)
     }
 

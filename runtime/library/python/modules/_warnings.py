@@ -9,3 +9,21 @@ def warn(message: Any, category: Any = None, stacklevel: int = 1, source: Any = 
     import warnings
 
     warnings.warn(message, category, stacklevel + 1, source)
+
+
+def _never_awaited(coroutine: Any) -> None:
+    """It is found out long after the mistake, so the place given is the coroutine's own."""
+    import warnings
+
+    message, code = f"coroutine '{coroutine.__qualname__}' was never awaited", coroutine.cr_code
+    warnings.warn_explicit(message, RuntimeWarning, code.co_filename, code.co_firstlineno)
+
+
+def _syntax_warning(as_error: Any) -> None:
+    import warnings
+
+    try:
+        warnings.warn_explicit(as_error.msg, SyntaxWarning, as_error.filename, as_error.lineno)
+    except SyntaxWarning:
+        as_error.msg = as_error.msg.replace(" Such sequences will not work in the future.", "")
+        raise as_error from None

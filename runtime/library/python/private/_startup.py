@@ -12,6 +12,11 @@ if TYPE_CHECKING:
     from typing import Any
 
 LIBRARY = library_root + "lib"
+# Those in `_sys.py`.
+FUNCTIONS = """
+    get_coroutine_origin_tracking_depth set_coroutine_origin_tracking_depth addaudithook _current_frames _clear_type_cache
+    _clear_internal_caches
+""".split()
 Module = type(sys)
 bootstrap: Any = None
 external: Any = None
@@ -153,6 +158,8 @@ def late_attributes() -> dict[str, Any]:
 
 def rare_attribute(name: str) -> Any:
     """The `__getattr__` of `sys` from here on."""
+    if name in FUNCTIONS:
+        return sys.__dict__.setdefault(name, getattr(_sidewinder.private_module("_sys"), name))
     if name == "monitoring":
         return sys.__dict__.setdefault(name, _sidewinder.private_module("_monitoring").make_module())
     if name != "stdlib_module_names":
