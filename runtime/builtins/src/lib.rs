@@ -5,16 +5,21 @@
 mod classes;
 mod containers;
 mod language;
+mod native;
 mod report;
 mod scalars;
 pub mod system;
 
 pub use classes::{address, call_named, is_instance, is_subclass, structure, structure_class, structure_fields};
-pub use classes::{mapping_proxy, note_weak_reference, weak_references};
-pub use containers::show_once;
+pub use classes::{full_name, mapping_proxy, note_weak_reference, weak_references};
+pub use containers::resuming::{position_from, reduction_at, reduction_by};
+pub use containers::sequences::{index_of, repetitions};
+pub use containers::{is_less, itself, show_once};
 pub use language::class_get_item;
+pub use native::{ModuleError, decline, decline_to_repeat, is_number, is_sequence};
 pub use report::{report_exception, report_uncaught, syntax_error};
-pub use scalars::copy_bytes;
+pub use scalars::bytes::{BUFFER_METHODS, Buffer, ItemKind, TypedArray, hexadecimal, narrow_real, view_of, widen_real};
+pub use scalars::{complex_parts, copy_bytes, digit_limit, set_digit_limit};
 use sidewinder_core::prelude::*;
 
 /// Boots the VM, with `builtins` as its only module.

@@ -108,6 +108,8 @@ pub fn run(cx: Cx, program: Program) -> u8 {
     let library = Library { root: format!("{}/", settings.executable.to_string_lossy()), paths, bytecode, source };
     sidewinder_builtins::boot(cx, library);
     let has_filters = !settings.warning_options.is_empty();
+    sidewinder_data::install(cx);
+    sidewinder_formats::install(cx);
     sidewinder_modules::install(cx, settings);
     sidewinder_regex::install(cx);
     sidewinder_system::install(cx);

@@ -76,7 +76,20 @@ pub fn keyword_count(names: Option<Tuple>) -> usize {
 #[inline(never)]
 pub fn check_arguments(signature: Static<Signature>, args: Args, names: Option<Tuple>) -> Result<usize> {
     let given = args.len() - keyword_count(names);
-    if fits(signature, given, names) { Ok(given) } else { Err(misfit_error(signature, args, given, names)) }
+    if fits(signature, given, names) || leaves_keywords_to_init(signature, args, given) {
+        return Ok(given);
+    }
+    Err(misfit_error(signature, args, given, names))
+}
+
+/// A `__new__` that takes no keywords ignores those that are meant for a subclass's own `__init__`.
+#[residual(writes())]
+fn leaves_keywords_to_init(signature: Static<Signature>, args: Args, given: usize) -> bool {
+    let init = || Class::of(args.iter().next()?)?.special(Name::Init);
+    signature.name == "__new__"
+        && signature.names.iter().all(|name| name.is_empty())
+        && signature.misfit(given, None).is_none()
+        && init().is_some_and(|init| Builtin::of(init).is_none())
 }
 
 #[residual(pure)]

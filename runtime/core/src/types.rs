@@ -49,7 +49,7 @@ impl ClassSpec {
         ClassSpec { allows_weak_references: true, ..self }
     }
 
-    /// For a sealed class with no `__dict__`, whose instances keep something of their own after their layout's fields.
+    /// Its instances keep something of their own after their layout's fields, as those of a class with `__slots__` do.
     pub fn with_slots(self, slot_count: u8) -> ClassSpec {
         ClassSpec { slot_count, ..self }
     }

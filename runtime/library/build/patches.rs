@@ -8,6 +8,8 @@ const PATCHES: &[(&str, &str, &str)] = &[
     ("lib/sysconfig/__init__.py", "return 'RustPython'", "return 'Sidewinder'"),
     ("lib/platform.py", "if \"RustPython\" in sys_version", "if \"Sidewinder\" in sys_version"),
     ("lib/platform.py", "name = \"RustPython\"", "name = \"Sidewinder\""),
+    // There is no OpenSSL.
+    ("lib/hashlib.py", "from _hashlib import pbkdf2_hmac", "from _pbkdf2 import pbkdf2_hmac"),
     // A module that is absent for a reason says why.
     (
         "lib/importlib/_bootstrap.py",

@@ -30,7 +30,10 @@ pub(crate) fn initialize(cx: Cx, settings: Settings) {
     module.define(cx, definitions![exit, exception, exc_info, getrecursionlimit, setrecursionlimit, intern, getsizeof]);
     module.define(cx, definitions![getdefaultencoding, getfilesystemencoding, getfilesystemencodeerrors, audit]);
     module.define(cx, definitions![module_name_at, is_finalizing, getswitchinterval, setswitchinterval, complete_sys]);
-    module.define(cx, definitions![get_int_max_str_digits, is_gil_enabled, clear_type_descriptors]);
+    module.define(
+        cx,
+        definitions![get_int_max_str_digits, set_int_max_str_digits, is_gil_enabled, clear_type_descriptors],
+    );
     module.define(cx, crate::hooks::FUNCTIONS);
     let version = format!("3.14.0 (Sidewinder {}) [Rust]", env!("CARGO_PKG_VERSION"));
     set_optimization(cx, settings.flags.iter().filter(|&&flag| flag == "optimize").count().min(2) as u8);
@@ -105,7 +108,15 @@ fn setswitchinterval(seconds: f64) -> Result<()> {
 
 #[builtin]
 fn get_int_max_str_digits() -> i64 {
-    4300
+    i64::try_from(sidewinder_builtins::digit_limit()).unwrap_or(0)
+}
+
+#[builtin]
+fn set_int_max_str_digits(cx: Cx, #[named] maxdigits: i64) -> Result<()> {
+    let limit = u32::try_from(maxdigits).ok().filter(|&limit| limit == 0 || limit >= 640);
+    let limit = limit.ok_or_else(|| Type::ValueError.error("maxdigits must be >= 640 or 0"))?;
+    sidewinder_builtins::set_digit_limit(cx, limit);
+    Ok(())
 }
 
 #[builtin(name = "_is_gil_enabled")]

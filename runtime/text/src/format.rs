@@ -28,7 +28,7 @@ pub fn str(text: &[u32], spec: &[u32], type_name: &str) -> Result<Vec<u32>> {
     spec.padding.apply("", spec.precision.and_then(|length| text.get(..length)).unwrap_or(text))
 }
 
-pub fn int(value: &IBig, spec: &[u32], type_name: &str) -> Result<Vec<u32>> {
+pub fn int(value: &IBig, spec: &[u32], type_name: &str, digit_limit: usize) -> Result<Vec<u32>> {
     let spec = Spec::parse(spec, type_name, 'd', Align::Right)?;
     let presentation = spec.presentation();
     match presentation {
@@ -50,7 +50,7 @@ pub fn int(value: &IBig, spec: &[u32], type_name: &str) -> Result<Vec<u32>> {
     }
     let prefix = if spec.alternate { crate::int::base_prefix(presentation) } else { "" };
     let head = [layout::sign(*value < IBig::ZERO, spec.sign), prefix].concat();
-    lay_out_number(&head, &crate::int::digits(value, presentation)?, "", &spec)
+    lay_out_number(&head, &crate::int::digits(value, presentation, digit_limit)?, "", &spec)
 }
 
 pub fn float(value: f64, spec: &[u32], type_name: &str) -> Result<Vec<u32>> {

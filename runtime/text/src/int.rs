@@ -8,23 +8,23 @@ use dashu_int::{IBig, UBig};
 use crate::float::{MIN_EXPONENT, decompose};
 use crate::{Error, Result};
 
-/// The most digits converted to or from a base that is not a power of two, which takes superlinear time.
-pub const MAX_STR_DIGITS: usize = 4300;
+/// A `limit` is the most digits converted to or from a base that is not a power of two, which takes superlinear time.
+pub const DEFAULT_DIGIT_LIMIT: usize = 4300;
 
-pub(crate) fn digit_limit_error(detail: &str) -> Error {
+pub(crate) fn digit_limit_error(limit: usize, detail: &str) -> Error {
     Error::Value(format!(
-        "Exceeds the limit ({MAX_STR_DIGITS} digits) for integer string conversion{detail}; \
+        "Exceeds the limit ({limit} digits) for integer string conversion{detail}; \
          use sys.set_int_max_str_digits() to increase the limit"
     ))
 }
 
-pub fn repr(value: &IBig) -> Result<String> {
-    let digits = digits(value, 'd')?;
+pub fn repr(value: &IBig, limit: usize) -> Result<String> {
+    let digits = digits(value, 'd', limit)?;
     Ok(if *value < IBig::ZERO { format!("-{digits}") } else { digits })
 }
 
 /// The digits of the magnitude, for a presentation type; any but `b`, `o`, `x` and `X` is decimal.
-pub(crate) fn digits(value: &IBig, presentation: char) -> Result<String> {
+pub(crate) fn digits(value: &IBig, presentation: char, limit: usize) -> Result<String> {
     let magnitude = value.unsigned_abs();
     Ok(match presentation {
         'b' => format!("{magnitude:b}"),
@@ -32,10 +32,10 @@ pub(crate) fn digits(value: &IBig, presentation: char) -> Result<String> {
         'x' => format!("{magnitude:x}"),
         'X' => format!("{magnitude:X}"),
         // A digit holds under four bits, so what is far too long is refused without being converted.
-        _ => (magnitude.bit_len() <= 4 * MAX_STR_DIGITS)
+        _ => (magnitude.bit_len() <= limit.saturating_mul(4))
             .then(|| magnitude.to_string())
-            .filter(|digits| digits.len() <= MAX_STR_DIGITS)
-            .ok_or_else(|| digit_limit_error(""))?,
+            .filter(|digits| digits.len() <= limit)
+            .ok_or_else(|| digit_limit_error(limit, ""))?,
     })
 }
 

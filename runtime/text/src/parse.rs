@@ -3,7 +3,7 @@
 
 use dashu_int::IBig;
 
-use crate::int::{MAX_STR_DIGITS, digit_limit_error};
+use crate::int::digit_limit_error;
 use crate::{Error, Result, chars, lossy_string, repr};
 
 /// How much of a bad int literal's `repr` the message shows.
@@ -40,7 +40,7 @@ fn complex_parts(literal: &str) -> Option<(f64, f64)> {
 }
 
 /// Base 0 takes the base from a prefix, as source code does.
-pub fn int(text: &[u32], base: i64) -> Result<IBig> {
+pub fn int(text: &[u32], base: i64, limit: usize) -> Result<IBig> {
     if base != 0 && !(2..=36).contains(&base) {
         return Err(Error::value("int() base must be >= 2 and <= 36, or 0"));
     }
@@ -64,8 +64,8 @@ pub fn int(text: &[u32], base: i64) -> Result<IBig> {
     let digits = without_underscores(body, radix)
         .filter(|digits| !digits.is_empty() && digits.chars().all(|digit| digit.is_digit(radix)))
         .ok_or_else(invalid)?;
-    if !radix.is_power_of_two() && digits.len() > MAX_STR_DIGITS {
-        return Err(digit_limit_error(&format!(": value has {} digits", digits.len())));
+    if !radix.is_power_of_two() && digits.len() > limit {
+        return Err(digit_limit_error(limit, &format!(": value has {} digits", digits.len())));
     }
     let magnitude = IBig::from_str_radix(&digits, radix).expect("the digits were checked");
     let looks_octal = base == 0 && prefix_radix.is_none() && digits.starts_with('0') && !magnitude.is_zero();

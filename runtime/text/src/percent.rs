@@ -149,9 +149,9 @@ impl Field {
         self.padding(false).apply("", &[format::character(code)?])
     }
 
-    pub fn format_int(&self, value: &IBig) -> Result<Vec<u32>> {
+    pub fn format_int(&self, value: &IBig, digit_limit: usize) -> Result<Vec<u32>> {
         let zeros = Padding { fill: '0'.into(), align: Align::Right, width: self.precision.unwrap_or(0) };
-        let digits = zeros.apply("", &code_points(&int::digits(value, self.letter)?))?;
+        let digits = zeros.apply("", &code_points(&int::digits(value, self.letter, digit_limit)?))?;
         let prefix = if self.alternate { int::base_prefix(self.letter) } else { "" };
         self.padding(self.zero_padded).apply(&[layout::sign(*value < IBig::ZERO, self.sign), prefix].concat(), &digits)
     }

@@ -25,7 +25,7 @@ pub(crate) fn module_of(class: Class) -> Option<Value> {
     }
 }
 
-pub(super) fn full_name(class: Class) -> String {
+pub fn full_name(class: Class) -> String {
     match module_of(class).and_then(Str::of).filter(|module| !module.is("builtins")) {
         Some(module) => format!("{module}.{}", class.qualified_name()),
         None => class.name().to_string(),

@@ -29,6 +29,7 @@ mod weak;
 mod wrappers;
 
 pub(crate) use attributes::dir;
+pub use class::full_name;
 pub(crate) use class::module_of;
 pub(crate) use mapping_proxy::MappingProxy;
 use sidewinder_core::prelude::*;

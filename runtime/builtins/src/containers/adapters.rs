@@ -1,28 +1,41 @@
 //! The iterators that wrap others, and `iter` and `next`. Each step is traced, so a loop sees through them.
 
 use super::itself;
+use super::resuming::{position_from, reduction, reduction_by};
 use sidewinder_core::builtin_handles;
 use sidewinder_core::prelude::*;
 
 #[collects]
 pub(super) fn install(cx: Cx, builtins: Module) {
     builtins.define(cx, definitions![iter, next]);
-    Class::builtin(
-        cx,
-        ClassSpec::of::<ReversedList>("list_reverseiterator").sealed(),
-        definitions![itself, previous_in_list],
-    );
-    Class::builtin(cx, ClassSpec::of::<Repeated>("callable_iterator").sealed(), definitions![itself, next_result]);
+    let members = definitions![itself, previous_in_list, left_in_list, reduce_reversed_list, resume_reversed_list];
+    Class::builtin(cx, ClassSpec::of::<ReversedList>("list_reverseiterator").sealed(), members);
+    let members = definitions![itself, next_result, reduce_repeated];
+    Class::builtin(cx, ClassSpec::of::<Repeated>("callable_iterator").sealed(), members);
+    let reversing =
+        definitions![itself, new_reversed, previous_by_index, left_by_index, reduce_reversed, resume_reversed];
     let classes = [
-        Class::builtin(cx, ClassSpec::of::<Enumerate>("enumerate"), definitions![itself, new_enumerate, next_numbered]),
-        Class::builtin(cx, ClassSpec::of::<Zip>("zip"), definitions![itself, new_zip, next_zipped]),
-        Class::builtin(cx, ClassSpec::of::<Map>("map"), definitions![itself, new_map, next_mapped]),
-        Class::builtin(cx, ClassSpec::of::<Filter>("filter"), definitions![itself, new_filter, next_kept]),
         Class::builtin(
             cx,
-            ClassSpec::of::<Reversed>("reversed"),
-            definitions![itself, new_reversed, previous_by_index],
+            ClassSpec::of::<Enumerate>("enumerate"),
+            definitions![itself, new_enumerate, next_numbered, reduce_enumerate],
         ),
+        Class::builtin(
+            cx,
+            ClassSpec::of::<Zip>("zip"),
+            definitions![itself, new_zip, next_zipped, reduce_zip, resume_zip],
+        ),
+        Class::builtin(
+            cx,
+            ClassSpec::of::<Map>("map"),
+            definitions![itself, new_map, next_mapped, reduce_map, resume_map],
+        ),
+        Class::builtin(
+            cx,
+            ClassSpec::of::<Filter>("filter"),
+            definitions![itself, new_filter, next_kept, reduce_filter],
+        ),
+        Class::builtin(cx, ClassSpec::of::<Reversed>("reversed"), reversing),
     ];
     classes[0].define(cx, definitions![crate::class_get_item]);
     for class in classes {
@@ -63,6 +76,8 @@ struct Repeated {
 fn next_result(cx: Cx, this: Repeated) -> Result<Value> {
     let Some(function) = non_null(this.function()) else { return Ok(EXHAUSTED) };
     let result = match call_0(cx, function) {
+        // The function may have drained this iterator itself.
+        Ok(_) if this.function().is_null() => return Ok(EXHAUSTED),
         Err(stop) if stop.is(Type::StopIteration) => this.sentinel(),
         outcome => outcome?,
     };
@@ -71,6 +86,14 @@ fn next_result(cx: Cx, this: Repeated) -> Result<Value> {
     }
     this.set_function(Value::NULL);
     Ok(EXHAUSTED)
+}
+
+#[builtin(name = "__reduce__")]
+fn reduce_repeated(this: Repeated) -> Result<Tuple> {
+    match non_null(this.function()) {
+        Some(function) => reduction_by("iter", &[function, this.sentinel()], None),
+        None => reduction_by("iter", &[Tuple::new(&[]).value()], None),
+    }
 }
 
 #[object]
@@ -95,11 +118,15 @@ fn next_numbered(cx: Cx, this: Enumerate) -> Result<Value> {
     Ok(Tuple::pair(number, item).value())
 }
 
+#[builtin(name = "__reduce__")]
+fn reduce_enumerate(this: Enumerate) -> Tuple {
+    reduction(class_of(this.value()).value(), &[this.source(), this.number()], None)
+}
+
 #[object]
 struct Zip {
     #[immutable]
     sources: Tuple,
-    #[immutable]
     is_strict: bool,
 }
 
@@ -172,13 +199,22 @@ fn next_zipped(cx: Cx, this: Zip) -> Result<Value> {
     outcome
 }
 
+#[builtin(name = "__reduce__")]
+fn reduce_zip(this: Zip) -> Tuple {
+    reduction(class_of(this.value()).value(), this.sources().items(), this.is_strict().then_some(TRUE))
+}
+
+#[builtin(name = "__setstate__")]
+fn resume_zip(this: Zip, is_strict: bool) {
+    this.set_is_strict(is_strict);
+}
+
 #[object]
 struct Map {
     #[immutable]
     function: Value,
     #[immutable]
     sources: Tuple,
-    #[immutable]
     is_strict: bool,
 }
 
@@ -204,6 +240,17 @@ fn next_mapped(cx: Cx, this: Map) -> Result<Value> {
     outcome
 }
 
+#[builtin(name = "__reduce__")]
+fn reduce_map(this: Map) -> Tuple {
+    let arguments = [&[this.function()], this.sources().items()].concat();
+    reduction(class_of(this.value()).value(), &arguments, this.is_strict().then_some(TRUE))
+}
+
+#[builtin(name = "__setstate__")]
+fn resume_map(this: Map, is_strict: bool) {
+    this.set_is_strict(is_strict);
+}
+
 #[object]
 struct Filter {
     #[immutable]
@@ -227,9 +274,14 @@ fn next_kept(cx: Cx, this: Filter) -> Result<Value> {
     Ok(EXHAUSTED)
 }
 
+#[builtin(name = "__reduce__")]
+fn reduce_filter(this: Filter) -> Tuple {
+    reduction(class_of(this.value()).value(), &[this.test(), this.source()], None)
+}
+
 #[object]
 struct Reversed {
-    #[immutable]
+    /// Null once it is exhausted.
     sequence: Value,
     remaining: i64,
 }
@@ -248,33 +300,73 @@ fn new_reversed(cx: Cx, class: Class, sequence: Value) -> Result<Value> {
 
 #[builtin(traced, name = "__next__")]
 fn previous_by_index(cx: Cx, this: Reversed) -> Result<Value> {
-    if this.remaining() == 0 {
-        return Ok(EXHAUSTED);
-    }
-    this.set_remaining(this.remaining() - 1);
-    match get_item(cx, this.sequence(), from_i64(this.remaining())) {
-        Err(end) if end.is(Type::IndexError) => {
-            this.set_remaining(0);
-            Ok(EXHAUSTED)
+    if this.remaining() > 0 {
+        this.set_remaining(this.remaining() - 1);
+        match get_item(cx, this.sequence(), from_i64(this.remaining())) {
+            Err(end) if end.is(Type::IndexError) || end.is(Type::StopIteration) => {}
+            outcome => return outcome,
         }
-        outcome => outcome,
     }
+    this.set_remaining(0);
+    this.set_sequence(Value::NULL);
+    Ok(EXHAUSTED)
+}
+
+#[builtin(name = "__length_hint__")]
+fn left_by_index(cx: Cx, this: Reversed) -> Result<i64> {
+    let Some(sequence) = non_null(this.sequence()) else { return Ok(0) };
+    Ok(if length(cx, sequence)? < this.remaining() { 0 } else { this.remaining() })
+}
+
+#[builtin(name = "__reduce__")]
+fn reduce_reversed(this: Reversed) -> Tuple {
+    let (class, sequence) = (class_of(this.value()).value(), non_null(this.sequence()));
+    reduction(class, &[sequence.unwrap_or(Tuple::new(&[]).value())], sequence.map(|_| from_i64(this.remaining() - 1)))
+}
+
+#[builtin(name = "__setstate__")]
+fn resume_reversed(cx: Cx, this: Reversed, state: Value) -> Result<()> {
+    let remaining = position_from(state)?.saturating_add(1);
+    let Some(sequence) = non_null(this.sequence()) else { return Ok(()) };
+    let limit = length(cx, sequence)?;
+    this.set_remaining(if this.sequence().is_null() { 0 } else { remaining.clamp(0, limit) });
+    Ok(())
 }
 
 #[object]
 pub(super) struct ReversedList {
-    #[immutable]
-    list: List,
+    /// `None` once it is exhausted.
+    list: Option<List>,
     remaining: usize,
 }
 
 #[builtin(traced, name = "__next__")]
 fn previous_in_list(this: ReversedList) -> Value {
-    let remaining = this.remaining();
-    if remaining == 0 || remaining > this.list().length() {
-        this.set_remaining(0);
-        return EXHAUSTED;
+    let position = this.remaining().wrapping_sub(1);
+    if let Some(list) = this.list()
+        && position < list.length()
+    {
+        this.set_remaining(position);
+        return list.get(position);
     }
-    this.set_remaining(remaining - 1);
-    this.list().get(remaining - 1)
+    this.set_list(None);
+    EXHAUSTED
+}
+
+#[builtin(name = "__length_hint__")]
+fn left_in_list(this: ReversedList) -> usize {
+    this.list().filter(|list| this.remaining() <= list.length()).map_or(0, |_| this.remaining())
+}
+
+#[builtin(name = "__reduce__")]
+fn reduce_reversed_list(this: ReversedList) -> Result<Tuple> {
+    let position = this.list().map(|_| from_i64(this.remaining() as i64 - 1));
+    reduction_by("reversed", &[this.list().unwrap_or_else(List::empty).value()], position)
+}
+
+#[builtin(name = "__setstate__")]
+fn resume_reversed_list(this: ReversedList, state: Value) -> Result<()> {
+    let remaining = position_from(state)?.saturating_add(1).max(0) as usize;
+    this.set_remaining(remaining.min(this.list().map_or(0, List::length)));
+    Ok(())
 }

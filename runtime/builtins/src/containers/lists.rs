@@ -69,7 +69,7 @@ fn iter(this: List) -> ListIterator {
 
 #[builtin(traced, name = "__reversed__")]
 fn reversed(this: List) -> ReversedList {
-    ReversedList::new(this, this.length())
+    ReversedList::new(Some(this), this.length())
 }
 
 #[builtin(name = "__contains__")]

@@ -5,6 +5,7 @@ mod dicts;
 mod folds;
 mod lists;
 mod ranges;
+pub(crate) mod resuming;
 pub(crate) mod sequences;
 mod sets;
 mod slices;
@@ -13,6 +14,7 @@ mod tuples;
 mod views;
 
 use sidewinder_core::prelude::*;
+pub use sorting::is_less;
 
 #[collects]
 pub(crate) fn install(cx: Cx, builtins: Module) {
@@ -35,9 +37,10 @@ pub(crate) fn install(cx: Cx, builtins: Module) {
 }
 
 /// Defines the six comparison methods from `fn(cx, operator, this, other)`, and `COMPARISONS`, which lists them.
+#[macro_export]
 macro_rules! comparison_methods {
     ($compare:ident, $This:ty) => {
-        $crate::containers::comparison_methods!(@ $compare, $This, less "__lt__" Less, at_most "__le__" LessOrEqual,
+        $crate::comparison_methods!(@ $compare, $This, less "__lt__" Less, at_most "__le__" LessOrEqual,
             equals "__eq__" Equal, differs "__ne__" NotEqual, greater "__gt__" Greater, at_least "__ge__" GreaterOrEqual);
     };
     (@ $compare:ident, $This:ty, $($name:ident $python_name:literal $operator:ident),*) => {
@@ -96,6 +99,6 @@ fn show_each(cx: Cx, items: Vec<Value>) -> Result<Vec<Str>> {
 
 /// `__iter__` of an iterator.
 #[builtin(traced, name = "__iter__")]
-pub(crate) fn itself(this: Value) -> Value {
+pub fn itself(this: Value) -> Value {
     this
 }

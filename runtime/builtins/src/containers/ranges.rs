@@ -1,6 +1,8 @@
 //! `range`. Invariant: it is a `Range`, which loops step through in words, unless a bound or the step is a big int.
 
 use super::itself;
+use super::resuming::{position_from, reduction_by};
+use super::slices::exact_indices;
 use dashu_int::IBig;
 use sidewinder_core::builtin_handles;
 use sidewinder_core::prelude::*;
@@ -15,8 +17,10 @@ pub(super) fn install(cx: Cx) {
             reduce
         ],
     );
-    Class::builtin(cx, ClassSpec::of::<RangeIterator>("range_iterator").sealed(), definitions![itself, next]);
-    Class::builtin(cx, ClassSpec::of::<WideIterator>("longrange_iterator").sealed(), definitions![itself, next_wide]);
+    let members = definitions![itself, next, left, reduce_iterator, skip];
+    Class::builtin(cx, ClassSpec::of::<RangeIterator>("range_iterator").sealed(), members);
+    let members = definitions![itself, next_wide, left_wide, reduce_wide, skip_wide];
+    Class::builtin(cx, ClassSpec::of::<WideIterator>("longrange_iterator").sealed(), members);
 }
 
 #[object]
@@ -218,6 +222,47 @@ fn next_wide(this: WideIterator) -> Result<Value> {
     Ok(current)
 }
 
+#[builtin(name = "__length_hint__")]
+fn left(this: RangeIterator) -> i64 {
+    this.remaining()
+}
+
+#[builtin(name = "__length_hint__")]
+fn left_wide(this: WideIterator) -> Result<Value> {
+    exact_size(AnyRange { value: this.rest() })
+}
+
+#[builtin(name = "__reduce__")]
+fn reduce_iterator(this: RangeIterator) -> Result<Tuple> {
+    let stop = IBig::from(this.remaining()) * this.step() + this.next();
+    reduction_by(
+        "iter",
+        &[Progression { start: this.next().into(), stop, step: this.step().into() }.to_value()?],
+        Some(NONE),
+    )
+}
+
+#[builtin(name = "__reduce__")]
+fn reduce_wide(this: WideIterator) -> Result<Tuple> {
+    reduction_by("iter", &[this.rest()], Some(NONE))
+}
+
+#[builtin(name = "__setstate__")]
+fn skip(this: RangeIterator, count: Value) -> Result<()> {
+    let count = position_from(count)?.clamp(0, this.remaining());
+    this.set_next(this.next().wrapping_add(count.wrapping_mul(this.step())));
+    this.set_remaining(this.remaining() - count);
+    Ok(())
+}
+
+#[builtin(name = "__setstate__")]
+fn skip_wide(this: WideIterator, count: Value) -> Result<()> {
+    let count = as_big(count).ok_or_else(|| Type::TypeError.error_about("state must be an int, not {}", count))?;
+    let rest = AnyRange { value: this.rest() }.exact();
+    this.set_rest(Progression { start: rest.at(count.clamp(IBig::ZERO, rest.length())), ..rest }.to_value()?);
+    Ok(())
+}
+
 #[collects]
 fn position(cx: Cx, range: AnyRange, item: Value) -> Result<Option<IBig>> {
     let range = range.exact();
@@ -255,10 +300,7 @@ fn subscript(cx: Cx, this: AnyRange, key: Value) -> Result<Value> {
     let range = this.exact();
     let length = range.length();
     if let Some(slice) = Slice::of(key) {
-        let length = from_big(&length)?.int().ok_or_else(|| unsupported("slicing a range of 2**62 numbers or more"))?;
-        let (start, stop, step) = slice.bounds(cx)?.indices(length);
-        // The bounds have the step clamped.
-        let step = as_big(slice.step()).unwrap_or(step.into());
+        let [start, stop, step] = exact_indices(cx, slice, length)?;
         return Progression { start: range.at(start), stop: range.at(stop), step: &range.step * step }.to_value();
     }
     let Some(index) = try_integer(cx, key)?.and_then(as_big) else {

@@ -1,6 +1,7 @@
 //! What lists and tuples share. Invariant: a length is read again after anything that may run Python code.
 
 use super::itself;
+use super::resuming::{position_from, reduction_by};
 use sidewinder_core::builtin_handles;
 use sidewinder_core::prelude::*;
 
@@ -40,11 +41,12 @@ impl Sequence for Tuple {
 
 /// The index that `key` stands for, which is no slice.
 #[collects]
-pub(crate) fn index_of(cx: Cx, key: Value, name: &'static str) -> Result<i64> {
+pub fn index_of(cx: Cx, key: Value, name: &'static str) -> Result<i64> {
     let Some(index) = try_integer(cx, key)? else {
         return Err(Type::TypeError.error(format!("{name} indices must be integers or slices, not {}", type_name(key))));
     };
-    index.int().ok_or_else(|| Type::IndexError.error("cannot fit 'int' into an index-sized integer"))
+    let fitting = index.int().or_else(|| i64::try_from(as_big(index)?).ok());
+    fitting.ok_or_else(|| Type::IndexError.error("cannot fit 'int' into an index-sized integer"))
 }
 
 #[collects]
@@ -112,7 +114,7 @@ pub(super) fn compare_sequences<S: Sequence>(cx: Cx, operator: Comparison, a: S,
 
 /// How many copies `sequence * count` has, or `None` if `count` is no integer.
 #[collects]
-pub(crate) fn repetitions(cx: Cx, count: Value) -> Result<Option<usize>> {
+pub fn repetitions(cx: Cx, count: Value) -> Result<Option<usize>> {
     let Some(count) = try_integer(cx, count)? else { return Ok(None) };
     let count = as_big(count).and_then(|count| i64::try_from(count).ok());
     let count = count.ok_or_else(|| Type::OverflowError.error("cannot fit 'int' into an index-sized integer"))?;
@@ -161,6 +163,9 @@ iterators! {
 #[builtin(name = "__next__")]
 fn next_by_index(cx: Cx, this: SequenceIterator) -> Result<Value> {
     let Some(sequence) = non_null(this.sequence()) else { return Ok(EXHAUSTED) };
+    if this.index() == i64::MAX {
+        return Err(Type::OverflowError.error("iter index too large"));
+    }
     match get_item(cx, sequence, from_i64(this.index())) {
         Err(end) if end.is(Type::IndexError) || end.is(Type::StopIteration) => {
             this.set_sequence(Value::NULL);
@@ -170,9 +175,35 @@ fn next_by_index(cx: Cx, this: SequenceIterator) -> Result<Value> {
     }
 }
 
+crate::resuming_methods!(over_list: ListIterator, sequence, length, List::empty());
+crate::resuming_methods!(over_tuple: TupleIterator, sequence, len, Tuple::new(&[]));
+
+#[builtin(name = "__length_hint__")]
+fn left_by_index(cx: Cx, this: SequenceIterator) -> Result<Value> {
+    match non_null(this.sequence()) {
+        Some(sequence) if class_of(sequence).special(Name::Len).is_none() => Ok(NOT_IMPLEMENTED),
+        Some(sequence) => Ok(from_i64((length(cx, sequence)? - this.index()).max(0))),
+        None => Ok(from_length(0)),
+    }
+}
+
+#[builtin(name = "__reduce__")]
+fn reduce_by_index(this: SequenceIterator) -> Result<Tuple> {
+    let sequence = non_null(this.sequence());
+    reduction_by("iter", &[sequence.unwrap_or(Tuple::new(&[]).value())], sequence.map(|_| from_i64(this.index())))
+}
+
+#[builtin(name = "__setstate__")]
+fn resume_by_index(this: SequenceIterator, state: Value) -> Result<()> {
+    position_from(state).map(|index| this.set_index(index.max(0)))
+}
+
 #[collects]
 pub(super) fn install(cx: Cx) {
-    Class::builtin(cx, ClassSpec::of::<ListIterator>("list_iterator").sealed(), definitions![itself, next_in_list]);
-    Class::builtin(cx, ClassSpec::of::<TupleIterator>("tuple_iterator").sealed(), definitions![itself, next_in_tuple]);
-    Type::SequenceIterator.class().define(cx, definitions![itself, next_by_index]);
+    let class = Class::builtin(cx, ClassSpec::of::<ListIterator>("list_iterator").sealed(), over_list::RESUMING);
+    class.define(cx, definitions![itself, next_in_list]);
+    let class = Class::builtin(cx, ClassSpec::of::<TupleIterator>("tuple_iterator").sealed(), over_tuple::RESUMING);
+    class.define(cx, definitions![itself, next_in_tuple]);
+    let members = definitions![itself, next_by_index, left_by_index, reduce_by_index, resume_by_index];
+    Type::SequenceIterator.class().define(cx, members);
 }

@@ -1,5 +1,6 @@
 //! `set` and `frozenset`. Each operation visits its operands in CPython's order, which decides the result's own.
 
+use super::resuming::reduction_by;
 use super::{comparison_methods, itself, show};
 use sidewinder_core::builtin_handles;
 use sidewinder_core::prelude::*;
@@ -13,6 +14,7 @@ pub(super) fn install(cx: Cx) {
             cx,
             definitions![
                 repr,
+                reduce,
                 size,
                 iter,
                 has,
@@ -45,7 +47,11 @@ pub(super) fn install(cx: Cx) {
         ],
     );
     Type::FrozenSet.class().define(cx, definitions![new_frozen, hash]);
-    Class::builtin(cx, ClassSpec::of::<SetIterator>("set_iterator").sealed(), definitions![itself, next]);
+    Class::builtin(
+        cx,
+        ClassSpec::of::<SetIterator>("set_iterator").sealed(),
+        definitions![itself, next, members_left, reduce_iterator],
+    );
 }
 
 /// The table of either kind of set.
@@ -153,6 +159,7 @@ struct SetIterator {
     /// `None` once it is exhausted.
     set: Option<Set>,
     place: usize,
+    remaining: usize,
     #[immutable]
     expected_length: usize,
 }
@@ -161,7 +168,7 @@ builtin_handles!(SetIterator "set_iterator");
 
 #[builtin(traced, name = "__iter__")]
 fn iter(this: AnySet) -> SetIterator {
-    SetIterator::new(Some(this.members), 0, this.members.length())
+    SetIterator::new(Some(this.members), 0, this.members.length(), this.members.length())
 }
 
 #[builtin(traced, name = "__next__")]
@@ -175,7 +182,27 @@ fn next(this: SetIterator) -> Result<Value> {
         return Ok(EXHAUSTED);
     };
     this.set_place(place);
+    this.set_remaining(this.remaining().wrapping_sub(1));
     Ok(key)
+}
+
+#[builtin(name = "__length_hint__")]
+fn members_left(this: SetIterator) -> usize {
+    this.set().filter(|set| set.length() == this.expected_length()).map_or(0, |set| this.remaining().min(set.length()))
+}
+
+#[builtin(name = "__reduce__")]
+fn reduce_iterator(cx: Cx, this: SetIterator) -> Result<Tuple> {
+    let copy = SetIterator::new(this.set(), this.place(), this.remaining(), this.expected_length());
+    let rest = List::collect(cx, copy.value())?;
+    reduction_by("iter", &[rest.value()], None)
+}
+
+#[builtin(name = "__reduce__")]
+fn reduce(cx: Cx, this: AnySet) -> Result<Tuple> {
+    let items = List::collect(cx, this.value)?;
+    let state = crate::call_named(cx, this.value, "__getstate__", Vec::new())?;
+    Ok(Tuple::new(&[class_of(this.value).value(), Tuple::new(&[items.value()]).value(), state]))
 }
 
 #[builtin(traced)]

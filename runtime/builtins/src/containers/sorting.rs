@@ -2,6 +2,10 @@
 //! an inconsistent `__lt__` can neither lose an item nor repeat one.
 
 use sidewinder_core::prelude::*;
+use std::cmp::Ordering;
+
+/// Of the tuples that are compared without counting as calls.
+const MAX_NESTING: usize = 8;
 
 /// Nothing else can reach `items`.
 #[collects]
@@ -27,11 +31,7 @@ pub(super) fn sort(cx: Cx, items: List, key: Option<Value>, descending: bool) ->
 
 /// Sorts keys that are all small ints, all floats other than NaN, or all exact strings.
 fn sort_simply(keys: &[Value], order: &mut [usize]) -> bool {
-    fn by<K>(
-        order: &mut [usize],
-        key: impl Fn(usize) -> Option<K>,
-        compare: impl Fn(&K, &K) -> std::cmp::Ordering,
-    ) -> bool {
+    fn by<K>(order: &mut [usize], key: impl Fn(usize) -> Option<K>, compare: impl Fn(&K, &K) -> Ordering) -> bool {
         let Some(mut keyed) = order.iter().map(|&index| Some((key(index)?, index))).collect::<Option<Vec<_>>>() else {
             return false;
         };
@@ -54,9 +54,10 @@ fn merge_sort(cx: Cx, keys: List, mut order: Vec<usize>) -> Result<Vec<usize>> {
             let (middle, end) = ((start + width).min(count), (start + width * 2).min(count));
             let (mut left, mut right) = (start, middle);
             // Runs that are in order already cost one comparison, so sorted input takes linear time.
-            let overlap = middle < end && (width == 1 || is_less(cx, keys, order[middle], order[middle - 1])?);
+            let overlap =
+                middle < end && (width == 1 || is_less(cx, keys.get(order[middle]), keys.get(order[middle - 1]))?);
             while overlap && left < middle && right < end {
-                let takes_right = is_less(cx, keys, order[right], order[left])?;
+                let takes_right = is_less(cx, keys.get(order[right]), keys.get(order[left]))?;
                 let next = if takes_right { &mut right } else { &mut left };
                 merged.push(order[*next]);
                 *next += 1;
@@ -70,7 +71,39 @@ fn merge_sort(cx: Cx, keys: List, mut order: Vec<usize>) -> Result<Vec<usize>> {
     Ok(order)
 }
 
+/// `bool(a < b)`, for sorts, heaps and searches.
 #[collects]
-fn is_less(cx: Cx, keys: List, a: usize, b: usize) -> Result<bool> {
-    holds(cx, Comparison::Less, keys.get(a), keys.get(b))
+#[inline(always)]
+pub fn is_less(cx: Cx, a: Value, b: Value) -> Result<bool> {
+    if let Some(order) = simple_order(a, b) { Ok(order.is_lt()) } else { is_less_slowly(cx, a, b) }
+}
+
+#[collects]
+#[inline(never)]
+fn is_less_slowly(cx: Cx, a: Value, b: Value) -> Result<bool> {
+    holds(cx, Comparison::Less, a, b)
+}
+
+/// For two small ints, floats or exact strings, or tuples that first differ in such items.
+#[inline(always)]
+fn simple_order(a: Value, b: Value) -> Option<Ordering> {
+    match a.int().zip(b.int()) {
+        Some((x, y)) => Some(x.cmp(&y)),
+        None => order_within(a, b, MAX_NESTING),
+    }
+}
+
+fn order_within(a: Value, b: Value, depth: usize) -> Option<Ordering> {
+    if let Some((x, y)) = a.int().zip(b.int()) {
+        Some(x.cmp(&y))
+    } else if let Some((x, y)) = a.float().zip(b.float()) {
+        x.partial_cmp(&y)
+    } else if let Some((x, y)) = Tuple::exactly(a).zip(Tuple::exactly(b)) {
+        let (depth, pairs) = (depth.checked_sub(1)?, x.items().iter().zip(y.items()));
+        let mut orders =
+            pairs.filter(|(left, right)| left != right).map(|(&left, &right)| order_within(left, right, depth));
+        orders.find(|&order| order != Some(Ordering::Equal)).unwrap_or(Some(x.len().cmp(&y.len())))
+    } else {
+        Some(Str::exactly(a)?.compare(Str::exactly(b)?))
+    }
 }

@@ -1,5 +1,6 @@
 //! The views of a dict, and their iterators.
 
+use super::resuming::reduction_by;
 use super::{comparison_methods, itself, show};
 use crate::classes::MappingProxy;
 use sidewinder_core::builtin_handles;
@@ -18,6 +19,7 @@ pub(super) struct DictIterator {
     /// `None` once it is exhausted.
     dict: Option<Dict>,
     position: usize,
+    remaining: usize,
     #[immutable]
     expected_length: usize,
     #[immutable]
@@ -52,6 +54,7 @@ impl DictIterator {
             Some(dict),
             position,
             dict.length(),
+            dict.length(),
             part,
             is_backwards,
         )
@@ -71,12 +74,30 @@ fn next(this: DictIterator) -> Result<Value> {
         this.set_dict(None);
         return Ok(EXHAUSTED);
     };
+    if this.remaining() == 0 {
+        this.set_dict(None);
+        return Err(Type::RuntimeError.fixed_error("dictionary keys changed during iteration"));
+    }
+    this.set_remaining(this.remaining() - 1);
     this.set_position(position);
     Ok(match this.part() {
         Part::Keys => key,
         Part::Values => value,
         Part::Items => Tuple::pair(key, value).value(),
     })
+}
+
+#[builtin(name = "__length_hint__")]
+fn entries_left(this: DictIterator) -> usize {
+    this.dict().filter(|dict| dict.length() == this.expected_length()).map_or(0, |_| this.remaining())
+}
+
+#[builtin(name = "__reduce__")]
+fn reduce(cx: Cx, this: DictIterator) -> Result<Tuple> {
+    let (dict, position, remaining, length) = (this.dict(), this.position(), this.remaining(), this.expected_length());
+    let copy = DictIterator::new_as(this.record(), dict, position, remaining, length, this.part(), this.is_backwards());
+    let rest = List::collect(cx, copy.value())?;
+    reduction_by("iter", &[rest.value()], None)
 }
 
 macro_rules! views {
@@ -183,8 +204,14 @@ fn isdisjoint(cx: Cx, this: Value, other: Value) -> Result<bool> {
 pub(super) fn install(cx: Cx) {
     let mut iterators: Vec<Value> = Vec::new();
     for name in ITERATOR_NAMES {
-        iterators
-            .push(Class::builtin(cx, ClassSpec::of::<DictIterator>(name).sealed(), definitions![itself, next]).value());
+        iterators.push(
+            Class::builtin(
+                cx,
+                ClassSpec::of::<DictIterator>(name).sealed(),
+                definitions![itself, next, entries_left, reduce],
+            )
+            .value(),
+        );
     }
     vm().extensions().insert_name(cx, Name::Iter.str(), Tuple::new(&iterators).value());
     Class::builtin(cx, ClassSpec::of::<DictValues>("dict_values").sealed(), values::METHODS);

@@ -275,6 +275,14 @@ fn from_number(cx: Cx, this: Class, number: Value) -> Result<Value> {
     call_1(cx, this.value(), exact)
 }
 
+/// The real and imaginary parts of any number.
+#[collects]
+pub fn complex_parts(cx: Cx, number: Value) -> Result<(f64, f64)> {
+    let converted = if Complex::of(number).is_some() { None } else { ask_for_complex(cx, number)? };
+    let parts = to_operand(cx, converted.map_or(number, Complex::value))?.parts();
+    Ok((parts.real, parts.imaginary))
+}
+
 fn converts_to_float(value: Value) -> bool {
     class_of(value).special(Name::Float).is_some() || class_of(value).special(Name::Index).is_some()
 }

@@ -21,6 +21,20 @@ pub(super) fn install(cx: Cx) {
     Type::Bool.class().define(cx, definitions![new_bool, show_bool]);
 }
 
+const DIGIT_LIMIT: &str = "limit on digits";
+
+/// The most decimal digits that are converted to or from an int.
+pub fn digit_limit() -> usize {
+    let chosen = crate::system::extension(DIGIT_LIMIT).and_then(Value::int);
+    chosen.map_or(text::int::DEFAULT_DIGIT_LIMIT, |limit| if limit == 0 { usize::MAX } else { limit as usize })
+}
+
+/// Zero means no limit.
+#[collects]
+pub fn set_digit_limit(cx: Cx, limit: u32) {
+    vm().extensions().insert_name(cx, Str::interned(DIGIT_LIMIT), from_i64(limit.into()));
+}
+
 /// An instance of `int`.
 #[derive(Clone, Copy, Data, Root)]
 struct Int {
@@ -120,7 +134,7 @@ fn construct(cx: Cx, class: Class, source: Option<Value>, base: Option<Value>) -
         (Some(digits), Some(radix)) => {
             let radix = clamped(&big(to_integer(cx, radix)?));
             let complaint = || Type::TypeError.error("int() can't convert non-string with explicit base");
-            text::parse::int(&numeral(digits).ok_or_else(complaint)?, radix)?
+            text::parse::int(&numeral(digits).ok_or_else(complaint)?, radix, digit_limit())?
         }
     };
     if record.is_default() { from_big(&n) } else { Ok(BigInt::with_record(record, &n)?.value()) }
@@ -135,7 +149,11 @@ fn convert(cx: Cx, object: Value) -> Result<IBig> {
         return Ok(big(n));
     }
     let complaint = "int() argument must be a string, a bytes-like object or a real number, not '{}'";
-    Ok(text::parse::int(&numeral(object).ok_or_else(|| Type::TypeError.error_about(complaint, object))?, 10)?)
+    Ok(text::parse::int(
+        &numeral(object).ok_or_else(|| Type::TypeError.error_about(complaint, object))?,
+        10,
+        digit_limit(),
+    )?)
 }
 
 #[builtin(traced, static_method, name = "__new__")]
@@ -151,7 +169,7 @@ fn show_bool(this: Int) -> Str {
 
 #[builtin(name = "__repr__")]
 fn repr(this: Int) -> Result<Str> {
-    Ok(this.value.int().map_or_else(|| text::int::repr(&this.big()), |n| Ok(n.to_string()))?.into())
+    Ok(this.value.int().map_or_else(|| text::int::repr(&this.big(), digit_limit()), |n| Ok(n.to_string()))?.into())
 }
 
 #[builtin(name = "__format__")]
@@ -159,7 +177,7 @@ fn formatted(cx: Cx, this: Int, spec: Str) -> Result<Str> {
     if spec.length() == 0 {
         return to_str(cx, this.value);
     }
-    Ok(Str::from_units(&text::format::int(&this.big(), &format_codes(spec)?, &type_name(this.value))?))
+    Ok(Str::from_units(&text::format::int(&this.big(), &format_codes(spec)?, &type_name(this.value), digit_limit())?))
 }
 
 #[builtin(name = "__hash__")]

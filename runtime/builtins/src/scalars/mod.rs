@@ -11,6 +11,8 @@ mod strings;
 
 pub use bytes::copy_bytes;
 pub(crate) use codecs::unencodable;
+pub use complexes::complex_parts;
+pub use ints::{digit_limit, set_digit_limit};
 use sidewinder_core::prelude::*;
 
 #[collects]

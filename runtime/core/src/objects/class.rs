@@ -190,7 +190,8 @@ impl Class {
         let layout = spec.layout.or(base.map(Class::layout)).expect("a class has a layout or a base");
         let (inherits_dict, is_first) = (base.is_some_and(Class::has_dict), layout.data().is_null());
         let has_dict = spec.has_dict || inherits_dict;
-        let slot_count = spec.slot_count + u8::from(has_dict);
+        let member_count = base.map_or(0, Class::member_count) + usize::from(spec.slot_count);
+        let slot_count = member_count as u8 + u8::from(has_dict);
         let record = if is_first && slot_count == 0 {
             layout
         } else {
@@ -210,7 +211,7 @@ impl Class {
             subclasses,
             record,
             layout,
-            0,
+            member_count,
             has_dict,
             spec.allows_weak_references || base.is_some_and(Class::allows_weak_references),
             false,

@@ -94,9 +94,9 @@ impl Dict {
         }
     }
 
-    /// Null if it is absent.
+    /// Null if it is absent, and [`UNDECIDED`] if only Python code could tell.
     #[residual(writes())]
-    fn try_get(self, key: Value) -> Value {
+    pub fn try_get(self, key: Value) -> Value {
         match simple_hash(key).map(|hash| self.search(key, hash, &mut Probe::new(stored_hash(hash)))) {
             Some(Search::Found(position)) => self.value_at(position),
             Some(Search::Absent) => Value::NULL,
@@ -115,13 +115,14 @@ impl Dict {
         true
     }
 
+    /// Null if it is absent.
     #[residual]
-    fn get_hashed(self, cx: Cx, key: Value, hash: i64) -> Result<Value> {
+    pub fn get_hashed(self, cx: Cx, key: Value, hash: i64) -> Result<Value> {
         Ok(self.find(cx, key, hash)?.map_or(Value::NULL, |position| self.value_at(position)))
     }
 
     #[residual]
-    fn insert_hashed(self, cx: Cx, key: Value, hash: i64, value: Value) -> Result<()> {
+    pub fn insert_hashed(self, cx: Cx, key: Value, hash: i64, value: Value) -> Result<()> {
         let position = self.find(cx, key, hash)?;
         self.put(cx, position, (key, hash), value);
         Ok(())
@@ -130,7 +131,11 @@ impl Dict {
     /// Returns the value that `key` had.
     #[residual]
     pub fn remove(self, cx: Cx, key: Value) -> Result<Option<Value>> {
-        let hash = hash_key(cx, key, "dict key")?;
+        self.remove_hashed(cx, key, hash_key(cx, key, "dict key")?)
+    }
+
+    #[residual]
+    pub fn remove_hashed(self, cx: Cx, key: Value, hash: i64) -> Result<Option<Value>> {
         let Some(position) = self.find(cx, key, hash)? else { return Ok(None) };
         Ok(Some(self.remove_at(cx, position)))
     }

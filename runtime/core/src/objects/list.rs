@@ -131,6 +131,12 @@ impl List {
             self.storage().items().slice(end..end + count).copy_from(other.storage().items().slice(0..count));
         } else {
             let iterator = iterate(cx, iterable)?;
+            // Asking would cost most builtin iterables more than it saves, and nothing can tell that they were not asked.
+            if let Some(range) = Range::of(iterable) {
+                self.reserve(end + range.length() as usize)?;
+            } else if !class_of(iterable).is_builtin() {
+                length_hint(cx, iterable)?;
+            }
             while let Some(item) = next_item(cx, iterator)? {
                 self.push(item)?;
             }

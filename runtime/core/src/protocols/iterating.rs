@@ -71,3 +71,26 @@ pub fn mapping_entries(cx: Cx, mapping: Value) -> Result<Option<Vec<(Value, Valu
     }
     Ok(Some(entries))
 }
+
+/// How many items it says that it has, by `__len__` or else by `__length_hint__`.
+#[collects]
+pub fn length_hint(cx: Cx, iterable: Value) -> Result<Option<i64>> {
+    if class_of(iterable).special(Name::Len).is_some() {
+        match length(cx, iterable) {
+            Err(error) if error.is(Type::TypeError) => {}
+            outcome => return outcome.map(Some),
+        }
+    }
+    let Some(method) = class_of(iterable).lookup(Str::interned("__length_hint__")) else { return Ok(None) };
+    let hint = match call_method_0(cx, method, iterable) {
+        Err(error) if error.is(Type::TypeError) => NOT_IMPLEMENTED,
+        outcome => outcome?,
+    };
+    if hint == NOT_IMPLEMENTED {
+        return Ok(None);
+    } else if as_big(hint).is_none() {
+        return Err(Type::TypeError.error_about("__length_hint__ must be an integer, not {}", hint));
+    }
+    let hint = to_index(cx, hint)?;
+    if hint < 0 { Err(Type::ValueError.error("__length_hint__() should return >= 0")) } else { Ok(Some(hint)) }
+}

@@ -1,6 +1,7 @@
 //! Replays `cases.tsv`, in which every answer is CPython 3.14's. `generate.py` writes it and describes its columns.
 
 use dashu_int::IBig;
+use sidewinder_text::int::DEFAULT_DIGIT_LIMIT as LIMIT;
 use sidewinder_text::{Error, Result, chars, float, format, hash, int, parse, percent, repr, template};
 
 fn codes(text: impl ToString) -> Vec<u32> {
@@ -101,20 +102,20 @@ fn answer(columns: &[&str]) -> Result<Vec<u32>> {
         ["float_repr", value] => Ok(codes(float::repr(real(value)))),
         ["round", value, places] => float::round(real(value), small(places)).map(bits),
         ["parse_float", literal] => parse::float(&text(literal)).map(bits),
-        ["parse_int", literal, base] => int::repr(&parse::int(&text(literal), small(base))?).map(codes),
+        ["parse_int", literal, base] => int::repr(&parse::int(&text(literal), small(base), LIMIT)?, LIMIT).map(codes),
         ["nines_length", count] => {
-            int::repr(&(IBig::from(10).pow(count.parse().unwrap()) - 1)).map(|digits| codes(digits.len()))
+            int::repr(&(IBig::from(10).pow(count.parse().unwrap()) - 1), LIMIT).map(|digits| codes(digits.len()))
         }
         ["int_from_float", value] => int::from_float(real(value)).map(codes),
         ["int_to_float", value] => int::to_float(&big(value)).map(bits),
         ["divide", dividend, divisor] => int::true_divide(&big(dividend), &big(divisor)).map(bits),
         ["compare", left, right] => Ok(codes(format!("{:?}", int::compare_with_float(&big(left), real(right))))),
-        ["format_int", value, spec] => format::int(&big(value), &text(spec), "int"),
+        ["format_int", value, spec] => format::int(&big(value), &text(spec), "int", LIMIT),
         ["format_float", value, spec] => format::float(real(value), &text(spec), "float"),
         ["format_str", value, spec] => format::str(&text(value), &text(spec), "str"),
         ["percent_int", pattern, value] => interpolate(pattern, |field| match field.conversion.clone()? {
             Conversion::Char => field.format_char(value.parse().unwrap_or(i64::MAX)),
-            _ => field.format_int(&big(value)),
+            _ => field.format_int(&big(value), LIMIT),
         }),
         ["percent_float", pattern, value] => interpolate(pattern, |field| field.format_float(real(value))),
         ["percent_str", pattern, value] => interpolate(pattern, |field| match field.conversion.clone()? {

@@ -1,10 +1,9 @@
 //! How a `bytearray` is stored. Invariant: its length never changes while an unreleased view of it is reachable, so a
 //! view's offsets stay in range.
 
-use super::view::MemoryView;
+use super::exports;
 use sidewinder_core::builtin_handles;
 use sidewinder_core::prelude::*;
-use sidewinder_gc::Weak;
 use std::cell::Cell;
 use std::ops::Range;
 
@@ -20,7 +19,7 @@ pub(in crate::scalars) struct ByteArray {
     pub length: usize,
     storage: ByteStorage,
     /// Weak references to its views, some of which may be released or dead.
-    views: Option<List>,
+    pub views: Option<List>,
 }
 
 builtin_handles!(ByteArray "bytearray");
@@ -64,15 +63,11 @@ impl ByteArray {
         if self.views().is_some() { self.require_no_views(cx) } else { Ok(()) }
     }
 
-    /// Programs count on a view being released once it is dropped, and only a collection can tell that it has been.
     #[residual]
     #[cold]
     fn require_no_views(self, cx: Cx) -> Result<()> {
-        if !self.open_views().is_empty() {
-            cx.collect();
-            if !self.open_views().is_empty() {
-                return Err(still_exported());
-            }
+        if exports::is_any_open(cx, self.views()) {
+            return Err(still_exported());
         }
         self.set_views(None);
         Ok(())
@@ -115,23 +110,6 @@ impl ByteArray {
         self.set_storage(storage);
         self.set_start(0);
         Ok(())
-    }
-
-    pub fn add_view(self, view: MemoryView) -> Result<()> {
-        let mut views = self.views().unwrap_or_else(List::empty);
-        if views.length() == views.storage().len() {
-            views = List::from_slice(&self.open_views());
-        }
-        self.set_views(Some(views));
-        views.push(Weak::to(view.object()).value())
-    }
-
-    /// The weak references to those that are neither released nor known to be dead.
-    fn open_views(self) -> Vec<Value> {
-        let mut views = self.views().map(List::to_vec).unwrap_or_default();
-        let view_of = |weak| MemoryView::of(Weak::of(weak)?.target()?.value());
-        views.retain(|&weak| view_of(weak).is_some_and(|view| !view.is_released()));
-        views
     }
 }
 

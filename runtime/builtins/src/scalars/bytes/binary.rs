@@ -64,14 +64,24 @@ impl FromValue for Binary {
 }
 
 impl Binary {
-    /// Any bytes-like argument. A view is copied, and must be contiguous.
+    /// Any bytes-like argument. What is not `bytes` or a `bytearray` is copied, and must be contiguous.
     pub fn like(value: Value) -> Result<Binary> {
         let complaint = || Type::TypeError.error_about("a bytes-like object is required, not '{}'", value);
         Binary::try_like(value)?.ok_or_else(complaint)
     }
 
     pub fn try_like(value: Value) -> Result<Option<Binary>> {
-        let Some(view) = MemoryView::of(value) else { return Binary::exporter(value) };
+        if let Some(binary) = Binary::of(value) {
+            return Ok(Some(binary));
+        }
+        let Some(view) = MemoryView::onto(value)? else {
+            let is_lender = super::lending::method_of(value).is_some();
+            return if is_lender {
+                Err(unsupported("an object with its own __buffer__ as this argument"))
+            } else {
+                Ok(None)
+            };
+        };
         view.require_contiguous()?;
         Ok(Some(Binary::from(fixed(&view.to_vec())?)))
     }
@@ -80,16 +90,6 @@ impl Binary {
     pub fn if_readable(value: Value) -> Result<Option<Binary>> {
         let is_unreadable = MemoryView::of(value).is_some_and(|view| view.is_released() || !view.is_contiguous());
         if is_unreadable { Ok(None) } else { Binary::try_like(value) }
-    }
-
-    /// Like `of`, but a buffer that this VM cannot read is not passed off as no buffer.
-    pub fn exporter(value: Value) -> Result<Option<Binary>> {
-        match Binary::of(value) {
-            None if class_of(value).lookup(Str::interned("__buffer__")).is_some() => {
-                Err(unsupported("classes that define __buffer__"))
-            }
-            found => Ok(found),
-        }
     }
 
     pub fn value(self) -> Value {
@@ -163,7 +163,7 @@ pub(super) fn fixed(bytes: &[u8]) -> Result<Bytes> {
     Bytes::try_new(bytes).ok_or_else(memory_error)
 }
 
-/// The contents of a `bytes`, a `bytearray` or a contiguous `memoryview`. Anything else raises as it does in CPython.
+/// The contents of a `bytes`, a `bytearray`, an array or a contiguous `memoryview`. Anything else raises as it does in CPython.
 pub fn copy_bytes(value: Value) -> Result<Vec<u8>> {
     Ok(Binary::like(value)?.to_vec())
 }

@@ -1,18 +1,23 @@
 //! Making `bytes` and `bytearray` from other values.
 
 use super::array::ByteArray;
-use super::binary::{BYTE_RANGE, Binary, fixed, to_byte};
+use super::binary::{BYTE_RANGE, fixed, to_byte};
+use super::lending;
 use super::view::MemoryView;
 use crate::containers::sequences::repetitions;
 use crate::scalars::codecs::encode;
 use sidewinder_core::prelude::*;
 
 /// The bytes of a buffer, which need not be contiguous.
-pub(super) fn buffer_contents(source: Value) -> Result<Option<Vec<u8>>> {
-    match MemoryView::of(source) {
-        Some(view) => Ok(Some(view.open()?.to_vec())),
-        None => Ok(Binary::exporter(source)?.map(Binary::to_vec)),
+#[collects]
+pub(super) fn buffer_contents(cx: Cx, source: Value) -> Result<Option<Vec<u8>>> {
+    if let Some(view) = MemoryView::onto(source)? {
+        return Ok(Some(view.open()?.to_vec()));
     }
+    let Some(view) = lending::borrow(cx, source, lending::FULL_READ_ONLY)? else { return Ok(None) };
+    let contents = view.to_vec();
+    lending::release(cx, view);
+    Ok(Some(contents))
 }
 
 #[collects]
@@ -41,7 +46,7 @@ pub(super) fn converted(cx: Cx, source: Value) -> Result<Option<Bytes>> {
 pub(in crate::scalars) fn collect(cx: Cx, source: Value) -> Result<Vec<u8>> {
     if let Some(bytes) = converted(cx, source)? {
         return Ok(bytes.bytes().to_vec());
-    } else if let Some(contents) = buffer_contents(source)? {
+    } else if let Some(contents) = buffer_contents(cx, source)? {
         return Ok(contents);
     } else if Str::of(source).is_some() || !is_iterable(source) {
         return Err(Type::TypeError.error_about("cannot convert '{}' object to bytes", source));
@@ -52,7 +57,7 @@ pub(in crate::scalars) fn collect(cx: Cx, source: Value) -> Result<Vec<u8>> {
 /// The same for `bytearray(source)`.
 #[collects]
 pub(super) fn collect_for_array(cx: Cx, source: Value) -> Result<Vec<u8>> {
-    if let Some(contents) = buffer_contents(source)? {
+    if let Some(contents) = buffer_contents(cx, source)? {
         return Ok(contents);
     } else if !is_iterable(source) {
         return Err(Type::TypeError.error_about("cannot convert '{}' object to bytearray", source));
@@ -112,6 +117,11 @@ pub(super) fn new_bytes(
 #[builtin(name = "__bytes__")]
 pub(super) fn exact_bytes(this: Bytes) -> Result<Bytes> {
     Bytes::exactly(this.value()).map_or_else(|| fixed(this.bytes()), Ok)
+}
+
+#[builtin(name = "__getnewargs__")]
+pub(super) fn new_arguments(this: Bytes) -> Result<Tuple> {
+    Ok(Tuple::new(&[exact_bytes(this)?.value()]))
 }
 
 #[residual(pure)]

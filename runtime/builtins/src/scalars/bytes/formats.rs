@@ -1,9 +1,10 @@
-//! The native `struct` formats that a view's items can have. Invariant: an item is the low bytes of a `u64`.
+//! The native `struct` formats that the items of views and arrays can have. Invariant: an item is the low bytes of a `u64`.
 
 use sidewinder_core::prelude::*;
+use std::ops::RangeInclusive;
 
 #[derive(Clone, Copy, PartialEq, Eq, Data)]
-pub(in crate::scalars) enum ItemKind {
+pub enum ItemKind {
     Unsigned,
     Signed,
     /// It reads as unsigned, and takes either.
@@ -31,7 +32,7 @@ pub(super) fn parse(format: Str) -> Result<(ItemKind, usize)> {
         "d" => (ItemKind::Real, size_of::<f64>()),
         "?" => (ItemKind::Truth, 1),
         "c" => (ItemKind::Character, 1),
-        "e" => return Err(unsupported("the memoryview format 'e'")),
+        "e" => (ItemKind::Real, 2),
         _ => {
             return Err(Type::ValueError.error(
                 "memoryview: destination format must be a native single character format prefixed with an optional '@'",
@@ -40,16 +41,94 @@ pub(super) fn parse(format: Str) -> Result<(ItemKind, usize)> {
     })
 }
 
-pub(super) fn unpack(kind: ItemKind, size: usize, bits: u64) -> Result<Value> {
-    let unused = 64 - 8 * size;
-    Ok(match kind {
-        ItemKind::Unsigned | ItemKind::Pointer => from_big(&bits.into())?,
-        ItemKind::Signed => from_i64((bits << unused) as i64 >> unused),
-        ItemKind::Real if size == size_of::<f32>() => Value::from_f64(f32::from_bits(bits as u32).into()),
-        ItemKind::Real => Value::from_f64(f64::from_bits(bits)),
-        ItemKind::Truth => from_bool(bits != 0),
-        ItemKind::Character => Bytes::new(&[bits as u8]).value(),
-    })
+#[traced]
+impl ItemKind {
+    #[inline]
+    pub fn unpack(self, size: usize, bits: u64) -> Value {
+        let unused = 64 - 8 * size;
+        match self {
+            ItemKind::Unsigned | ItemKind::Pointer if bits as i64 >= 0 => from_i64(bits as i64),
+            ItemKind::Signed => from_i64((bits << unused) as i64 >> unused),
+            ItemKind::Real => Value::from_f64(widen_real(size, bits)),
+            ItemKind::Truth => from_bool(bits != 0),
+            _ => self.unpack_rare(bits),
+        }
+    }
+
+    #[residual(writes())]
+    fn unpack_rare(self, bits: u64) -> Value {
+        if self == ItemKind::Character {
+            Bytes::new(&[bits as u8]).value()
+        } else {
+            BigInt::new(false, &[bits]).value()
+        }
+    }
+}
+
+impl ItemKind {
+    /// Of a kind of integer.
+    pub fn range(self, size: usize) -> RangeInclusive<i128> {
+        let half = 1_i128 << (8 * size - 1);
+        (if self == ItemKind::Unsigned { 0 } else { -half })
+            ..=(if self == ItemKind::Signed { half } else { 2 * half }) - 1
+    }
+
+    /// `None` if the int is out of range.
+    pub fn integer_bits(self, size: usize, integer: Value) -> Option<u64> {
+        let number = integer.int().map(i128::from).or_else(|| i128::try_from(as_big(integer)?).ok())?;
+        self.range(size).contains(&number).then_some(number as u64)
+    }
+}
+
+/// The bits of a half's fraction, and the exponent of its least normal number.
+const HALF_FRACTION_BITS: i32 = 10;
+const HALF_MIN_EXPONENT: i32 = -14;
+const HALF_INFINITY: u64 = 0x7c00;
+
+/// The IEEE 754 number of `size` bytes with these bits.
+#[traced]
+#[inline(always)]
+pub fn widen_real(size: usize, bits: u64) -> f64 {
+    match size {
+        8 => f64::from_bits(bits),
+        4 => f32::from_bits(bits as u32) as f64,
+        _ => widen_half(bits),
+    }
+}
+
+#[residual(pure)]
+fn widen_half(bits: u64) -> f64 {
+    let (exponent, fraction) = ((bits >> HALF_FRACTION_BITS & 0x1f) as i32, bits & 0x3ff);
+    let magnitude = match exponent {
+        0x1f => f64::from_bits(f64::INFINITY.to_bits() | fraction << 42),
+        0 => fraction as f64 * 2_f64.powi(HALF_MIN_EXPONENT - HALF_FRACTION_BITS),
+        _ => (fraction | 0x400) as f64 * 2_f64.powi(exponent - 1 + HALF_MIN_EXPONENT - HALF_FRACTION_BITS),
+    };
+    if bits & 0x8000 == 0 { magnitude } else { -magnitude }
+}
+
+/// The bits of the nearest number of `size` bytes, or `None` if only an infinity is near.
+///
+/// The `half` crate rounds twice on the way from a double, so a half is worked out here.
+pub fn narrow_real(size: usize, number: f64) -> Option<u64> {
+    let half = |magnitude: u64| u64::from(number.is_sign_negative()) << 15 | magnitude;
+    match size {
+        8 => Some(number.to_bits()),
+        4 => Some(number as f32)
+            .filter(|single| single.is_finite() == number.is_finite())
+            .map(|single| single.to_bits().into()),
+        _ if number.is_nan() => Some(half(
+            HALF_INFINITY | Some(number.to_bits() >> 42 & 0x3ff).filter(|&payload| payload != 0).unwrap_or(0x200),
+        )),
+        _ if number.is_infinite() => Some(half(HALF_INFINITY)),
+        _ => {
+            let exponent = ((number.to_bits() >> 52 & 0x7ff) as i32 - 1023).max(HALF_MIN_EXPONENT);
+            // A significand that rounds up to the next power of two carries into the exponent.
+            let significand = (number.abs() * 2_f64.powi(HALF_FRACTION_BITS - exponent)).round_ties_even() as u64;
+            let magnitude = (((exponent - HALF_MIN_EXPONENT) as u64) << HALF_FRACTION_BITS) + significand;
+            (magnitude < HALF_INFINITY).then(|| half(magnitude))
+        }
+    }
 }
 
 #[collects]
@@ -68,19 +147,14 @@ pub(super) fn pack(cx: Cx, format: Str, item: Value) -> Result<u64> {
 /// `None` if it is out of range.
 #[collects]
 fn bits_of(cx: Cx, kind: ItemKind, size: usize, item: Value) -> Result<Option<u64>> {
-    let half = 1_i128 << (8 * size - 1);
-    let (least, limit) = match kind {
-        ItemKind::Unsigned => (0, 2 * half),
-        ItemKind::Signed => (-half, half),
-        ItemKind::Pointer => (-half, 2 * half),
-        ItemKind::Real if size == size_of::<f32>() => return Ok(Some((to_float(cx, item)? as f32).to_bits().into())),
-        ItemKind::Real => return Ok(Some(to_float(cx, item)?.to_bits())),
-        ItemKind::Truth => return Ok(Some(is_true(cx, item)?.into())),
+    Ok(match kind {
+        ItemKind::Real if size == size_of::<f32>() => Some((to_float(cx, item)? as f32).to_bits().into()),
+        ItemKind::Real => narrow_real(size, to_float(cx, item)?),
+        ItemKind::Truth => Some(is_true(cx, item)?.into()),
         ItemKind::Character => {
             let bytes = Bytes::of(item).ok_or_else(|| Type::TypeError.error("expected bytes"))?;
-            return Ok((bytes.len() == 1).then(|| bytes.get(0).into()));
+            (bytes.len() == 1).then(|| bytes.get(0).into())
         }
-    };
-    let number = as_big(to_integer(cx, item)?).and_then(|n| i128::try_from(n).ok());
-    Ok(number.filter(|n| (least..limit).contains(n)).map(|n| n as u64))
+        ItemKind::Unsigned | ItemKind::Signed | ItemKind::Pointer => kind.integer_bits(size, to_integer(cx, item)?),
+    })
 }

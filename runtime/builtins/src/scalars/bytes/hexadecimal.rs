@@ -1,6 +1,7 @@
 //! `hex` and `fromhex`.
 
 use super::binary::{Binary, fixed};
+use super::buffer::Buffer;
 use crate::scalars::strings::spans::Text;
 use sidewinder_core::prelude::*;
 
@@ -15,7 +16,6 @@ fn separator_of(cx: Cx, separator: Value) -> Result<u8> {
     byte.ok_or_else(|| Type::ValueError.error("sep must be ASCII."))
 }
 
-/// Groups are counted from the right, unless their size is negative.
 #[builtin]
 pub(super) fn hex(
     cx: Cx,
@@ -23,20 +23,27 @@ pub(super) fn hex(
     #[named] sep: Option<Value>,
     #[named] bytes_per_sep: Option<i64>,
 ) -> Result<Str> {
+    let digits = hexadecimal(cx, Buffer::of(cx, this.value())?, sep, bytes_per_sep)?;
+    Ok(Str::from_units(&digits))
+}
+
+/// Groups are counted from the right, unless their size is negative.
+#[collects]
+pub fn hexadecimal(cx: Cx, data: Buffer, sep: Option<Value>, bytes_per_sep: Option<i64>) -> Result<Vec<u8>> {
     let Ok(group) = i32::try_from(bytes_per_sep.unwrap_or(1)) else {
         return Err(Type::OverflowError.error("Python int too large to convert to C int"));
     };
     let separator = if let Some(given) = sep { Some(separator_of(cx, given)?) } else { None };
-    check_size(this.size() * 2)?;
-    let mut digits = Vec::with_capacity(this.size() * 2);
-    for (index, byte) in this.contents().iter().enumerate() {
-        let distance = if group < 0 { index } else { this.size() - index };
+    check_size(data.size() * 2)?;
+    let mut digits = Vec::with_capacity(data.size() * 2);
+    for (index, byte) in data.contents().iter().enumerate() {
+        let distance = if group < 0 { index } else { data.size() - index };
         if index > 0 && distance.checked_rem(group.unsigned_abs() as usize) == Some(0) {
             digits.extend(separator);
         }
         digits.extend([byte >> 4, byte & 0xf].map(|digit| b"0123456789abcdef"[usize::from(digit)]));
     }
-    Ok(Str::from_units(&digits))
+    Ok(digits)
 }
 
 fn parse(source: Value) -> Result<Bytes> {

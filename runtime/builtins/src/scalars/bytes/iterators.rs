@@ -7,7 +7,7 @@ use sidewinder_core::builtin_handles;
 use sidewinder_core::prelude::*;
 
 macro_rules! iterators {
-    ($($Iterator:ident $name:literal of $Source:ident by $length:ident, $next:ident, $hint:ident, $item:ident;)*) => {
+    ($($Iterator:ident $name:literal of $Source:ident by $length:ident, $next:ident, $item:ident;)*) => {
         $(
             #[object]
             pub(super) struct $Iterator {
@@ -29,24 +29,27 @@ macro_rules! iterators {
                 this.set_source(None);
                 Ok(EXHAUSTED)
             }
-
-            #[builtin(name = "__length_hint__")]
-            fn $hint(this: $Iterator) -> usize {
-                this.source().map_or(0, |source| source.$length().saturating_sub(this.index()))
-            }
         )*
-
-        #[collects]
-        pub(super) fn install(cx: Cx) {
-            $(Class::builtin(cx, ClassSpec::of::<$Iterator>($name).sealed(), definitions![itself, $next, $hint]);)*
-        }
     };
 }
 
 iterators! {
-    BytesIterator "bytes_iterator" of Bytes by len, next_in_bytes, left_in_bytes, item_of_bytes;
-    ByteArrayIterator "bytearray_iterator" of ByteArray by length, next_in_array, left_in_array, item_of_array;
-    MemoryIterator "memory_iterator" of MemoryView by length, next_in_view, left_in_view, item_of_view;
+    BytesIterator "bytes_iterator" of Bytes by len, next_in_bytes, item_of_bytes;
+    ByteArrayIterator "bytearray_iterator" of ByteArray by length, next_in_array, item_of_array;
+    MemoryIterator "memory_iterator" of MemoryView by length, next_in_view, item_of_view;
+}
+
+crate::resuming_methods!(in_bytes: BytesIterator, source, len, Tuple::new(&[]));
+crate::resuming_methods!(in_array: ByteArrayIterator, source, length, Tuple::new(&[]));
+
+#[collects]
+pub(super) fn install(cx: Cx) {
+    let class = Class::builtin(cx, ClassSpec::of::<BytesIterator>("bytes_iterator").sealed(), in_bytes::RESUMING);
+    class.define(cx, definitions![itself, next_in_bytes]);
+    let class =
+        Class::builtin(cx, ClassSpec::of::<ByteArrayIterator>("bytearray_iterator").sealed(), in_array::RESUMING);
+    class.define(cx, definitions![itself, next_in_array]);
+    Class::builtin(cx, ClassSpec::of::<MemoryIterator>("memory_iterator").sealed(), definitions![itself, next_in_view]);
 }
 
 #[traced]

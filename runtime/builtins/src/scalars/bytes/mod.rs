@@ -3,17 +3,22 @@
 
 mod array;
 mod binary;
+mod buffer;
 mod creation;
 mod editing;
+mod exports;
 mod formats;
 mod hexadecimal;
 mod iterators;
+mod lending;
 mod letters;
+mod memory;
 mod mutation;
 mod percent;
 mod searching;
 mod sequence;
 mod splitting;
+mod typed;
 mod view;
 mod view_items;
 mod view_methods;
@@ -22,10 +27,18 @@ use super::codecs::decode;
 use array::ByteArray;
 pub(super) use binary::Binary;
 pub use binary::copy_bytes;
+pub use buffer::Buffer;
 pub(super) use creation::collect;
+pub use formats::{ItemKind, narrow_real, widen_real};
+pub use hexadecimal::hexadecimal;
 pub(super) use percent::{narrowed, render};
 use sidewinder_core::prelude::*;
+pub use typed::TypedArray;
 use view::MemoryView;
+pub use view_methods::view_of;
+
+/// For a class whose instances are [`TypedArray`]s.
+pub const BUFFER_METHODS: &[Definition] = definitions![view_methods::buffer, view_methods::release_buffer];
 
 const SHARED: [&[Definition]; 8] = [
     sequence::METHODS,
@@ -42,6 +55,7 @@ const SHARED: [&[Definition]; 8] = [
 pub(super) fn install(cx: Cx, builtins: Module) {
     let bytes = Type::Bytes.class();
     bytes.define(cx, definitions![creation::new_bytes, creation::exact_bytes, sequence::hash, iterators::over_bytes]);
+    bytes.define(cx, definitions![creation::new_arguments]);
     let array = Class::builtin(cx, ClassSpec::of::<ByteArray>("bytearray"), mutation::METHODS);
     array.define(cx, definitions![creation::new_array, creation::fill_array, iterators::over_array]);
     array.define(cx, definitions![view_methods::release_buffer]);
@@ -50,7 +64,7 @@ pub(super) fn install(cx: Cx, builtins: Module) {
         bytes.define(cx, members);
         array.define(cx, members);
     }
-    let view = Class::builtin(cx, ClassSpec::of::<MemoryView>("memoryview").sealed(), view_methods::METHODS);
+    let view = Class::builtin(cx, ClassSpec::of::<MemoryView>("memoryview").sealed().weak(), view_methods::METHODS);
     view.define(cx, view_items::METHODS);
     view.define(cx, definitions![iterators::over_view]);
     iterators::install(cx);

@@ -26,6 +26,8 @@ pub(super) const METHODS: &[Definition] = definitions![
     copy,
     allocation,
     footprint,
+    reduce,
+    reduce_ex,
 ];
 
 #[builtin(traced, name = "__setitem__")]
@@ -50,8 +52,7 @@ fn assign_other(cx: Cx, array: ByteArray, key: Value, value: Value) -> Result<()
         return Ok(());
     };
     let bounds = slice.bounds(cx)?;
-    let is_number = [Name::Index, Name::Int, Name::Float].iter().any(|&name| class_of(value).special(name).is_some());
-    if is_number || Str::of(value).is_some() {
+    if crate::is_number(value) || Str::of(value).is_some() {
         return Err(Type::TypeError.error("can assign only bytes, buffers, or iterables of ints in range(0, 256)"));
     }
     let bytes = collect_for_array(cx, value)?;
@@ -195,4 +196,21 @@ fn allocation(this: ByteArray) -> usize {
 #[builtin(name = "__sizeof__")]
 fn footprint(this: ByteArray) -> usize {
     ByteArray::LAYOUT.fixed_size + this.capacity()
+}
+
+#[builtin(name = "__reduce__")]
+fn reduce(cx: Cx, this: ByteArray) -> Result<Tuple> {
+    reduce_ex(cx, this, Some(2))
+}
+
+/// Before protocol 3, a pickle has no way to hold bytes.
+#[builtin(name = "__reduce_ex__")]
+fn reduce_ex(cx: Cx, this: ByteArray, protocol: Option<i64>) -> Result<Tuple> {
+    let (state, binary) = (crate::call_named(cx, this.value(), "__getstate__", Vec::new())?, Binary::from(this));
+    let arguments = match protocol.unwrap_or(0) {
+        _ if this.length() == 0 => vec![],
+        ..3 => vec![binary.to_latin1().value(), Str::from_text("latin-1").value()],
+        _ => vec![super::binary::fixed(&binary.contents())?.value()],
+    };
+    Ok(Tuple::new(&[class_of(this.value()).value(), Tuple::new(&arguments).value(), state]))
 }

@@ -53,7 +53,8 @@ fn contents_of(cx: Cx, argument: Value) -> Result<Str> {
     {
         return Ok(Str::from_units(bytes.bytes()));
     }
-    Ok(Str::from_units(&buffer_contents(argument)?.ok_or_else(|| Type::TypeError.error_about(COMPLAINT, argument))?))
+    let contents = buffer_contents(cx, argument)?;
+    Ok(Str::from_units(&contents.ok_or_else(|| Type::TypeError.error_about(COMPLAINT, argument))?))
 }
 
 #[collects]

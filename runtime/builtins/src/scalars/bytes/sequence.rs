@@ -3,6 +3,7 @@
 use super::binary::Binary;
 use crate::containers::comparison_methods;
 use crate::containers::sequences::{index_of, repetitions};
+use crate::{decline, decline_to_repeat};
 use sidewinder_core::prelude::*;
 
 pub(super) const METHODS: &[Definition] = definitions![repr, text, len, item, plus, times, reflected_times];
@@ -74,12 +75,6 @@ pub(super) fn position_of(binary: Binary, index: i64) -> Result<usize> {
     position_in(binary.size(), index).ok_or_else(|| Type::IndexError.error(complaint))
 }
 
-/// An operand whose reflected method is written in Python gets its turn. No builtin one would accept bytes.
-fn decline(operand: Value, reflected: Name, error: Exception) -> Result<Value> {
-    let has_turn = class_of(operand).special(reflected).is_some_and(|method| Builtin::of(method).is_none());
-    if has_turn { Ok(NOT_IMPLEMENTED) } else { Err(error) }
-}
-
 pub(super) fn decline_to_add(binary: Binary, other: Value) -> Result<Value> {
     let complaint = format!("can't concat {} to {}", type_name(other), type_name(binary.value()));
     decline(other, Name::ReflectedAdd, Type::TypeError.error(complaint))
@@ -94,10 +89,7 @@ fn plus(this: Binary, other: Value) -> Result<Value> {
 
 #[builtin(name = "__mul__")]
 pub(super) fn times(cx: Cx, this: Binary, count: Value) -> Result<Value> {
-    let Some(copies) = repetitions(cx, count)? else {
-        let error = Type::TypeError.error_about("can't multiply sequence by non-int of type '{}'", count);
-        return decline(count, Name::ReflectedMultiply, error);
-    };
+    let Some(copies) = repetitions(cx, count)? else { return decline_to_repeat(count) };
     let size = this.size().saturating_mul(copies);
     if size > isize::MAX as usize && !this.is_mutable() {
         return Err(Type::OverflowError.error("repeated bytes are too long"));

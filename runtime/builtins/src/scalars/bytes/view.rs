@@ -1,15 +1,16 @@
 //! How a `memoryview` is stored. Invariant: it holds its object and offsets into it, never an address, since objects
-//! move. A bytearray knows of each view of it that Python can see.
+//! move. An object that can be resized knows of each view of it that Python can see.
 
-use super::array::ByteArray;
-use super::binary::Binary;
-use super::formats::{self, ItemKind};
+use super::formats::ItemKind;
+use super::lending::Loan;
+use super::memory::Memory;
+use super::typed::TypedArray;
 use sidewinder_core::builtin_handles;
 use sidewinder_core::prelude::*;
 
 #[object]
 pub(in crate::scalars) struct MemoryView {
-    /// A `bytes` or a `bytearray`, and null once the view is released.
+    /// What a [`Memory`] can be made of, and null once the view is released.
     pub owner: Value,
     /// Of the first item, in bytes.
     #[immutable]
@@ -29,6 +30,9 @@ pub(in crate::scalars) struct MemoryView {
     pub is_readonly: bool,
     /// Zero until it is first needed. It outlasts a release, so that the view can still be found in a dict.
     pub cached_hash: i64,
+    /// If it came from a `__buffer__` method.
+    #[immutable]
+    pub loan: Option<Loan>,
 }
 
 builtin_handles!(MemoryView "memoryview");
@@ -50,8 +54,8 @@ impl MemoryView {
     }
 
     #[inline(always)]
-    pub fn source(self) -> Binary {
-        let Some(source) = Binary::of(self.owner()) else { unreachable!("the view is open") };
+    pub fn source(self) -> Memory {
+        let Some(source) = Memory::of(self.owner()) else { unreachable!("the view is open") };
         source
     }
 
@@ -78,7 +82,7 @@ impl MemoryView {
     #[residual(writes())]
     fn unpacked(self, index: usize) -> Result<Value> {
         let bits = self.item_bytes(index).rev().fold(0, |bits, byte| bits << 8 | u64::from(byte));
-        formats::unpack(self.kind(), self.item_size(), bits)
+        Ok(self.kind().unpack(self.item_size(), bits))
     }
 }
 
@@ -88,44 +92,60 @@ impl MemoryView {
         if let Some(view) = MemoryView::of(value) {
             return Ok(Some(view));
         }
-        let format = Str::character('B'.into());
-        let whole = |source: Binary| {
-            MemoryView::new(value, 0, 1, source.size(), format, ItemKind::Unsigned, 1, !source.is_mutable(), 0)
-        };
-        Ok(Binary::exporter(value)?.map(whole))
+        let Some(memory) = Memory::of(value) else { return Ok(None) };
+        let typed = TypedArray::of(value).map(|typed| (typed.letter(), typed.kind(), typed.item_size()));
+        let (letter, kind, size) = typed.unwrap_or((b'B', ItemKind::Unsigned, 1));
+        let format = Str::character(if letter == b'u' { b'w' } else { letter }.into());
+        let (length, is_readonly) = (memory.size() / size, !memory.is_mutable());
+        Ok(Some(MemoryView::new(value, 0, size as i64, length, format, kind, size, is_readonly, 0, None)))
     }
 
     fn exported(self) -> Result<MemoryView> {
-        ByteArray::of(self.owner()).map_or(Ok(()), |array| array.add_view(self)).map(|()| self)
+        self.source().add_view(self)?;
+        self.loan().into_iter().for_each(|loan| loan.set_view_count(loan.view_count() + 1));
+        Ok(self)
     }
 
-    pub fn select(self, selection: Selection, is_readonly: bool) -> Result<MemoryView> {
+    fn part(self, selection: Selection, is_readonly: bool, loan: Option<Loan>) -> Result<MemoryView> {
         let offset = if selection.count == 0 { 0 } else { self.place(selection.start as usize) as i64 };
         // A stride that overflows belongs to a view of at most one item, and is never followed.
         let (stride, length) = (self.stride().wrapping_mul(selection.step), selection.count);
-        MemoryView::new(
-            self.owner(),
-            offset,
-            stride,
-            length,
-            self.format(),
-            self.kind(),
-            self.item_size(),
-            is_readonly,
-            0,
-        )
-        .exported()
+        let (format, kind, size) = (self.format(), self.kind(), self.item_size());
+        MemoryView::new(self.owner(), offset, stride, length, format, kind, size, is_readonly, 0, loan).exported()
+    }
+
+    fn everything(self) -> Selection {
+        Selection { start: 0, step: 1, count: self.length() }
+    }
+
+    pub fn select(self, selection: Selection, is_readonly: bool) -> Result<MemoryView> {
+        self.part(selection, is_readonly, self.loan())
     }
 
     pub fn duplicate(self, is_readonly: bool) -> Result<MemoryView> {
-        self.open()?.select(Selection { start: 0, step: 1, count: self.length() }, is_readonly)
+        self.open()?.select(self.everything(), is_readonly)
+    }
+
+    pub fn on_loan(self, loan: Loan) -> Result<MemoryView> {
+        self.part(self.everything(), self.is_readonly(), Some(loan))
     }
 
     /// The view is contiguous, and its size a multiple of `size`.
     pub fn reinterpret(self, format: Str, kind: ItemKind, size: usize) -> Result<MemoryView> {
-        let length = self.size() / size;
-        MemoryView::new(self.owner(), self.offset(), size as i64, length, format, kind, size, self.is_readonly(), 0)
-            .exported()
+        let (length, is_readonly) = (self.size() / size, self.is_readonly());
+        MemoryView::new(
+            self.owner(),
+            self.offset(),
+            size as i64,
+            length,
+            format,
+            kind,
+            size,
+            is_readonly,
+            0,
+            self.loan(),
+        )
+        .exported()
     }
 
     /// In bytes.
@@ -153,7 +173,7 @@ impl MemoryView {
 
     pub fn to_vec(self) -> Vec<u8> {
         if self.is_contiguous() {
-            return self.source().run(self.place(0)..self.place(0) + self.size()).into_owned();
+            return self.source().read(self.place(0)..self.place(0) + self.size()).into_owned();
         }
         (0..self.length()).flat_map(|index| self.item_bytes(index)).collect()
     }

@@ -1,8 +1,8 @@
 //! `memoryview` as a sequence. Invariant: a view is checked again after anything that may run Python code, which may
 //! release it.
 
-use super::array::ByteArray;
 use super::formats;
+use super::memory::Memory;
 use super::view::MemoryView;
 use crate::containers::sequences::index_of;
 use sidewinder_core::prelude::*;
@@ -60,10 +60,11 @@ fn position_of(cx: Cx, view: MemoryView, key: Value) -> Result<usize> {
 
 #[traced]
 #[inline(always)]
-fn target_of(view: MemoryView) -> Result<ByteArray> {
-    match ByteArray::of(view.open()?.owner()) {
-        Some(array) if !view.is_readonly() => Ok(array),
-        _ => Err(Type::TypeError.fixed_error("cannot modify read-only memory")),
+fn target_of(view: MemoryView) -> Result<Memory> {
+    if view.open()?.is_readonly() {
+        Err(Type::TypeError.fixed_error("cannot modify read-only memory"))
+    } else {
+        Ok(view.source())
     }
 }
 

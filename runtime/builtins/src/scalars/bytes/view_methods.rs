@@ -1,6 +1,7 @@
 //! Making, describing, converting and releasing a `memoryview`.
 
 use super::binary::{Binary, fixed};
+use super::lending::{self, WRITABLE};
 use super::view::MemoryView;
 use super::{formats, hexadecimal, sequence};
 use crate::classes::address;
@@ -35,8 +36,7 @@ pub(super) const METHODS: &[Definition] = definitions![
     f_contiguous,
 ];
 
-/// The bits of `inspect.BufferFlags` that a view of one dimension can fail to meet.
-const WRITABLE: i64 = 0x1;
+/// More bits of `inspect.BufferFlags` that a view of one dimension can fail to meet.
 const STRIDES: i64 = 0x10;
 const ANY_CONTIGUITY: i64 = 0x20 | 0x40 | 0x80;
 
@@ -45,16 +45,28 @@ fn view_onto(object: Value) -> Result<MemoryView> {
     MemoryView::onto(object)?.ok_or_else(complaint)?.open()
 }
 
+/// `memoryview(object)`.
+#[collects]
+pub fn view_of(cx: Cx, object: Value) -> Result<Value> {
+    let flags = lending::FULL_READ_ONLY;
+    from_flags(cx, class_for::<MemoryView>(), object, flags).map(MemoryView::value)
+}
+
 #[builtin(static_method, name = "__new__")]
-fn new(class: Class, #[named] object_: Value) -> Result<MemoryView> {
-    class.record_as(class_of_record(Record::default_of::<MemoryView>()))?;
-    let view = view_onto(object_)?;
-    view.duplicate(view.is_readonly())
+fn new(cx: Cx, class: Class, #[named] object_: Value) -> Result<Value> {
+    record_for::<MemoryView>(class)?;
+    view_of(cx, object_)
 }
 
 #[builtin(class_method, name = "_from_flags")]
-fn from_flags(this: Class, #[named] object_: Value, #[named] flags: i64) -> Result<MemoryView> {
-    if MemoryView::of(object_).is_some() { new(this, object_) } else { buffer(object_, flags) }
+fn from_flags(cx: Cx, _class: Class, #[named] object_: Value, #[named] flags: i64) -> Result<MemoryView> {
+    let is_overridden = || lending::method_of(object_).is_some_and(|method| Builtin::of(method).is_none());
+    if let Some(view) = MemoryView::of(object_) {
+        return view.duplicate(view.is_readonly());
+    } else if super::memory::Memory::of(object_).is_some() && (class_of(object_).is_builtin() || !is_overridden()) {
+        return buffer(object_, flags);
+    }
+    lending::borrow(cx, object_, flags)?.map_or_else(|| view_onto(object_), Ok)
 }
 
 #[builtin(name = "__buffer__")]
@@ -72,12 +84,12 @@ pub(super) fn buffer(this: Value, flags: i64) -> Result<MemoryView> {
 }
 
 #[builtin(name = "__release_buffer__")]
-pub(super) fn release_buffer(this: Value, view: Value) -> Result<()> {
+pub(super) fn release_buffer(cx: Cx, this: Value, view: Value) -> Result<()> {
     let view = MemoryView::of(view).ok_or_else(|| Type::TypeError.error("expected a memoryview object"))?;
     if !view.is_released() && view.owner() != MemoryView::of(this).map_or(this, MemoryView::owner) {
         return Err(Type::ValueError.error("memoryview's buffer is not this object"));
     }
-    release(view);
+    release(cx, view);
     Ok(())
 }
 
@@ -108,8 +120,8 @@ fn hash(cx: Cx, this: MemoryView) -> Result<i64> {
 }
 
 #[builtin]
-fn release(this: MemoryView) {
-    this.set_owner(Value::NULL);
+fn release(cx: Cx, this: MemoryView) {
+    lending::release(cx, this);
 }
 
 #[builtin(name = "__enter__")]
@@ -118,8 +130,8 @@ fn enter(this: MemoryView) -> Result<MemoryView> {
 }
 
 #[builtin(name = "__exit__")]
-fn exit(this: MemoryView, _exception: Args) {
-    release(this);
+fn exit(cx: Cx, this: MemoryView, _exception: Args) {
+    release(cx, this);
 }
 
 /// In one dimension, all orders are the same.
@@ -191,7 +203,7 @@ macro_rules! attributes {
 }
 
 attributes! {
-    obj "obj": Value = |view| view.owner();
+    obj "obj": Value = |view| view.loan().map_or(view.owner(), |loan| loan.lender());
     nbytes "nbytes": usize = |view| view.size();
     readonly "readonly": bool = |view| view.is_readonly();
     itemsize "itemsize": usize = |view| view.item_size();

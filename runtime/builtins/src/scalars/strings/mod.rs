@@ -24,7 +24,9 @@ pub(super) fn install(cx: Cx) {
     for members in [COMPARISONS, editing::METHODS, letters::METHODS, searching::METHODS, splitting::METHODS] {
         class.define(cx, members);
     }
-    Class::builtin(cx, ClassSpec::of::<StrIterator>("str_iterator").sealed(), definitions![itself, next_character]);
+    class.define(cx, definitions![new_arguments, percent::reflected_interpolate]);
+    let iterator = Class::builtin(cx, ClassSpec::of::<StrIterator>("str_iterator").sealed(), over_text::RESUMING);
+    iterator.define(cx, definitions![itself, next_character]);
 }
 
 #[builtin(traced, static_method, name = "__new__")]
@@ -72,6 +74,11 @@ fn repr(this: Str) -> Str {
 #[builtin(name = "__str__")]
 fn exact(this: Str) -> Str {
     Str::exactly(this.value()).unwrap_or_else(|| this.with_record(Record::default_of::<Str>()))
+}
+
+#[builtin(name = "__getnewargs__")]
+fn new_arguments(this: Str) -> Tuple {
+    Tuple::new(&[exact(this).value()])
 }
 
 #[builtin(name = "__format__")]
@@ -150,6 +157,14 @@ struct StrIterator {
 }
 
 sidewinder_core::builtin_handles!(StrIterator "str_iterator");
+crate::resuming_methods!(over_text: StrIterator, rest, length, Str::from_text(""));
+
+impl StrIterator {
+    /// Its text, unless it has given all of it.
+    fn rest(self) -> Option<Str> {
+        Some(self.text()).filter(|text| self.index() < text.length())
+    }
+}
 
 #[builtin(traced, name = "__iter__")]
 fn iter(this: Str) -> StrIterator {

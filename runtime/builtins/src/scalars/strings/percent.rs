@@ -11,6 +11,12 @@ pub(super) fn interpolate(cx: Cx, this: Str, arguments: Value) -> Result<Str> {
     Ok(Str::from_units(&codes))
 }
 
+#[builtin(name = "__rmod__")]
+pub(super) fn reflected_interpolate(cx: Cx, this: Str, other: Value) -> Result<Value> {
+    let Some(template) = Str::of(other) else { return Ok(NOT_IMPLEMENTED) };
+    interpolate(cx, template, this.value()).map(Str::value)
+}
+
 /// If it is `for_bytes`, each code of the template and of the result is a byte.
 #[collects]
 pub(in crate::scalars) fn fill_in(cx: Cx, template: Str, arguments: Value, for_bytes: bool) -> Result<Vec<u32>> {
@@ -90,7 +96,7 @@ pub(in crate::scalars) fn render(cx: Cx, field: Field, argument: Value) -> Resul
                     Type::TypeError.error(format!("%{} format: {wanted} is required, not {actual}", field.letter))
                 );
             };
-            return Ok(field.format_int(&n)?);
+            return Ok(field.format_int(&n, crate::digit_limit())?);
         }
     };
     Ok(field.format_text(&text.to_codes())?)
