@@ -5,6 +5,7 @@ use sidewinder_builtins::system::{self, describe_os_error};
 use sidewinder_builtins::{call_named, report_exception, report_uncaught};
 use sidewinder_core::Library;
 use sidewinder_core::prelude::*;
+use sidewinder_io::StreamSettings;
 use sidewinder_modules::Settings;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 pub struct Program {
     text: Text,
     settings: Settings,
+    streams: StreamSettings,
     ends_at_prompt: bool,
 }
 
@@ -54,11 +56,20 @@ impl Program {
         let ends_at_prompt = matches!(text, Text::Nothing)
             || options.has("interactive")
             || options.has("inspect") && io::stdin().is_terminal();
+        let variable =
+            |name| env::var(name).ok().filter(|value| !value.is_empty() && !options.has("ignore_environment"));
+        let streams = StreamSettings {
+            is_unbuffered: options.has("unbuffered"),
+            encoding: variable("PYTHONIOENCODING").unwrap_or_default(),
+            warns_of_default_encoding: options.extras.iter().any(|extra| extra == "warn_default_encoding")
+                || variable("PYTHONWARNDEFAULTENCODING").is_some(),
+        };
         let PythonOptions { arguments, flags, warnings: warning_options, extras: extra_options, .. } = options;
         let argv = iter::once(name).chain(arguments).collect();
         Ok(Program {
             text,
             settings: Settings { executable, argv, search_path, warning_options, extra_options, flags },
+            streams,
             ends_at_prompt,
         })
     }
@@ -102,7 +113,7 @@ fn dedent(code: &str) -> String {
 /// Returns the exit status.
 #[collects]
 pub fn run(cx: Cx, program: Program) -> u8 {
-    let Program { text, settings, ends_at_prompt } = program;
+    let Program { text, settings, streams, ends_at_prompt } = program;
     let (paths, bytecode, source) =
         (sidewinder_library::paths, sidewinder_library::bytecode, sidewinder_library::source);
     let library = Library { root: format!("{}/", settings.executable.to_string_lossy()), paths, bytecode, source };
@@ -113,6 +124,9 @@ pub fn run(cx: Cx, program: Program) -> u8 {
     sidewinder_modules::install(cx, settings);
     sidewinder_regex::install(cx);
     sidewinder_system::install(cx);
+    if let Err(error) = sidewinder_io::install(cx, streams) {
+        return conclude(cx, error);
+    }
     let (module, shows_banner) = (system::main_module(cx), matches!(text, Text::Nothing));
     let mut outcome = run_main(cx, module, text, has_filters);
     if ends_at_prompt {
@@ -133,8 +147,10 @@ pub fn run(cx: Cx, program: Program) -> u8 {
         _ = call_named(cx, atexit.value(), "_run_exitfuncs", Vec::new());
     }
     sidewinder_modules::begin_finalizing(cx);
-    cx.finalize_all();
-    let Err(error) = system::flush_output(cx) else { return status };
+    sidewinder_io::finalize_all(cx);
+    let flushed = system::flush_output(cx);
+    sidewinder_io::close_remaining(cx);
+    let Err(error) = flushed else { return status };
     let report = report_exception(cx, error);
     system::write_error(cx, format!("Exception ignored while flushing sys.stdout:\n{report}"));
     FLUSH_FAILED_STATUS

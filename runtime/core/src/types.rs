@@ -137,7 +137,7 @@ types! {
         IndentationError: SyntaxError, TabError: IndentationError,
         _IncompleteInputError: SyntaxError, SystemError: Exception, TypeError: Exception,
         ValueError: Exception, UnicodeError: ValueError, UnicodeEncodeError: UnicodeError,
-        UnicodeDecodeError: UnicodeError, Warning: Exception,
+        UnicodeDecodeError: UnicodeError, UnicodeTranslateError: UnicodeError, Warning: Exception,
         DeprecationWarning: Warning, RuntimeWarning: Warning, UserWarning: Warning, BytesWarning: Warning,
         EncodingWarning: Warning, FutureWarning: Warning, ImportWarning: Warning, PendingDeprecationWarning: Warning,
         ResourceWarning: Warning, SyntaxWarning: Warning, UnicodeWarning: Warning

@@ -1,5 +1,6 @@
 //! `errno`.
 
+use sidewinder_calls::libc_constants;
 use sidewinder_core::prelude::*;
 
 /// Where two share a number, `errorcode` has the later.

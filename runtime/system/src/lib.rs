@@ -3,12 +3,6 @@
 //!
 //! This crate is a part of the `sidewinder` command, not an API.
 
-/// Adds libc's constants of these names to a module.
-macro_rules! libc_constants {
-    ($($NAME:ident)*) => { &[$((stringify!($NAME), libc::$NAME as i64)),*] };
-}
-
-mod calls;
 mod errno;
 mod locks;
 mod posix;

@@ -1,27 +1,10 @@
-//! `_thread.lock` and `RLock`. Invariant: a lock's state is changed only by the thread that has the heap, so taking a free
-//! one is a plain store. One that must wait sleeps on a futex, which a signal interrupts, until a release rings it.
+//! `_thread.lock` and `RLock`.
 
-use rustix::io::Errno;
-use rustix::thread::futex;
 use sidewinder_builtins::address;
+use sidewinder_calls::Lock;
 use sidewinder_core::prelude::*;
-use sidewinder_gc::Native;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
-use std::time::{Duration, Instant};
 
 pub(crate) const TIMEOUT_MAX: f64 = 9_223_372_036.0;
-
-#[object]
-pub(crate) struct Lock {
-    /// How often its owner has taken it.
-    pub count: i64,
-    owner: u64,
-    /// Counts releases. It exists once a thread has had to wait.
-    bell: Option<Native<Arc<AtomicU32>>>,
-}
-
-sidewinder_core::builtin_handles!(Lock "_thread.lock");
 
 #[collects]
 pub(crate) fn install(cx: Cx, module: Module) {
@@ -35,58 +18,6 @@ pub(crate) fn install(cx: Cx, module: Module) {
     reentrant.define(cx, definitions![is_owned, recursion_count, release_save, acquire_restore]);
     module.add_class(cx, reentrant);
     module.define(cx, definitions![allocate_lock]);
-}
-
-#[traced]
-impl Lock {
-    /// `timeout` is in seconds, and negative for none.
-    pub fn take(self, cx: Cx, timeout: f64) -> Result<bool> {
-        let is_free = self.count() == 0 || timeout != 0.0 && self.wait(cx, timeout)?;
-        if is_free {
-            self.set_count(1);
-            self.set_owner(vm().thread().identity());
-        }
-        Ok(is_free)
-    }
-
-    pub fn free(self) {
-        self.set_count(0);
-        if let Some(bell) = self.bell() {
-            ring(bell);
-        }
-    }
-
-    /// Says whether it is free by the end.
-    #[residual]
-    pub fn wait(self, cx: Cx, timeout: f64) -> Result<bool> {
-        let deadline = Deadline((timeout >= 0.0).then(|| Instant::now() + Duration::from_secs_f64(timeout)));
-        while self.count() > 0 {
-            let left = deadline.0.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-            if left == Some(Duration::ZERO) {
-                return Ok(false);
-            }
-            let bell = self.bell().unwrap_or_else(|| Native::new(Arc::default()));
-            self.set_bell(Some(bell));
-            let (bell, left) = (bell.get().clone(), left.and_then(|left| futex::Timespec::try_from(left).ok()));
-            let rings = bell.load(SeqCst);
-            if blocking(cx, move || futex::wait(&bell, futex::Flags::PRIVATE, rings, left.as_ref())) == Err(Errno::INTR)
-            {
-                poll(cx)?;
-            }
-        }
-        Ok(true)
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Deadline(Option<Instant>);
-
-sidewinder_gc::root_as_nothing!(Deadline);
-
-#[residual(writes())]
-fn ring(bell: Native<Arc<AtomicU32>>) {
-    bell.get().fetch_add(1, SeqCst);
-    _ = futex::wake(bell.get(), futex::Flags::PRIVATE, i32::MAX as u32);
 }
 
 #[traced]
@@ -107,7 +38,7 @@ fn patience(may_wait: Option<bool>, timeout: Option<f64>) -> Result<f64> {
 
 #[builtin(traced)]
 pub(crate) fn allocate_lock() -> Lock {
-    Lock::new(0, 0, None)
+    Lock::unowned()
 }
 
 #[builtin(traced, static_method, name = "__new__")]
@@ -115,7 +46,7 @@ fn new(class: Class, _args: Args, _keywords: Keywords) -> Result<Lock> {
     if promote(class).layout() != class_for::<Lock>().layout() {
         return Err(Type::TypeError.fixed_error("__new__() takes a class of locks"));
     }
-    Ok(Lock::new_as(class.instance_record(), 0, 0, None))
+    Ok(Lock::unowned_as(class.instance_record()))
 }
 
 #[builtin(traced)]
@@ -171,7 +102,7 @@ fn reentrant_repr(this: Lock) -> Str {
 
 #[builtin(traced, name = "_is_owned")]
 fn is_owned(this: Lock) -> bool {
-    this.count() > 0 && this.owner() == vm().thread().identity()
+    this.is_owned()
 }
 
 #[builtin(name = "_recursion_count")]

@@ -1,9 +1,10 @@
 //! `_signal`. Invariant: the system's handler only notes the signal and interrupts the main thread, whose next poll runs
 //! Python's handler. Signals belong to the process, so they go to the first VM that is made in it.
 
-use crate::calls::{Descriptor, checked};
 use rustix::io::Errno;
 use sidewinder_builtins::system::os_error;
+use sidewinder_calls::libc_constants;
+use sidewinder_calls::{Descriptor, checked};
 use sidewinder_core::prelude::*;
 use sidewinder_gc::Interrupter;
 use sidewinder_metainterp::frame_object;

@@ -2,9 +2,10 @@
 //!
 //! Invariant: a handle's lock is held from its thread's start until its end, so joining is waiting for that lock.
 
-use crate::locks::{self, Lock, TIMEOUT_MAX, allocate_lock};
+use crate::locks::{self, TIMEOUT_MAX, allocate_lock};
 use sidewinder_builtins::system::{HAS_THREADS, report_unraisable};
 use sidewinder_builtins::{call_named, forwarded};
+use sidewinder_calls::Lock;
 use sidewinder_core::Thread;
 use sidewinder_core::prelude::*;
 use sidewinder_gc::{Persistent, entry};

@@ -64,7 +64,7 @@ fn implied(exception: Exception, name: &str) -> Option<Value> {
 }
 
 #[collects]
-fn assign(cx: Cx, exception: Exception, name: &'static str, value: Value) {
+pub(super) fn assign(cx: Cx, exception: Exception, name: &'static str, value: Value) {
     let fields = exception.fields().unwrap_or_else(Dict::empty);
     exception.set_fields(Some(fields));
     fields.insert_name(cx, Str::interned(name), value);

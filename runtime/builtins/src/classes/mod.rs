@@ -1,6 +1,5 @@
 //! The object model as Python sees it: `object`, `type`, descriptors, callables, exceptions and introspection.
 
-mod absent;
 mod annotations;
 mod async_generator;
 pub(crate) mod async_hooks;
@@ -25,6 +24,7 @@ mod property;
 mod structure;
 mod subtyping;
 mod superclass;
+pub(crate) mod unicode_errors;
 mod weak;
 mod wrappers;
 
@@ -59,9 +59,9 @@ pub(crate) fn install(cx: Cx, builtins: Module) {
     async_generator::install(cx);
     annotations::install(cx);
     module::install(cx);
-    absent::install(cx, builtins);
     exception::install(cx, builtins);
     exception_fields::install(cx);
+    unicode_errors::install(cx);
     exception_group::install(cx, builtins);
 }
 

@@ -1,7 +1,7 @@
 //! Numbers, strings, bytes and the constants, and the builtin functions on them.
 
 pub(crate) mod bytes;
-mod codecs;
+pub mod codecs;
 mod complexes;
 mod constants;
 mod floats;
@@ -9,7 +9,7 @@ mod functions;
 mod ints;
 mod strings;
 
-pub use bytes::copy_bytes;
+pub use bytes::{ByteArray, copy_bytes};
 pub(crate) use codecs::unencodable;
 pub use complexes::complex_parts;
 pub use ints::{digit_limit, set_digit_limit};

@@ -30,13 +30,12 @@ pub(crate) fn install(cx: Cx, builtins: Module) {
         importing::made_modules().insert_name(cx, name, made.value());
     }
     interactive::install(cx, builtins);
-    streams::install(cx, builtins);
     importing::install(cx, builtins);
 }
 
 /// The `sys` module, whatever has become of `sys.modules`.
 pub fn sys() -> Module {
-    extension("sys").and_then(Module::of).expect("the builtins are installed")
+    vm().extensions().get_name(Name::Sys.str()).and_then(Module::of).expect("the builtins are installed")
 }
 
 pub(crate) fn extension(name: &str) -> Option<Value> {

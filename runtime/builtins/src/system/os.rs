@@ -2,6 +2,7 @@
 //! UTF-8 become the lone surrogates U+DC80 to U+DCFF.
 
 use crate::classes::exception_fields::class_for_errno;
+use crate::codecs::Codec;
 use sidewinder_core::prelude::*;
 use std::ffi::OsStr;
 use std::io;
@@ -17,31 +18,20 @@ pub fn from_os(name: impl AsRef<OsStr>) -> Str {
     Str::from_units(&codes)
 }
 
-/// Appends the bytes of `text`, or none of them if it has a surrogate that stands for no byte.
-pub(super) fn encode(text: Str, bytes: &mut Vec<u8>) -> Result<()> {
-    if let Units::Narrow(units) = text.units()
-        && units.is_ascii()
-    {
-        bytes.extend_from_slice(units);
-        return Ok(());
+/// Refuses a surrogate that stands for no byte.
+pub fn encode_os(text: Str) -> Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(text.length());
+    if Codec::Utf8.try_encode(text, &mut bytes) {
+        return Ok(bytes);
     }
-    let start = bytes.len();
     for (position, code) in text.codes().enumerate() {
         match char::from_u32(code) {
             Some(character) => bytes.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
             None if (0xdc80..=0xdcff).contains(&code) => bytes.push(code as u8),
-            None => {
-                bytes.truncate(start);
-                return Err(crate::scalars::unencodable(text, position));
-            }
+            None => return Err(crate::scalars::unencodable(text, position)),
         }
     }
-    Ok(())
-}
-
-pub fn encode_os(text: Str) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    encode(text, &mut bytes).and(Ok(bytes))
+    Ok(bytes)
 }
 
 /// An empty path is the current folder.

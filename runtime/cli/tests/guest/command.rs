@@ -158,7 +158,9 @@ fn failing_output(folder: &Path) {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let Outcome { status, stderr, .. } = finish(sidewinder(folder).args(["-c", "while 1: print(1)"]).stdout(writer));
-    assert!(status == Some(1) && stderr.ends_with("BrokenPipeError: [Errno 32] Broken pipe\n"), "{stderr}");
+    let error = "BrokenPipeError: [Errno 32] Broken pipe\n";
+    let ending = format!("{error}Exception ignored while flushing sys.stdout:\n{error}");
+    assert!(status == Some(120) && stderr.ends_with(&ending), "{stderr}");
 }
 
 fn exit_and_quit(folder: &Path) {

@@ -35,7 +35,7 @@ struct Outcome {
 
 fn sidewinder(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_sidewinder"));
-    command.current_dir(folder).env_remove("PYTHONPATH").stdin(Stdio::null());
+    command.current_dir(folder).env_remove("PYTHONPATH").env_remove("PYTHONUNBUFFERED").stdin(Stdio::null());
     command
 }
 

@@ -2,13 +2,13 @@
 
 use super::names::permissions;
 use super::status::as_descriptor;
-use crate::calls::{Descriptor, NO_PATHS, OsPath, checked, system_call};
 use rustix::fd::{IntoRawFd, OwnedFd};
-use rustix::fs::{self, OFlags, SeekFrom};
+use rustix::fs::{self, OFlags};
 use rustix::io::{self, Errno, FdFlags};
 use rustix::pipe::{PipeFlags, pipe_with};
 use sidewinder_builtins::system::os_error;
 use sidewinder_builtins::{copy_bytes, structure, structure_class};
+use sidewinder_calls::{Descriptor, NO_PATHS, OsPath, checked, system_call};
 use sidewinder_core::prelude::*;
 
 #[collects]
@@ -44,8 +44,7 @@ fn last_error(result: libc::c_int) -> Result<i64> {
 
 #[builtin]
 fn close(#[named] fd: Descriptor) -> Result<()> {
-    // SAFETY: it touches no memory, and the runtime relies on no descriptor staying open.
-    last_error(unsafe { libc::close(fd.number) }).map(drop)
+    checked(fd.close())
 }
 
 #[builtin]
@@ -108,15 +107,7 @@ fn pwrite(cx: Cx, fd: Descriptor, data: Value, offset: i64) -> Result<usize> {
 
 #[builtin]
 fn lseek(fd: Descriptor, position: i64, whence: i64) -> Result<i64> {
-    let from = match whence as i32 {
-        libc::SEEK_SET => Ok(SeekFrom::Start(position as u64)),
-        libc::SEEK_CUR => Ok(SeekFrom::Current(position)),
-        libc::SEEK_END => Ok(SeekFrom::End(position)),
-        libc::SEEK_DATA => Ok(SeekFrom::Data(position as u64)),
-        libc::SEEK_HOLE => Ok(SeekFrom::Hole(position as u64)),
-        _ => Err(Errno::INVAL),
-    };
-    checked(from.and_then(|from| fs::seek(fd.fd(), from))).map(|position| position as i64)
+    checked(fd.seek(position, whence))
 }
 
 #[builtin]

@@ -1,9 +1,9 @@
 //! Listing folders. Invariant: a folder is read whole and closed at once, so an iterator that is abandoned holds no descriptor.
 
 use super::status::{as_descriptor, stat};
-use crate::calls::{Descriptor, OsPath, system_call};
 use rustix::fs::{self, Dir, FileType, Mode, OFlags};
 use sidewinder_builtins::class_get_item;
+use sidewinder_calls::{Descriptor, OsPath, system_call};
 use sidewinder_core::prelude::*;
 
 #[collects]

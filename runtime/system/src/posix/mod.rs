@@ -6,6 +6,7 @@ mod names;
 mod process;
 mod status;
 
+use sidewinder_calls::libc_constants;
 use sidewinder_core::prelude::*;
 
 #[rustfmt::skip]
@@ -25,7 +26,7 @@ pub(crate) fn initialize(cx: Cx, module: Module) {
     let features: Vec<Value> = FEATURES.split(' ').map(|name| Str::from(format!("HAVE_{name}")).value()).collect();
     module.add(cx, "_have_functions", List::from_slice(&features).value());
     module.add(cx, "error", Type::OSError.class().value());
-    module.define(cx, definitions![crate::calls::fspath]);
+    module.define(cx, definitions![sidewinder_calls::fspath]);
     module.define(cx, names::FUNCTIONS);
     descriptors::install(cx, module);
     directories::install(cx, module);

@@ -1,7 +1,7 @@
 //! Making, moving and removing the names in a file system.
 
-use crate::calls::{Descriptor, OsPath, system_call};
 use rustix::fs::{self, AtFlags, FileType, Mode};
+use sidewinder_calls::{Descriptor, OsPath, system_call};
 use sidewinder_core::prelude::*;
 
 pub(super) const FUNCTIONS: &[Definition] =

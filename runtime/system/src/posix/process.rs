@@ -1,10 +1,10 @@
 //! This process: its identity, its folder, its environment and its machine.
 
 use super::status::as_descriptor;
-use crate::calls::{Descriptor, NO_PATHS, OsPath, checked, system_call};
 use rustix::{fs, process, rand};
 use sidewinder_builtins::system::{error_text, from_os};
 use sidewinder_builtins::{structure, structure_class};
+use sidewinder_calls::{Descriptor, NO_PATHS, OsPath, checked, system_call};
 use sidewinder_core::prelude::*;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;

@@ -1,8 +1,8 @@
 //! Asking about a file, and changing its times, mode and owner. Each takes a path or an open descriptor.
 
-use crate::calls::{Descriptor, NO_PATHS, OsPath, system_call, to_c_int};
 use rustix::fs::{self, Access, AtFlags, Gid, Mode, Stat, Timespec, Timestamps, Uid};
 use sidewinder_builtins::{structure, structure_class};
+use sidewinder_calls::{Descriptor, NO_PATHS, OsPath, system_call, to_c_int};
 use sidewinder_core::prelude::*;
 
 const NANOSECONDS: i64 = 1_000_000_000;

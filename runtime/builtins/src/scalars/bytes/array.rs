@@ -13,7 +13,7 @@ pub(in crate::scalars) struct ByteStorage {
 }
 
 #[object]
-pub(in crate::scalars) struct ByteArray {
+pub struct ByteArray {
     /// Where in the storage it begins, so that deleting from the front moves nothing.
     start: usize,
     pub length: usize,

@@ -66,9 +66,10 @@ pub(super) fn collect_for_array(cx: Cx, source: Value) -> Result<Vec<u8>> {
 }
 
 /// `None` if there is no encoding, and so `source` must be something else than a string.
-fn encoded(source: Option<Value>, encoding: Option<Str>, errors: Option<Str>) -> Result<Option<Bytes>> {
+#[collects]
+fn encoded(cx: Cx, source: Option<Value>, encoding: Option<Str>, errors: Option<Str>) -> Result<Option<Bytes>> {
     match source.and_then(Str::of) {
-        Some(text) if encoding.is_some() => encode(text, encoding, errors).map(Some),
+        Some(text) if encoding.is_some() => encode(cx, text, encoding, errors).map(Some),
         Some(_) if errors.is_some() => Err(missing_encoding()),
         _ if encoding.is_some() => Err(Type::TypeError.error("encoding without a string argument")),
         _ if errors.is_some() => Err(Type::TypeError.error("errors without a string argument")),
@@ -100,7 +101,7 @@ pub(super) fn new_bytes(
     #[named] errors: Option<Str>,
 ) -> Result<Bytes> {
     let (record, given) = (class.record_as(Type::Bytes.class())?, source.unwrap_or(from_length(0)));
-    let bytes = if let Some(bytes) = encoded(source, encoding, errors)? {
+    let bytes = if let Some(bytes) = encoded(cx, source, encoding, errors)? {
         bytes
     } else if let Some(bytes) = converted(cx, given)? {
         bytes
@@ -143,7 +144,7 @@ pub(super) fn fill_array(
     #[named] errors: Option<Str>,
 ) -> Result<()> {
     this.resize(cx, 0)?;
-    let Some(given) = encoded(source, encoding, errors)?.map(Bytes::value).or(source) else { return Ok(()) };
+    let Some(given) = encoded(cx, source, encoding, errors)?.map(Bytes::value).or(source) else { return Ok(()) };
     if let Some(count) = zero_count(cx, given)? {
         return this.resize(cx, count);
     }

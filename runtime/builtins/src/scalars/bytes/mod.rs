@@ -24,7 +24,7 @@ mod view_items;
 mod view_methods;
 
 use super::codecs::decode;
-use array::ByteArray;
+pub use array::ByteArray;
 pub(super) use binary::Binary;
 pub use binary::copy_bytes;
 pub use buffer::Buffer;

@@ -39,16 +39,16 @@ fn new(
 ) -> Result<Str> {
     let text = match object_ {
         Some(source) if encoding.is_none() && errors.is_none() => to_str(cx, source)?,
-        _ => decoded(object_, encoding, errors)?,
+        _ => decoded(cx, object_, encoding, errors)?,
     };
     if promote(class) == Type::Str.class() { Ok(text) } else { as_instance_of(class, text) }
 }
 
-#[residual(writes())]
-fn decoded(source: Option<Value>, encoding: Option<Str>, errors: Option<Str>) -> Result<Str> {
+#[residual]
+fn decoded(cx: Cx, source: Option<Value>, encoding: Option<Str>, errors: Option<Str>) -> Result<Str> {
     match source {
         None => Ok(Str::from_text("")),
-        Some(source) if let Some(bytes) = Binary::if_readable(source)? => decode(bytes, encoding, errors),
+        Some(source) if let Some(bytes) = Binary::if_readable(source)? => decode(cx, bytes, encoding, errors),
         Some(source) if Str::of(source).is_some() => Err(Type::TypeError.error("decoding str is not supported")),
         Some(other) => Err(Type::TypeError.error_about("decoding to str: need a bytes-like object, {} found", other)),
     }

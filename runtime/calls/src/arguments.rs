@@ -1,51 +1,12 @@
-//! Making a system call: its arguments, its waiting and its errors.
+//! The arguments that name a file.
 
+use crate::last_error;
 use rustix::fd::BorrowedFd;
-use rustix::io::Errno;
-use sidewinder_builtins::system::{encode_os, from_os, os_error};
+use rustix::io;
+use sidewinder_builtins::system::{encode_os, from_os};
 use sidewinder_core::prelude::*;
 use std::ffi::{CString, OsStr};
 use std::os::unix::ffi::OsStrExt;
-
-/// Holds no handle, so it may stay unrooted.
-struct Outside<T: Send + 'static>(T);
-
-sidewinder_gc::root_as_nothing!(Outside<T>, T: Send + 'static);
-
-/// Makes a call that may wait, again each time that a signal interrupts it. An error names `paths`.
-#[collects]
-#[inline(always)]
-pub fn system_call<T, F>(cx: Cx, paths: [Option<OsPath>; 2], action: F) -> Result<T>
-where
-    T: Send + 'static,
-    F: FnMut() -> rustix::io::Result<T> + Send + 'static,
-{
-    retry(cx, paths[0], paths[1], Outside(action))
-}
-
-#[collects]
-fn retry<T, F>(cx: Cx, first: Option<OsPath>, second: Option<OsPath>, mut action: Outside<F>) -> Result<T>
-where
-    T: Send + 'static,
-    F: FnMut() -> rustix::io::Result<T> + Send + 'static,
-{
-    loop {
-        let (outcome, returned) = blocking(cx, move || (action.0(), action));
-        action = returned;
-        if !matches!(outcome, Err(Errno::INTR)) {
-            let names: Vec<Value> = first.into_iter().chain(second).map(|path| path.given).collect();
-            return outcome.map_err(|error| os_error(error.into(), &names));
-        }
-        poll(cx)?;
-    }
-}
-
-pub const NO_PATHS: [Option<OsPath>; 2] = [None, None];
-
-/// For a call that does not wait.
-pub fn checked<T>(outcome: rustix::io::Result<T>) -> Result<T> {
-    outcome.map_err(|error| os_error(error.into(), &[]))
-}
 
 /// A file descriptor, which may be closed or negative: the system then says so.
 #[derive(Clone, Copy, Data, Root)]
@@ -91,6 +52,16 @@ impl Descriptor {
                 Err(Type::ValueError.error(format!("file descriptor cannot be a negative integer ({negative})")))
             }
         }
+    }
+
+    pub fn close(self) -> io::Result<()> {
+        // SAFETY: it touches no memory, and the runtime relies on no descriptor staying open.
+        last_error(unsafe { libc::close(self.number) }).map(drop)
+    }
+
+    pub fn seek(self, offset: i64, whence: i64) -> io::Result<i64> {
+        // SAFETY: it touches no memory.
+        last_error(unsafe { libc::lseek(self.number, offset, whence.try_into().unwrap_or(-1)) })
     }
 
     pub fn fd(self) -> BorrowedFd<'static> {
@@ -139,7 +110,7 @@ impl OsPath {
         CString::new(self.encoded.bytes()).expect("it has no null byte")
     }
 
-    /// For the errors of a [`system_call`].
+    /// For the errors of a [`system_call`](crate::system_call).
     pub fn alone(self) -> [Option<OsPath>; 2] {
         [Some(self), None]
     }

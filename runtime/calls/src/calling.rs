@@ -1,0 +1,63 @@
+//! Making a system call: its waiting and its errors.
+
+use crate::{OsPath, flush_writers};
+use rustix::io::Errno;
+use sidewinder_builtins::system::os_error;
+use sidewinder_core::prelude::*;
+use std::any::Any;
+
+pub const NO_PATHS: [Option<OsPath>; 2] = [None, None];
+
+/// With its types erased, so that the loop around it is compiled once.
+type Action = Box<dyn FnMut() -> rustix::io::Result<Box<dyn Any + Send>> + Send>;
+
+/// Makes a call that may wait, again each time that a signal interrupts it. An error names `paths`.
+#[collects]
+#[inline(always)]
+pub fn system_call<T, F>(cx: Cx, paths: [Option<OsPath>; 2], mut action: F) -> Result<T>
+where
+    T: Send + 'static,
+    F: FnMut() -> rustix::io::Result<T> + Send + 'static,
+{
+    let erased: Action = Box::new(move || Ok(Box::new(action()?)));
+    Ok(*retry(cx, paths[0], paths[1], erased)?.downcast().expect("the action returns this type"))
+}
+
+#[collects]
+fn retry(cx: Cx, first: Option<OsPath>, second: Option<OsPath>, mut action: Action) -> Result<Box<dyn Any + Send>> {
+    if first.is_some() {
+        flush_writers(cx)?;
+    }
+    let mut has_collected = false;
+    loop {
+        let (outcome, returned) = blocking(cx, move || (action(), action));
+        action = returned;
+        match outcome {
+            Ok(result) => return Ok(result),
+            Err(Errno::INTR) => {}
+            // Files that the program has dropped are closed only once a collection finds them.
+            Err(Errno::MFILE | Errno::NFILE) if !has_collected => {
+                has_collected = true;
+                cx.collect();
+            }
+            Err(error) => {
+                let names: Vec<Value> = first.into_iter().chain(second).map(|path| path.given).collect();
+                return Err(os_error(error.into(), &names));
+            }
+        }
+        poll(cx)?;
+    }
+}
+
+/// For a call that does not wait.
+pub fn checked<T>(outcome: rustix::io::Result<T>) -> Result<T> {
+    outcome.map_err(|error| os_error(error.into(), &[]))
+}
+
+/// For libc's calls that return -1 and set `errno`.
+pub fn last_error<T: PartialEq + From<i8>>(result: T) -> rustix::io::Result<T> {
+    if result != T::from(-1) {
+        return Ok(result);
+    }
+    Err(Errno::from_io_error(&std::io::Error::last_os_error()).unwrap_or(Errno::IO))
+}

@@ -1,0 +1,22 @@
+//! What the modules that reach the operating system share. Invariant: a call that may wait lets other threads run meanwhile,
+//! and runs signal handlers if it is interrupted.
+//!
+//! This crate is a part of the `sidewinder` command, not an API.
+
+mod arguments;
+mod buffers;
+mod calling;
+mod lock;
+mod writers;
+
+pub use arguments::{Descriptor, OsPath, fspath, to_c_int};
+pub use buffers::{Writable, slice_of, to_bytes, to_vec};
+pub use calling::{NO_PATHS, checked, last_error, system_call};
+pub use lock::Lock;
+pub use writers::{flush_writers, note_writer};
+
+/// Libc's constants of these names, for `Module::add_numbers`.
+#[macro_export]
+macro_rules! libc_constants {
+    ($($NAME:ident)*) => { &[$((stringify!($NAME), libc::$NAME as i64)),*] };
+}
