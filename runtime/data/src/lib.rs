@@ -2,7 +2,9 @@
 //!
 //! This crate is a part of the `sidewinder` command, not an API.
 
+mod array;
 mod bisect;
+mod cmath;
 mod collections;
 mod functools;
 mod getters;
@@ -18,6 +20,8 @@ use sidewinder_core::prelude::*;
 #[collects]
 pub fn install(cx: Cx) {
     let modules = definitions![
+        array::initialize,
+        cmath::initialize,
         bisect::initialize,
         collections::initialize,
         functools::initialize,

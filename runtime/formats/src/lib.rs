@@ -3,15 +3,25 @@
 //! This crate is a part of the `sidewinder` command, not an API.
 
 mod binascii;
+mod builder;
+mod compression;
+mod csv;
 mod hashes;
+mod json;
+mod unicode;
+mod xml;
 
 use sidewinder_core::prelude::*;
 
 /// Follows `sidewinder_builtins::boot`.
 #[collects]
 pub fn install(cx: Cx) {
+    sidewinder_builtins::system::register_modules(cx, compression::MODULES);
     sidewinder_builtins::system::register_modules(cx, hashes::MODULES);
-    sidewinder_builtins::system::register_modules(cx, definitions![binascii::initialize]);
+    sidewinder_builtins::system::register_modules(
+        cx,
+        definitions![binascii::initialize, csv::initialize, json::initialize, unicode::initialize, xml::initialize],
+    );
 }
 
 fn to_bytes(bytes: &[u8]) -> Result<Bytes> {

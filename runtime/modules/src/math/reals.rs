@@ -7,7 +7,7 @@ use sidewinder_core::prelude::*;
 pub(super) const FUNCTIONS: &[Definition] = definitions![
     sqrt, sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, asinh, acosh, atanh, exp, exp2, expm1, log1p, cbrt, erf,
     erfc, log, log2, log10, fabs, floor, ceil, trunc, atan2, pow, fmod, copysign, isnan, isinf, isfinite, isclose,
-    degrees, radians, modf, frexp, ldexp,
+    degrees, radians, modf, frexp, ldexp, remainder, fma, gamma, lgamma, nextafter, ulp,
 ];
 
 /// Floats below this in magnitude round to an `i64`.
@@ -218,13 +218,79 @@ fn pow(x: f64, y: f64) -> Result<f64> {
     }
 }
 
-#[builtin]
-fn fmod(x: f64, y: f64) -> Result<f64> {
-    let result = x % y;
+fn defined(result: f64, x: f64, y: f64) -> Result<f64> {
     if result.is_nan() && !x.is_nan() && !y.is_nan() {
         return Err(Type::ValueError.error("math domain error"));
     }
     Ok(result)
+}
+
+#[builtin]
+fn fmod(x: f64, y: f64) -> Result<f64> {
+    defined(x % y, x, y)
+}
+
+#[builtin]
+fn remainder(x: f64, y: f64) -> Result<f64> {
+    defined(libm::remainder(x, y), x, y)
+}
+
+#[builtin]
+fn fma(x: f64, y: f64, z: f64) -> Result<f64> {
+    let (result, operands) = (x.mul_add(y, z), [x, y, z]);
+    if result.is_nan() && !operands.iter().any(|operand| operand.is_nan()) {
+        return Err(Type::ValueError.error("invalid operation in fma"));
+    } else if result.is_infinite() && operands.iter().all(|operand| operand.is_finite()) {
+        return Err(Type::OverflowError.error("overflow in fma"));
+    }
+    Ok(result)
+}
+
+/// `function` has a pole at each whole number that is not positive.
+fn of_gamma_kind(function: fn(f64) -> f64, x: f64) -> Result<f64> {
+    let y = function(x);
+    if x <= 0.0 && x.fract() == 0.0 || y.is_nan() && !x.is_nan() {
+        return Err(outside_domain("a noninteger or positive integer", x));
+    }
+    if y.is_infinite() && x.is_finite() { Err(range_error()) } else { Ok(y) }
+}
+
+#[builtin]
+fn gamma(x: f64) -> Result<f64> {
+    of_gamma_kind(libm::tgamma, x)
+}
+
+#[builtin]
+fn lgamma(x: f64) -> Result<f64> {
+    of_gamma_kind(libm::lgamma, x)
+}
+
+#[builtin]
+fn nextafter(cx: Cx, x: f64, y: f64, #[keyword] steps: Option<Value>) -> Result<f64> {
+    let Some(steps) = steps.filter(|&steps| steps != NONE) else { return Ok(libm::nextafter(x, y)) };
+    let steps = as_big(to_integer(cx, steps)?).expect("it is an int");
+    if steps < IBig::ZERO {
+        return Err(Type::ValueError.error("steps must be a non-negative integer"));
+    } else if steps.is_zero() || x.is_nan() {
+        return Ok(x);
+    }
+    // Floats of one sign are in the order of their bits.
+    let rank = |number: f64| i128::from(number.abs().to_bits()) * if number.is_sign_negative() { -1 } else { 1 };
+    let (steps, distance) = (i128::from(u64::try_from(steps).unwrap_or(u64::MAX)), rank(y) - rank(x));
+    if y.is_nan() || steps >= distance.abs() {
+        return Ok(y);
+    }
+    let reached = rank(x) + steps * distance.signum();
+    Ok(f64::from_bits(reached.unsigned_abs() as u64).copysign(if reached == 0 { x } else { reached as f64 }))
+}
+
+#[builtin]
+fn ulp(x: f64) -> f64 {
+    match x.abs() {
+        size if !size.is_finite() => size,
+        f64::MAX => f64::MAX - f64::MAX.next_down(),
+        size => size.next_up() - size,
+    }
 }
 
 #[builtin(traced)]

@@ -2,7 +2,7 @@
 
 use sidewinder_core::prelude::*;
 
-pub(super) const FUNCTIONS: &[Definition] = definitions![fsum, prod, hypot, dist];
+pub(super) const FUNCTIONS: &[Definition] = definitions![fsum, prod, sumprod, hypot, dist];
 
 /// The rounded sum, and exactly what rounding lost.
 fn two_sum(a: f64, b: f64) -> (f64, f64) {
@@ -62,6 +62,38 @@ fn prod(cx: Cx, iterable: Value, #[keyword] start: Option<Value>) -> Result<Valu
         product = multiply(cx, product, item, false)?;
     }
     Ok(product)
+}
+
+/// Products of floats and small ints are summed exactly, until some other kind of number comes.
+#[builtin]
+fn sumprod(cx: Cx, p: Value, q: Value) -> Result<Value> {
+    let (left, right, mut total) = (iterate(cx, p)?, iterate(cx, q)?, from_length(0));
+    let mut terms: Vec<f64> = Vec::new();
+    loop {
+        let pair = match (next_item(cx, left)?, next_item(cx, right)?) {
+            (None, None) => None,
+            (Some(a), Some(b)) => Some((a, b)),
+            _ => return Err(Type::ValueError.error("Inputs are not the same length")),
+        };
+        if let Some(product) = pair.and_then(|(a, b)| exact_product(a, b)) {
+            terms.extend(product);
+            continue;
+        } else if !terms.is_empty() {
+            total = add(cx, total, Value::from_f64(exact_sum(terms.drain(..))), false)?;
+        }
+        let Some((a, b)) = pair else { return Ok(total) };
+        total = add(cx, total, multiply(cx, a, b, false)?, false)?;
+    }
+}
+
+/// The rounded product and what rounding lost, if either factor is a float and the product is finite.
+fn exact_product(a: Value, b: Value) -> Option<[f64; 2]> {
+    let real = |factor: Value| match factor {
+        TRUE | FALSE => Some(f64::from(factor == TRUE)),
+        _ => factor.float().or(factor.int().map(|n| n as f64)),
+    };
+    let (x, y) = real(a).zip(real(b)).filter(|(x, y)| (a.is_float() || b.is_float()) && (x * y).is_finite())?;
+    Some([x * y, x.mul_add(y, -(x * y))])
 }
 
 /// The Euclidean length. Scaling by a power of two is exact, and keeps the squares in range.
