@@ -206,7 +206,7 @@ fn lacks(class: Class, name: Name) -> bool {
 }
 
 #[builtin(getter, name = "__weakref__")]
-fn first_weak_reference(this: Value) -> Option<Value> {
+pub(super) fn first_weak_reference(this: Value) -> Option<Value> {
     crate::weak_references(this).first().copied()
 }
 

@@ -17,6 +17,7 @@ pub(super) fn install(cx: Cx, builtins: Module) {
     let bases = [base, Type::Exception.class()];
     let class = Class::derive(Type::Type.class(), Str::interned(ORDINARY_CLASS), &bases, dict, None);
     let class = class.expect("there is room for the builtins");
+    class.define(cx, definitions![super::creation::first_weak_reference]);
     vm().extensions().insert_name(cx, class.name(), class.value());
     builtins.add_class(cx, class);
 }

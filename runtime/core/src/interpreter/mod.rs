@@ -111,13 +111,13 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
             }
             Instruction::Clear { local } => r.set(local, Value::NULL),
 
-            Instruction::LoadGlobal { dst, name } => r.set(dst, load_global(code, name)?),
+            Instruction::LoadGlobal { dst, name } => r.set(dst, load_global(cx, code, name)?),
             Instruction::StoreGlobal { src, name } => store_global(cx, code, name, r.get(src)),
             Instruction::DeleteGlobal { name } => delete_global(cx, code, name)?,
             Instruction::LoadName { dst, namespace, name } => {
                 match find_name(cx, r.get(namespace), code.name_at(name))? {
                     Some(value) => r.set(dst, value),
-                    None => r.set(dst, load_global(code, name)?),
+                    None => r.set(dst, load_global(cx, code, name)?),
                 }
             }
             Instruction::StoreName { src, namespace, name } => {

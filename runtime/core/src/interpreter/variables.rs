@@ -6,14 +6,21 @@ use sidewinder_compiler::{CONTEXT, Reg};
 
 #[traced]
 #[inline(always)]
-pub(super) fn load_global(code: Code, name: u32) -> Result<Value> {
+pub(super) fn load_global(cx: Cx, code: Code, name: u32) -> Result<Value> {
     if let Some(value) = non_null(code.binding(name, false).get()) {
         return Ok(value);
     }
-    if let Some(value) = non_null(code.binding(name, true).get()) {
-        Ok(value)
-    } else {
-        Err(undefined(code.name_at(name)))
+    if let Some(value) = non_null(code.binding(name, true).get()) { Ok(value) } else { load_by_subscript(cx, code, name) }
+}
+
+/// The globals may be an instance of a subclass of `dict`, which has its own idea of what is in it.
+#[residual]
+#[cold]
+#[inline(never)]
+fn load_by_subscript(cx: Cx, code: Code, name: u32) -> Result<Value> {
+    match find_name(cx, code.globals().value(), code.name_at(name))? {
+        Some(value) => Ok(value),
+        None => find_name(cx, code.builtins().value(), code.name_at(name))?.ok_or_else(|| undefined(code.name_at(name))),
     }
 }
 

@@ -259,7 +259,10 @@ impl Code {
 
     #[cold]
     fn bind(self, name: u32, builtin: bool, index: usize) -> Binding {
-        let binding = if builtin { self.builtins() } else { self.globals() }.binding(self.name_at(name));
+        let is_plain = [self.globals(), self.builtins()].iter().all(|dict| dict.record().is_default());
+        let namespace = if builtin { self.builtins() } else { self.globals() };
+        // A name that seems unbound is looked up the slow way, which heeds a subclass's methods.
+        let binding = if is_plain { namespace.binding(self.name_at(name)) } else { Binding::holding(Value::NULL) };
         self.bindings().set(index, binding.value());
         binding
     }

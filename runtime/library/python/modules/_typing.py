@@ -113,15 +113,7 @@ class Named(Sealed):
     __slots__ = ("_fields",)
     _fields: dict[str, Any]
 
-    def __getattr__(self, name: str) -> Any:
-        if name != "__name__":
-            raise AttributeError(f"'typing.{type(self).__name__}' object has no attribute {name!r}")
-        return self._fields["name"]
-
-    def __setattr__(self, name: str, value: object) -> None:
-        if name == "__name__":
-            raise AttributeError("readonly attribute")
-        object.__setattr__(self, name, value)
+    __name__ = read_only("name")
 
     def __reduce__(self) -> str:
         return self._fields["name"]  # type: ignore[no-any-return]

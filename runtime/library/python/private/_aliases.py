@@ -135,12 +135,13 @@ def union_of(choices: Iterable[Any]) -> Any:
         return distinct[0]
     union = object.__new__(Union)
     union._choices, union._hashable, union._unhashable = tuple(distinct), frozenset(hashable), unhashable
+    union.__name__ = union.__qualname__ = "Union"  # type: ignore[attr-defined]
     return union
 
 
 class Union(Unionable):
     __module__ = "typing"
-    __slots__ = ("__weakref__", "_choices", "_hashable", "_unhashable")
+    __slots__ = ("__name__", "__qualname__", "__weakref__", "_choices", "_hashable", "_unhashable")
     _choices: tuple[Any, ...]
     _hashable: frozenset[object]
     _unhashable: list[object]
@@ -165,11 +166,6 @@ class Union(Unionable):
     @property
     def __parameters__(self) -> tuple[Any, ...]:
         return parameters_of(self._choices)
-
-    def __getattr__(self, name: str) -> str:
-        if name not in ("__name__", "__qualname__"):
-            raise AttributeError(f"'typing.Union' object has no attribute {name!r}")
-        return "Union"
 
     def __getitem__(self, given: object) -> Any:
         return union_of(substitute(self, given))

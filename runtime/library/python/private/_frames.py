@@ -80,6 +80,10 @@ class FrameLocalsProxy:
     def __or__(self, other: Any) -> dict[Any, Any]:
         return {**self._snapshot(), **other}
 
+    def __ior__(self, other: Any) -> FrameLocalsProxy:
+        self.update(other)
+        return self
+
     def __ror__(self, other: Any) -> dict[Any, Any]:
         return {**other, **self._snapshot()}
 

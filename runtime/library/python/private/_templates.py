@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 
 class _Frozen:
     __slots__ = ()
+    __class_getitem__: Any = classmethod(type(list[int]))
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("readonly attribute")
