@@ -1,6 +1,6 @@
 """Runs the cases of one test module on the Python that is being judged, and logs each as it starts and as it ends.
 
-usage: guest.py MODULE LOG [FILE that lists the cases to run]
+usage: guest.py MODULE LOG CHOICE, where the last is a JSON file: the cases to run, or null for all, and those to leave out
 """
 
 import importlib
@@ -44,7 +44,7 @@ def flatten(suite: Any) -> Iterator[Any]:
         yield from flatten(test) if isinstance(test, unittest.TestSuite) else [test]
 
 
-def adapt_support() -> None:
+def adapt_support() -> Any:
     """The tests are those of Python 3.11, and the cases that look at CPython's insides are skipped on every Python."""
     sys.modules.update(dict.fromkeys(["_testcapi", "_testinternalcapi"]))  # type: ignore[arg-type]
     unittest.__path__.append(os.path.join(os.environ["PYTHONPATH"], "unittest_tests"))
@@ -57,23 +57,28 @@ def adapt_support() -> None:
     support: Any = importlib.import_module("test.support")
     support.check_impl_detail = lambda **guards: support._parse_guards(guards)[1]
     support.use_resources, support.verbose = [], 0
+    return support
 
 
-def main(name: str, log: str, listing: str | None = None) -> None:
-    result = Logged(log)
+def main(name: str, log: str, choice: str) -> None:
+    result, seen = Logged(log), dict[str, int]()
+    with open(choice, encoding="utf-8") as file:
+        wanted, left_out = (None if names is None else set(names) for names in json.load(file))
+
+    def run(*suites: Any) -> None:
+        cases = list(flatten(loader.loadTestsFromTestCase(it) if isinstance(it, type) else it for it in suites))
+        for case in cases:
+            seen[case.id()] = seen.get(case.id(), 0) + 1
+            case.case_name = case.id() + "'" * (seen[case.id()] - 1)
+        chosen = {case.case_name for case in cases if wanted is None or case.case_name in wanted} - (left_out or set())
+        unittest.TestSuite(case for case in cases if case.case_name in chosen).run(result)
+
     warnings.simplefilter("ignore")
-    adapt_support()
+    adapt_support().run_unittest, loader = run, unittest.defaultTestLoader
+    if name == "pathlib":
+        vars(importlib.import_module(name)).update(_posix_flavour=None, _windows_flavour=None)
     module = importlib.import_module(f"test.test_{name}")
-    cases = list(flatten(unittest.defaultTestLoader.loadTestsFromModule(module)))
-    seen: dict[str, int] = {}
-    for case in cases:
-        seen[case.id()] = seen.get(case.id(), 0) + 1
-        case.case_name = case.id() + "'" * (seen[case.id()] - 1)
-    if listing is not None:
-        with open(listing, encoding="utf-8") as file:
-            wanted = set(json.load(file))
-        cases = [case for case in cases if case.case_name in wanted]
-    unittest.TestSuite(cases).run(result)
+    getattr(module, "test_main", lambda: run(loader.loadTestsFromModule(module)))()
     result.log("", "finished")
 
 

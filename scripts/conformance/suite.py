@@ -48,16 +48,16 @@ def fetch() -> None:
         (folder / "suite").rename(SUITE)
 
 
-def run_once(command: list[str], module: str, cases: list[str] | None, patience: float) -> tuple[dict[str, Outcome], bool]:
+def run_once(command: list[str], module: str, choice: str, patience: float) -> tuple[dict[str, Outcome], bool]:
     """With whether it is worth running those that are left. It has hung if it logs nothing for `patience` seconds."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         log, listing, output, scratch = (Path(name) / part for part in ("log", "cases", "output", "scratch"))
         log.touch()
         scratch.mkdir()
-        listing.write_text(json.dumps(cases))
+        listing.write_text(choice)
         with output.open("wb") as sink:
             process = subprocess.Popen(
-                [*command, "-P", str(GUEST), module, str(log), *([] if cases is None else [str(listing)])],
+                [*command, "-P", str(GUEST), module, str(log), str(listing)],
                 cwd=scratch,
                 env={**clean_environment(), "PYTHONPATH": str(SUITE), "TMPDIR": str(scratch), "HOME": str(scratch)},
                 stdin=subprocess.DEVNULL,
@@ -84,10 +84,9 @@ def run_once(command: list[str], module: str, cases: list[str] | None, patience:
 def run(command: list[str], module: str, cases: list[str] | None, patience: float) -> dict[str, Outcome]:
     outcomes: dict[str, Outcome] = {}
     while True:
-        left = None if cases is None else [case for case in cases if case not in outcomes]
-        more, was_cut_short = run_once(command, module, left, patience)
+        more, was_cut_short = run_once(command, module, json.dumps([cases, list(outcomes)]), patience)
         outcomes |= more
-        if not was_cut_short or left is None:
+        if not was_cut_short:
             return outcomes
 
 
