@@ -1,11 +1,11 @@
 //! The arguments that name a file.
 
-use crate::last_error;
+use crate::{last_error, to_c_int};
 use rustix::fd::BorrowedFd;
 use rustix::io;
 use sidewinder_builtins::system::{encode_os, from_os};
 use sidewinder_core::prelude::*;
-use std::ffi::{CString, OsStr};
+use std::ffi::{CStr, CString, OsStr, c_char};
 use std::os::unix::ffi::OsStrExt;
 
 /// A file descriptor, which may be closed or negative: the system then says so.
@@ -21,12 +21,6 @@ impl FromValue for Descriptor {
     fn from_value(cx: Cx, value: Value) -> Result<Option<Self>> {
         Ok(Some(Descriptor { number: to_c_int(cx, value)? }))
     }
-}
-
-#[residual]
-pub fn to_c_int(cx: Cx, value: Value) -> Result<i32> {
-    i32::try_from(to_index(cx, value)?)
-        .map_err(|_| Type::OverflowError.error("Python int too large to convert to C int"))
 }
 
 #[collects]
@@ -140,4 +134,13 @@ pub fn fspath(cx: Cx, #[named] path: Value) -> Result<Value> {
         return Err(Type::TypeError.error(message));
     }
     Ok(result)
+}
+
+/// A name that libc has returned, or `None` if it is null.
+///
+/// # Safety
+/// Unless it is null, it points to a C string.
+pub unsafe fn c_text(text: *const c_char) -> Value {
+    // SAFETY: the caller's promise.
+    (!text.is_null()).then(|| from_os(OsStr::from_bytes(unsafe { CStr::from_ptr(text) }.to_bytes()))).into_value()
 }

@@ -7,12 +7,14 @@ mod arguments;
 mod buffers;
 mod calling;
 mod lock;
+mod numbers;
 mod writers;
 
-pub use arguments::{Descriptor, OsPath, fspath, to_c_int};
+pub use arguments::{Descriptor, OsPath, c_text, fspath};
 pub use buffers::{Writable, slice_of, to_bytes, to_vec};
 pub use calling::{NO_PATHS, checked, last_error, system_call};
 pub use lock::Lock;
+pub use numbers::*;
 pub use writers::{flush_writers, note_writer};
 
 /// Libc's constants of these names, for `Module::add_numbers`.

@@ -1,13 +1,13 @@
 //! A lock between Python's threads. Invariant: a lock's state is changed only by the thread that has the heap, so taking a free
 //! one is a plain store. One that must wait sleeps on a futex, which a signal interrupts, until a release rings it.
 
+use crate::{Deadline, NANOSECONDS};
 use rustix::io::Errno;
 use rustix::thread::futex;
 use sidewinder_core::prelude::*;
 use sidewinder_gc::Native;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
-use std::time::{Duration, Instant};
 
 #[object]
 pub struct Lock {
@@ -55,15 +55,20 @@ impl Lock {
     /// Says whether it is free by the end.
     #[residual]
     pub fn wait(self, cx: Cx, timeout: f64) -> Result<bool> {
-        let deadline = Deadline((timeout >= 0.0).then(|| Instant::now() + Duration::from_secs_f64(timeout)));
+        self.wait_until(cx, Deadline::after((timeout * NANOSECONDS as f64).ceil() as i64))
+    }
+}
+
+#[collects]
+impl Lock {
+    pub fn wait_until(self, cx: Cx, deadline: Deadline) -> Result<bool> {
         while self.count() > 0 {
-            let left = deadline.0.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-            if left == Some(Duration::ZERO) {
+            if deadline.has_passed() {
                 return Ok(false);
             }
             let bell = self.bell().unwrap_or_else(|| Native::new(Arc::default()));
             self.set_bell(Some(bell));
-            let (bell, left) = (bell.get().clone(), left.and_then(|left| futex::Timespec::try_from(left).ok()));
+            let (bell, left) = (bell.get().clone(), deadline.timespec());
             let rings = bell.load(SeqCst);
             if blocking(cx, move || futex::wait(&bell, futex::Flags::PRIVATE, rings, left.as_ref())) == Err(Errno::INTR)
             {
@@ -73,11 +78,6 @@ impl Lock {
         Ok(true)
     }
 }
-
-#[derive(Clone, Copy)]
-struct Deadline(Option<Instant>);
-
-sidewinder_gc::root_as_nothing!(Deadline);
 
 #[residual(writes())]
 fn ring(bell: Native<Arc<AtomicU32>>) {

@@ -122,6 +122,7 @@ pub fn run(cx: Cx, program: Program) -> u8 {
     sidewinder_data::install(cx);
     sidewinder_formats::install(cx);
     sidewinder_modules::install(cx, settings);
+    sidewinder_network::install(cx);
     sidewinder_regex::install(cx);
     sidewinder_system::install(cx);
     if let Err(error) = sidewinder_io::install(cx, streams) {

@@ -10,7 +10,6 @@ mod math;
 mod namespace;
 mod runtime;
 mod sys;
-mod time;
 mod weakref;
 
 use sidewinder_builtins::system::register_modules;
@@ -25,5 +24,5 @@ pub fn install(cx: Cx, settings: Settings) {
         cx,
         definitions![abc::initialize, gc::initialize, marshal::initialize, math::initialize, runtime::initialize],
     );
-    register_modules(cx, definitions![time::initialize, weakref::initialize]);
+    register_modules(cx, definitions![weakref::initialize]);
 }

@@ -32,7 +32,13 @@ pub(crate) fn initialize(cx: Cx, settings: Settings) {
     module.define(cx, definitions![module_name_at, is_finalizing, getswitchinterval, setswitchinterval, complete_sys]);
     module.define(
         cx,
-        definitions![get_int_max_str_digits, set_int_max_str_digits, is_gil_enabled, clear_type_descriptors],
+        definitions![
+            get_int_max_str_digits,
+            set_int_max_str_digits,
+            is_gil_enabled,
+            cpu_count_override,
+            clear_type_descriptors
+        ],
     );
     module.define(cx, crate::hooks::FUNCTIONS);
     let version = format!("3.14.0 (Sidewinder {}) [Rust]", env!("CARGO_PKG_VERSION"));
@@ -117,6 +123,12 @@ fn set_int_max_str_digits(cx: Cx, #[named] maxdigits: i64) -> Result<()> {
     let limit = limit.ok_or_else(|| Type::ValueError.error("maxdigits must be >= 640 or 0"))?;
     sidewinder_builtins::set_digit_limit(cx, limit);
     Ok(())
+}
+
+/// There is no `-X cpu_count`, so `os` asks the system.
+#[builtin(name = "_get_cpu_count_config")]
+fn cpu_count_override() -> i64 {
+    -1
 }
 
 #[builtin(name = "_is_gil_enabled")]

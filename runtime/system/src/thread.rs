@@ -14,6 +14,9 @@ use sidewinder_metainterp::Engine;
 /// Guest code runs on a stack of the engine's, so the thread's own has little to do.
 const SYSTEM_STACK_SIZE: usize = 256 << 10;
 
+/// The handles of threads that were not started here, such as the first.
+const ADOPTED: &str = "adopted threads";
+
 #[object]
 struct Handle {
     identity: u64,
@@ -44,6 +47,25 @@ fn running() -> List {
     vm().extension_or("running threads", List::empty)
 }
 
+/// Whether this is the identity of a thread that has not ended.
+pub(crate) fn is_running(identity: u64) -> bool {
+    let mut others = running().to_vec().into_iter().filter_map(Handle::of);
+    identity == vm().main_thread().identity() || others.any(|handle| handle.identity() == identity)
+}
+
+/// For the child of a fork.
+pub(crate) fn forget_others() -> Result<()> {
+    let is_other = |handle: &Handle| handle.identity() != vm().thread().identity();
+    let adopted = vm().extension_or(ADOPTED, WeakList::empty).living();
+    let (others, own): (Vec<_>, Vec<_>) = running().to_vec().into_iter().filter_map(Handle::of).partition(is_other);
+    others
+        .into_iter()
+        .chain(adopted.filter_map(Handle::of).filter(is_other))
+        .for_each(|handle| handle.running().free());
+    running().splice(0, running().length(), 0)?;
+    own.into_iter().try_for_each(|handle| running().push(handle.value()))
+}
+
 #[builtin(static_method, name = "__new__")]
 fn new_handle(_class: Class) -> Handle {
     Handle::new(0, false, allocate_lock())
@@ -52,6 +74,7 @@ fn new_handle(_class: Class) -> Handle {
 #[builtin(name = "_make_thread_handle")]
 fn make_handle(cx: Cx, identity: i64) -> Result<Handle> {
     let handle = Handle::new(identity as u64, true, allocate_lock());
+    vm().extension_or(ADOPTED, WeakList::empty).push(handle.object())?;
     handle.running().take(cx, 0.0).and(Ok(handle))
 }
 
@@ -167,7 +190,7 @@ pub fn wait_for_threads(cx: Cx) -> Result<()> {
 }
 
 #[builtin(name = "_count")]
-fn count() -> usize {
+pub(crate) fn count() -> usize {
     running().length()
 }
 

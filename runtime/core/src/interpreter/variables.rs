@@ -10,7 +10,11 @@ pub(super) fn load_global(cx: Cx, code: Code, name: u32) -> Result<Value> {
     if let Some(value) = non_null(code.binding(name, false).get()) {
         return Ok(value);
     }
-    if let Some(value) = non_null(code.binding(name, true).get()) { Ok(value) } else { load_by_subscript(cx, code, name) }
+    if let Some(value) = non_null(code.binding(name, true).get()) {
+        Ok(value)
+    } else {
+        load_by_subscript(cx, code, name)
+    }
 }
 
 /// The globals may be an instance of a subclass of `dict`, which has its own idea of what is in it.
@@ -20,7 +24,9 @@ pub(super) fn load_global(cx: Cx, code: Code, name: u32) -> Result<Value> {
 fn load_by_subscript(cx: Cx, code: Code, name: u32) -> Result<Value> {
     match find_name(cx, code.globals().value(), code.name_at(name))? {
         Some(value) => Ok(value),
-        None => find_name(cx, code.builtins().value(), code.name_at(name))?.ok_or_else(|| undefined(code.name_at(name))),
+        None => {
+            find_name(cx, code.builtins().value(), code.name_at(name))?.ok_or_else(|| undefined(code.name_at(name)))
+        }
     }
 }
 

@@ -2,13 +2,13 @@
 
 use super::names::permissions;
 use super::status::as_descriptor;
+use rustix::buffer::spare_capacity;
 use rustix::fd::{IntoRawFd, OwnedFd};
 use rustix::fs::{self, OFlags};
 use rustix::io::{self, Errno, FdFlags};
 use rustix::pipe::{PipeFlags, pipe_with};
-use sidewinder_builtins::system::os_error;
-use sidewinder_builtins::{copy_bytes, structure, structure_class};
-use sidewinder_calls::{Descriptor, NO_PATHS, OsPath, checked, system_call};
+use sidewinder_builtins::{structure, structure_class};
+use sidewinder_calls::{Descriptor, NO_PATHS, OsPath, checked, last_error, system_call, to_vec};
 use sidewinder_core::prelude::*;
 
 #[collects]
@@ -37,11 +37,6 @@ fn open(
     system_call(cx, path.alone(), move || fs::openat(folder.fd(), &name, flags, permissions(mode, 0o777))).map(released)
 }
 
-/// For libc's calls that return -1 and set `errno`.
-fn last_error(result: libc::c_int) -> Result<i64> {
-    if result < 0 { Err(os_error(std::io::Error::last_os_error(), &[])) } else { Ok(result.into()) }
-}
-
 #[builtin]
 fn close(#[named] fd: Descriptor) -> Result<()> {
     checked(fd.close())
@@ -49,59 +44,63 @@ fn close(#[named] fd: Descriptor) -> Result<()> {
 
 #[builtin]
 fn closerange(low: Descriptor, high: Descriptor) {
-    if (0..high.number).contains(&low.number) {
-        // SAFETY: as for `close`.
-        unsafe { libc::syscall(libc::SYS_close_range, low.number, high.number - 1, 0) };
+    close_between(low.number.max(0), high.number);
+}
+
+/// It allocates nothing.
+pub(crate) fn close_between(first: i32, end: i32) {
+    // SAFETY: it touches no memory, and the runtime relies on no descriptor staying open.
+    if first < end && unsafe { libc::syscall(libc::SYS_close_range, first, end - 1, 0) } != 0 {
+        let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile).current.unwrap_or(u64::MAX);
+        (first..limit.min(end as u64) as i32).for_each(|number| _ = Descriptor { number }.close());
     }
 }
 
 #[builtin]
 fn dup2(#[named] fd: Descriptor, #[named] fd2: Descriptor, #[named] inheritable: Option<bool>) -> Result<i64> {
-    // SAFETY: as for `close`.
-    let copy = last_error(unsafe { libc::dup2(fd.number, fd2.number) })?;
+    // SAFETY: as above.
+    let copy = checked(last_error(unsafe { libc::dup2(fd.number, fd2.number) }))?.into();
     set_inheritable(fd2, inheritable.unwrap_or(true)).and(Ok(copy))
 }
 
 #[builtin]
-fn dup(fd: Descriptor) -> Result<i64> {
-    checked(io::fcntl_dupfd_cloexec(fd.fd(), 0)).map(released)
+fn dup(cx: Cx, fd: Descriptor) -> Result<i64> {
+    system_call(cx, NO_PATHS, move || io::fcntl_dupfd_cloexec(fd.fd(), 0)).map(released)
 }
 
 #[collects]
-fn read_at(cx: Cx, file: Descriptor, length: i64, offset: Option<i64>) -> Result<Bytes> {
+pub(super) fn read_at(cx: Cx, file: Descriptor, length: i64, offset: Option<i64>) -> Result<Vec<u8>> {
     let length = checked(usize::try_from(length).map_err(|_| Errno::INVAL))?;
     check_size(length)?;
-    let bytes = system_call(cx, NO_PATHS, move || {
+    system_call(cx, NO_PATHS, move || {
         let mut bytes = Vec::with_capacity(length);
-        let room = &mut bytes.spare_capacity_mut()[..length];
-        let (filled, _) = match offset {
-            Some(offset) => io::pread(file.fd(), room, offset as u64)?,
-            None => io::read(file.fd(), room)?,
+        match offset {
+            Some(offset) => io::pread(file.fd(), spare_capacity(&mut bytes), offset as u64)?,
+            None => io::read(file.fd(), spare_capacity(&mut bytes))?,
         };
-        Ok(filled.to_vec())
-    })?;
-    Bytes::try_new(&bytes).ok_or_else(memory_error)
+        Ok(bytes)
+    })
 }
 
 #[builtin]
 fn read(cx: Cx, fd: Descriptor, length: i64) -> Result<Bytes> {
-    read_at(cx, fd, length, None)
+    Bytes::try_new(&read_at(cx, fd, length, None)?).ok_or_else(memory_error)
 }
 
 #[builtin]
 fn pread(cx: Cx, fd: Descriptor, length: i64, offset: i64) -> Result<Bytes> {
-    read_at(cx, fd, length, Some(offset))
+    Bytes::try_new(&read_at(cx, fd, length, Some(offset))?).ok_or_else(memory_error)
 }
 
 #[builtin]
 fn write(cx: Cx, fd: Descriptor, data: Value) -> Result<usize> {
-    let bytes = copy_bytes(data)?;
+    let bytes = to_vec(cx, data)?;
     system_call(cx, NO_PATHS, move || io::write(fd.fd(), &bytes))
 }
 
 #[builtin]
 fn pwrite(cx: Cx, fd: Descriptor, data: Value, offset: i64) -> Result<usize> {
-    let bytes = copy_bytes(data)?;
+    let bytes = to_vec(cx, data)?;
     system_call(cx, NO_PATHS, move || io::pwrite(fd.fd(), &bytes, offset as u64))
 }
 
@@ -111,13 +110,13 @@ fn lseek(fd: Descriptor, position: i64, whence: i64) -> Result<i64> {
 }
 
 #[builtin]
-fn pipe() -> Result<Tuple> {
-    pipe2(libc::O_CLOEXEC.into())
+fn pipe(cx: Cx) -> Result<Tuple> {
+    pipe2(cx, libc::O_CLOEXEC.into())
 }
 
 #[builtin]
-fn pipe2(flags: i64) -> Result<Tuple> {
-    let (reader, writer) = checked(pipe_with(PipeFlags::from_bits_retain(flags as u32)))?;
+fn pipe2(cx: Cx, flags: i64) -> Result<Tuple> {
+    let (reader, writer) = system_call(cx, NO_PATHS, move || pipe_with(PipeFlags::from_bits_retain(flags as u32)))?;
     Ok(Tuple::pair(from_i64(released(reader)), from_i64(released(writer))))
 }
 

@@ -88,7 +88,7 @@ fn fchdir(cx: Cx, #[named] fd: Descriptor) -> Result<()> {
 }
 
 #[builtin(name = "_create_environ")]
-fn environment(cx: Cx) -> Result<Dict> {
+pub(super) fn environment(cx: Cx) -> Result<Dict> {
     let bytes = |text: &OsStr| Bytes::new(text.as_bytes()).value();
     let pairs: Vec<(Value, Value)> = std::env::vars_os().map(|(name, value)| (bytes(&name), bytes(&value))).collect();
     let variables = Dict::empty();

@@ -78,6 +78,11 @@ impl Buffer {
         Memory::of(value).is_some() || lending::method_of(value).is_some()
     }
 
+    /// If it is outside the heap, and so stays where it is.
+    pub fn address(self) -> Option<usize> {
+        Some(self.memory.address()? + self.start)
+    }
+
     pub fn size(self) -> usize {
         self.length.min(self.memory.size().saturating_sub(self.start))
     }

@@ -1,15 +1,18 @@
 //! `_signal`. Invariant: the system's handler only notes the signal and interrupts the main thread, whose next poll runs
 //! Python's handler. Signals belong to the process, so they go to the first VM that is made in it.
 
+mod waiting;
+
 use rustix::io::Errno;
 use sidewinder_builtins::system::os_error;
 use sidewinder_calls::libc_constants;
-use sidewinder_calls::{Descriptor, checked};
+use sidewinder_calls::{Descriptor, checked, last_error};
 use sidewinder_core::prelude::*;
 use sidewinder_gc::Interrupter;
 use sidewinder_metainterp::frame_object;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicI32, AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicU64, Ordering::SeqCst};
+
+pub(crate) use waiting::signal_set;
 
 const SIGNAL_COUNT: i64 = 65;
 const DEFAULT: Value = Value::from_i32(libc::SIG_DFL as i32);
@@ -18,7 +21,8 @@ const IGNORE: Value = Value::from_i32(libc::SIG_IGN as i32);
 /// A bit for each signal, from the first.
 static PENDING: AtomicU64 = AtomicU64::new(0);
 static WAKEUP: AtomicI32 = AtomicI32::new(-1);
-static MAIN_THREAD: OnceLock<Interrupter> = OnceLock::new();
+/// What it points to is never freed.
+static MAIN_THREAD: AtomicPtr<Interrupter> = AtomicPtr::new(std::ptr::null_mut());
 
 #[rustfmt::skip]
 const CONSTANTS: &[(&str, i64)] = libc_constants! {
@@ -30,7 +34,9 @@ const CONSTANTS: &[(&str, i64)] = libc_constants! {
 #[collects]
 pub(crate) fn install(cx: Cx) {
     vm().set_on_interrupt(Builtin::function(const { &run_handlers::DEFINITION }, None).value());
-    MAIN_THREAD.get_or_init(Interrupter::of_this_thread);
+    if MAIN_THREAD.load(SeqCst).is_null() {
+        start_afresh();
+    }
     // A program that was started with it ignored, as in the background, keeps it so.
     if disposition(libc::SIGINT, None).is_ok_and(|action| action == libc::SIG_DFL) {
         let handler = Builtin::function(const { &default_int_handler::DEFINITION }, None).value();
@@ -40,13 +46,26 @@ pub(crate) fn install(cx: Cx) {
     _ = disposition(libc::SIGXFSZ, Some(libc::SIG_IGN));
 }
 
+/// From now on signals go to this thread, and those that were pending are dropped.
+pub(crate) fn start_afresh() {
+    MAIN_THREAD.store(Box::leak(Box::new(Interrupter::of_this_thread())), SeqCst);
+    PENDING.store(0, SeqCst);
+}
+
+fn interrupt() {
+    // SAFETY: see `MAIN_THREAD`.
+    unsafe { MAIN_THREAD.load(SeqCst).as_ref() }.into_iter().for_each(Interrupter::interrupt);
+}
+
 #[builtin(name = "_signal")]
 pub(crate) fn initialize(cx: Cx, module: Module) {
     module.add_numbers(cx, CONSTANTS);
     module.add(cx, "NSIG", from_i64(SIGNAL_COUNT));
     module.add(cx, "SIGRTMIN", Value::from_i32(libc::SIGRTMIN()));
     module.add(cx, "SIGRTMAX", Value::from_i32(libc::SIGRTMAX()));
-    module.define(cx, definitions![signal, getsignal, default_int_handler, set_wakeup_fd]);
+    module.define(cx, definitions![signal, getsignal, default_int_handler, set_wakeup_fd, siginterrupt]);
+    module.add(cx, "SIGCLD", Value::from_i32(libc::SIGCHLD));
+    waiting::install(cx, module);
     if let Some(installed) = vm().extensions().get_name(Str::interned("default_int_handler")) {
         module.add(cx, "default_int_handler", installed);
     }
@@ -59,7 +78,7 @@ fn handlers() -> Array {
 
 extern "C" fn note(number: libc::c_int) {
     PENDING.fetch_or(1 << (number - 1), SeqCst);
-    MAIN_THREAD.get().into_iter().for_each(Interrupter::interrupt);
+    interrupt();
     if let descriptor @ 0.. = WAKEUP.load(SeqCst) {
         // rustix leaves `errno` alone, which the interrupted code may be about to read.
         _ = rustix::io::write(Descriptor { number: descriptor }.fd(), &[number as u8]);
@@ -84,7 +103,7 @@ fn run_handlers(cx: Cx) -> Result<()> {
         let number = pending.trailing_zeros() as usize + 1;
         if PENDING.fetch_and(!(1 << (number - 1)), SeqCst) != 1 << (number - 1) {
             // The others must wait for another poll if this one raises.
-            MAIN_THREAD.get().into_iter().for_each(Interrupter::interrupt);
+            interrupt();
         }
         if let Some(handler) = non_null(handlers().get(number)).filter(|handler| handler.int().is_none()) {
             let frame = frame_object(cx, 0).into_value();
@@ -137,6 +156,19 @@ fn getsignal(number: i64) -> Result<Value> {
     } else {
         DEFAULT
     }))
+}
+
+#[builtin]
+fn siginterrupt(number: i64, interrupts: bool) -> Result<()> {
+    let number = signal_number(number)?;
+    // SAFETY: zeros are a valid `sigaction`, and only a flag of the present one is changed.
+    let result = unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(number, std::ptr::null(), &raw mut action);
+        action.sa_flags = action.sa_flags & !libc::SA_RESTART | if interrupts { 0 } else { libc::SA_RESTART };
+        libc::sigaction(number, &raw const action, std::ptr::null_mut())
+    };
+    checked(last_error(result)).map(drop)
 }
 
 #[builtin]

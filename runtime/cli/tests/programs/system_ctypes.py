@@ -1,0 +1,26 @@
+import ctypes
+
+
+def attempt(action, *args):
+    try:
+        print(repr(action(*args)))
+    except Exception as error:
+        print(type(error).__name__, error)
+
+
+class Span(ctypes.Structure):
+    _fields_ = [("tag", ctypes.c_char), ("size", ctypes.c_long)]
+
+
+libc = ctypes.CDLL(None, use_errno=True)
+libc.strtod.argtypes = ctypes.c_char_p, ctypes.POINTER(ctypes.c_char_p)
+libc.strtod.restype = ctypes.c_double
+text, rest = ctypes.create_string_buffer(b"2.5 left"), ctypes.c_char_p()
+print(libc.strtod(text, ctypes.byref(rest)), rest.value, libc.abs(-7), libc.wcslen("é€"))
+attempt(libc.strtod, 1.5, None)
+room = ctypes.create_string_buffer(40)
+libc.snprintf(room, 40, b"%d %d %d %d %s %.1f", 1, 2, 3, -4, b"five", ctypes.c_double(6))
+print(room.value, libc.close(-1), ctypes.get_errno())
+spans = (Span * 2)((b"a", 1), (b"b", -2))
+print(ctypes.sizeof(spans), ctypes.pointer(spans[1]).contents.size, ctypes.string_at(spans, 1), ctypes.c_ubyte(257))
+print(hasattr(libc, "no_such_function"))

@@ -1,0 +1,69 @@
+//! Terminals, and pseudo-terminals.
+
+use rustix::fd::IntoRawFd;
+use rustix::pty::{self, OpenptFlags};
+use sidewinder_builtins::system::from_os;
+use sidewinder_calls::{CInt, Descriptor, checked, integers, last_error};
+use sidewinder_core::prelude::*;
+use std::ffi::{CString, OsStr};
+use std::os::unix::ffi::OsStrExt;
+
+#[collects]
+pub(super) fn install(cx: Cx, module: Module) {
+    module.define(cx, NUMERIC_CALLS);
+    module.define(cx, definitions![openpty, posix_openpt, login_tty, ttyname, ptsname, ctermid]);
+}
+
+numeric_calls! {
+    tcgetpgrp(fd: Descriptor) -> group;
+    tcsetpgrp(fd: Descriptor, pgid: CInt);
+    grantpt(fd: Descriptor);
+    unlockpt(fd: Descriptor);
+}
+
+/// The side that controls it, and the terminal itself.
+pub(super) fn open_terminal() -> Result<(Descriptor, Descriptor)> {
+    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+    let master = checked(pty::openpt(flags))?;
+    checked(pty::unlockpt(&master))?;
+    let name = checked(pty::ptsname(&master, Vec::new()))?;
+    let terminal = checked(rustix::fs::open(name, flags.into(), rustix::fs::Mode::empty()))?;
+    Ok((Descriptor { number: master.into_raw_fd() }, Descriptor { number: terminal.into_raw_fd() }))
+}
+
+#[builtin]
+fn openpty() -> Result<Tuple> {
+    open_terminal().map(|(master, terminal)| integers([master.number, terminal.number]))
+}
+
+#[builtin]
+fn posix_openpt(oflag: CInt) -> Result<i64> {
+    let flags = OpenptFlags::from_bits_retain(oflag.number as u32) | OpenptFlags::CLOEXEC;
+    Ok(checked(pty::openpt(flags))?.into_raw_fd().into())
+}
+
+#[builtin]
+pub(super) fn login_tty(fd: Descriptor) -> Result<()> {
+    // SAFETY: it touches no memory.
+    checked(last_error(unsafe { libc::login_tty(fd.number) })).map(drop)
+}
+
+fn to_text(name: rustix::io::Result<CString>) -> Result<Str> {
+    Ok(from_os(OsStr::from_bytes(checked(name)?.as_bytes())))
+}
+
+#[builtin]
+fn ttyname(fd: Descriptor) -> Result<Str> {
+    to_text(rustix::termios::ttyname(fd.fd(), Vec::new()))
+}
+
+#[builtin]
+fn ptsname(fd: Descriptor) -> Result<Str> {
+    to_text(pty::ptsname(fd.fd(), Vec::new()))
+}
+
+/// Linux has one name for every process's own.
+#[builtin]
+fn ctermid() -> Str {
+    Str::interned("/dev/tty")
+}
