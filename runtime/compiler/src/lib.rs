@@ -11,6 +11,7 @@ mod effects;
 mod error;
 mod flow;
 mod instruction;
+mod jumping;
 mod literals;
 mod liveness;
 mod namespace;
@@ -32,6 +33,7 @@ pub use decode::decode_source;
 pub use effects::Effects;
 pub use error::{CompileError, ErrorKind};
 pub use instruction::*;
+pub use jumping::Jump;
 pub use storing::BYTECODE_VERSION;
 pub use unit::{CodeUnit, Constant, Handler, Position, UnitKind};
 

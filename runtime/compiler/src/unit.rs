@@ -53,7 +53,7 @@ pub struct CodeUnit {
     /// The `SyntaxWarning`s of a whole source are in its outermost unit.
     #[serde(skip)]
     pub warnings: Vec<crate::CompileError>,
-    /// The names in its `global` statements.
+    /// Of a module: the names in its `global` statements, and in those of all that it defines.
     pub(crate) declared_globals: BTreeSet<String>,
     /// Sorted and disjoint.
     pub(crate) handlers: Vec<(Range<Pc>, Handler)>,

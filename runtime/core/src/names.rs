@@ -47,7 +47,7 @@ names! {
     Class "__class__" Dict "__dict__" Slots "__slots__" WeakRef "__weakref__" StaticAttributes "__static_attributes__"
     Name "__name__" QualifiedName "__qualname__" Module "__module__" Doc "__doc__" All "__all__" File "__file__"
     Await "__await__" AsyncIter "__aiter__" AsyncNext "__anext__" AsyncEnter "__aenter__" AsyncExit "__aexit__"
-    MatchArgs "__match_args__" CollectionFlags "__abc_tpflags__" MappingGet "get"
+    MatchArgs "__match_args__" MappingGet "get"
     Del "__del__" Builtins "__builtins__"
     Sys "sys" Stdout "stdout" Write "write"
     Import "__import__" BuildClass "__build_class__"

@@ -49,7 +49,7 @@ pub struct Vm {
     /// What a poll calls once its thread has been interrupted.
     pub on_interrupt: Value,
     /// What the innermost `except` is handling, or `None`. A generator has its own, and sees its caller's as `inherited`.
-    pub(crate) handled: Value,
+    pub handled: Value,
     pub(crate) inherited: Value,
 }
 

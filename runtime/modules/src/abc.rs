@@ -82,11 +82,21 @@ fn register(cx: Cx, class: Class, subclass: Value) -> Result<Value> {
     }
     state_of(class)?.registered().push(heir.object())?;
     registrations().set_content(from_i64(get_cache_token().int().unwrap_or(0) + 1));
-    // Patterns then take it for a sequence or a mapping. The builtin classes know what they are.
-    if let Some(flags) = class.special(Name::CollectionFlags).filter(|_| !heir.is_builtin()) {
-        heir.set_own(cx, Name::CollectionFlags.str(), Some(flags));
+    if class.has_mark(SEQUENCE | MAPPING) {
+        mark_family(cx, heir, class.marks());
     }
     Ok(subclass)
+}
+
+/// Patterns take a registered class for a sequence or a mapping, unless it is one of the three kinds of string.
+#[collects]
+fn mark_family(cx: Cx, class: Class, marks: i64) {
+    if !(class.is_builtin() && ["str", "bytes", "bytearray"].iter().any(|name| class.name().is(name))) {
+        class.mark(cx, SEQUENCE | MAPPING, marks);
+        for heir in class.subclasses() {
+            mark_family(cx, heir, marks);
+        }
+    }
 }
 
 #[residual(writes())]

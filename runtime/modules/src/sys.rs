@@ -83,7 +83,7 @@ fn audit(_event: Str, _args: Args) {}
 
 #[builtin(name = "_getframemodulename")]
 fn module_name_at(cx: Cx, #[named] depth: Option<i64>) -> Option<Value> {
-    let (code, _) = call_position(cx, depth.unwrap_or(0).max(0) as usize)?;
+    let (code, _) = call_position(cx, visible_depth(cx, depth.unwrap_or(0).max(0) as usize)?)?;
     Code::of(code)?.globals().get_name(Name::Name.str())
 }
 

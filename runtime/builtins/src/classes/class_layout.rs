@@ -21,10 +21,8 @@ fn flags(this: Class) -> i64 {
         (9, !this.is_builtin()),
         (10, !this.is_final()),
         (12, true),
-        (20, this.is_abstract()),
     ];
-    let matching = crate::language::collection_flags(this);
-    own.into_iter().chain(of_family).filter(|&(_, is_set)| is_set).fold(matching, |all, (bit, _)| all | 1 << bit)
+    own.into_iter().chain(of_family).filter(|&(_, is_set)| is_set).fold(this.marks(), |all, (bit, _)| all | 1 << bit)
 }
 
 #[builtin(getter, name = "__basicsize__")]
@@ -61,7 +59,7 @@ fn set_abstract_methods(cx: Cx, this: Class, names: Option<Value>) -> Result<()>
     super::class::assigned(this, ABSTRACT_METHODS, Some(NONE))?;
     let is_abstract = is_true(cx, names.map_or_else(|| abstract_methods(this).and(Ok(NONE)), Ok)?)?;
     this.set_own(cx, Str::interned(ABSTRACT_METHODS), names);
-    this.make_abstract(cx, is_abstract);
+    this.mark(cx, ABSTRACT, if is_abstract { ABSTRACT } else { 0 });
     Ok(())
 }
 

@@ -31,12 +31,28 @@ fn build_class(cx: Cx, body: Function, name: Str, written_bases: Args, keywords:
         let message = format!("{culprit}.__prepare__() must return a mapping, not {}", type_name(namespace));
         return Err(Type::TypeError.error(message));
     }
-    call_1(cx, body.value(), namespace)?;
+    let class_cell = Cell::of(call_1(cx, body.value(), namespace)?);
     if bases != written_bases {
         set_item(cx, namespace, Str::interned("__orig_bases__").value(), written_bases.value())?;
     }
     arguments.push(namespace);
-    call_with(cx, metaclass, arguments, keywords)
+    let made = call_with(cx, metaclass, arguments, keywords)?;
+    match class_cell.map(Cell::content).filter(|&content| content != made && Class::of(made).is_some()) {
+        Some(content) => Err(misplaced_cell(cx, name, made, content)?),
+        None => Ok(made),
+    }
+}
+
+#[collects]
+fn misplaced_cell(cx: Cx, name: Str, class: Value, content: Value) -> Result<Exception> {
+    let class = to_repr(cx, class)?;
+    if content.is_null() {
+        let message =
+            format!("__class__ not set defining '{name}' as {class}. Was __classcell__ propagated to type.__new__?");
+        return Ok(Type::RuntimeError.error(message));
+    }
+    let content = to_repr(cx, content)?;
+    Ok(Type::TypeError.error(format!("__class__ set to {content} defining '{name}' as {class}")))
 }
 
 /// Returns `written` itself unless a base has `__mro_entries__`.
@@ -104,6 +120,11 @@ fn parts(metaclass: Class, args: Args) -> Result<(Str, Tuple, Dict)> {
 fn new(cx: Cx, asked: Class, args: Args, keywords: Keywords) -> Result<Value> {
     asked.record_as(Type::Type.class())?;
     let (name, bases, namespace) = parts(asked, args)?;
+    if resolve_bases(cx, bases)? != bases {
+        return Err(Type::TypeError.error("type() doesn't support MRO entry resolution; use types.new_class()"));
+    } else if name.codes().any(|code| code == 0) {
+        return Err(Type::ValueError.error("type name must not contain null characters"));
+    }
     let metaclass = most_derived_metaclass(asked, bases)?;
     let differs = |name: Str| metaclass.lookup(name) != Type::Type.class().lookup(name);
     if metaclass != asked && differs(Name::New.str()) {
@@ -131,9 +152,19 @@ fn new(cx: Cx, asked: Class, args: Args, keywords: Keywords) -> Result<Value> {
         None => None,
     };
     wrap_implied_methods(cx, dict)?;
+    let marks = dict.remove_name(cx, Str::interned("__abc_tpflags__")).and_then(Value::int);
     let bases: Option<Vec<Class>> = bases.items().iter().map(|&base| Class::of(base)).collect();
     let bases: Vec<Class> = bases.ok_or_else(|| Type::TypeError.error("bases must be types"))?;
     let class = Class::derive(metaclass, name, &bases, dict, slots.as_deref())?;
+    match marks.unwrap_or(0) & (SEQUENCE | MAPPING) {
+        0 => {}
+        one @ (SEQUENCE | MAPPING) => class.mark(cx, SEQUENCE | MAPPING, one),
+        _ => {
+            return Err(
+                Type::TypeError.error("__abc_tpflags__ cannot be both Py_TPFLAGS_SEQUENCE and Py_TPFLAGS_MAPPING")
+            );
+        }
+    }
     add_implied_members(cx, class);
     super::finalizing::watch_instances(cx, class);
     class.set_qualified_name(qualified_name);

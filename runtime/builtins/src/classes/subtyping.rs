@@ -57,19 +57,15 @@ fn relates(cx: Cx, relation: Relation, subject: Value, class: Value) -> Result<b
         return if relation == Relation::Instance {
             instance_check(cx, plain, subject)
         } else {
-            subclass_check(plain, subject)
+            subclass_check(cx, plain, subject)
         };
     } else if Tuple::of(class).is_some() {
         return relates_to_nested(cx, relation, subject, class);
     } else if relation == Relation::Instance && class_of(subject).value() == class {
         return Ok(true);
     }
-    let (hook, complaint) = if relation == Relation::Instance {
-        (Name::InstanceCheck, "isinstance() arg 2 must be a type, a tuple of types, or a union")
-    } else {
-        (Name::SubclassCheck, "issubclass() arg 2 must be a class, a tuple of classes, or a union")
-    };
-    let Some(hook) = class_of(class).special(hook) else { return Err(Type::TypeError.fixed_error(complaint)) };
+    let hook = if relation == Relation::Instance { Name::InstanceCheck } else { Name::SubclassCheck };
+    let Some(hook) = class_of(class).special(hook) else { return relates_by_bases(cx, relation, subject, class) };
     is_true(cx, call_method_1(cx, hook, class, subject)?)
 }
 
@@ -98,9 +94,46 @@ pub(super) fn claimed_subclass(cx: Cx, object: Value, class: Class) -> Result<Op
 }
 
 #[builtin(traced, name = "__subclasscheck__")]
-fn subclass_check(this: Class, candidate: Value) -> Result<bool> {
+fn subclass_check(cx: Cx, this: Class, candidate: Value) -> Result<bool> {
     match Class::of(candidate) {
-        Some(candidate) => Ok(promote(candidate).is_subclass(promote(this))),
-        None => Err(Type::TypeError.fixed_error("issubclass() arg 1 must be a class")),
+        Some(class) => Ok(promote(class).is_subclass(promote(this))),
+        None => relates_by_bases(cx, Relation::Subclass, candidate, this.value()),
     }
+}
+
+/// Anything that has a tuple of `__bases__` passes for a class.
+#[residual]
+#[cold]
+fn relates_by_bases(cx: Cx, relation: Relation, subject: Value, class: Value) -> Result<bool> {
+    if relation == Relation::Subclass && bases_of(cx, subject)?.is_none() {
+        return Err(Type::TypeError.error("issubclass() arg 1 must be a class"));
+    }
+    let (heir, complaint) = match relation {
+        Relation::Subclass => (Some(subject), "issubclass() arg 2 must be a class, a tuple of classes, or a union"),
+        Relation::Instance => (None, "isinstance() arg 2 must be a type, a tuple of types, or a union"),
+    };
+    bases_of(cx, class)?.ok_or_else(|| Type::TypeError.error(complaint))?;
+    let heir = if heir.is_some() { heir } else { find_attribute(cx, subject, Name::Class.str())? };
+    if let Some(heir) = heir { descends(cx, heir, class) } else { Ok(false) }
+}
+
+#[collects]
+fn bases_of(cx: Cx, class: Value) -> Result<Option<Tuple>> {
+    Ok(find_attribute(cx, class, Str::interned("__bases__"))?.and_then(Tuple::of))
+}
+
+#[collects]
+fn descends(cx: Cx, mut heir: Value, class: Value) -> Result<bool> {
+    let _deeper = deeper()?;
+    while heir != class {
+        let Some(bases) = bases_of(cx, heir)?.filter(|bases| bases.len() > 0) else { return Ok(false) };
+        for index in 1..bases.len() {
+            if descends(cx, bases.get(index), class)? {
+                return Ok(true);
+            }
+        }
+        heir = bases.get(0);
+        poll(cx)?;
+    }
+    Ok(true)
 }

@@ -3,7 +3,7 @@
 
 use crate::classes::{address, assigned_flag};
 use crate::system::{call_embedded, sys};
-use sidewinder_compiler::{CONTEXT, Reg, UnitKind};
+use sidewinder_compiler::{CONTEXT, Jump, Reg, UnitKind};
 use sidewinder_core::prelude::*;
 use sidewinder_metainterp::frame_object;
 
@@ -22,10 +22,12 @@ pub(super) fn install(cx: Cx, builtins: Module) {
 
 #[builtin(traced, name = "_getframe")]
 fn get_frame(cx: Cx, depth: Option<i64>) -> Result<FrameObject> {
-    match frame_object(cx, promote(depth.unwrap_or(0).max(0)) as usize) {
-        Some(frame) => Ok(frame),
-        None => Err(Type::ValueError.fixed_error("call stack is not deep enough")),
+    if let Some(depth) = visible_depth(cx, promote(depth.unwrap_or(0).max(0)) as usize)
+        && let Some(frame) = frame_object(cx, depth)
+    {
+        return Ok(frame);
     }
+    Err(Type::ValueError.fixed_error("call stack is not deep enough"))
 }
 
 #[builtin(traced, getter)]
@@ -54,12 +56,32 @@ fn f_lineno(cx: Cx, this: FrameObject) -> i64 {
 }
 
 #[builtin(setter, name = "f_lineno")]
-fn set_f_lineno(this: FrameObject, _line: Option<Value>) -> Result<()> {
-    Err(if FrameState::ensure(this).is_in_hook() {
-        unsupported("jumping by assigning f_lineno")
-    } else {
-        Type::ValueError.error("f_lineno can only be set in a trace function")
-    })
+fn set_f_lineno(cx: Cx, this: FrameObject, line: Option<Value>) -> Result<()> {
+    let line = line.ok_or_else(|| Type::AttributeError.error("cannot delete attribute"))?;
+    let line = line.int().ok_or_else(|| Type::ValueError.error("lineno must be an integer"))?;
+    let (state, code) = (FrameState::ensure(this), Code::of_frame(this));
+    let planned = match state.next_pc() {
+        _ if !state.is_in_hook() => Err("f_lineno can only be set in a trace function".into()),
+        CANNOT_JUMP if state.tracer() == NONE => Err("can't jump from the 'call' trace event of a new frame".into()),
+        CANNOT_JUMP => Err("can only jump from a 'line' trace event".into()),
+        pc => code.unit().get().plan_jump(pc as u32, line),
+    };
+    let Jump { target, formerly_handled } = planned.map_err(|reason| Type::ValueError.error(reason))?;
+    // The compiler has left out the checks of the variables that it knew to be bound.
+    let is_needed = |local: &Local| !local.is_cell && code.unit().get().is_live(target, local.slot as Reg);
+    let needed: Vec<Local> = locals_of(this).into_iter().filter(is_needed).collect();
+    for local in needed {
+        if this.get(cx, local.slot).is_null() {
+            this.set(cx, local.slot, NONE);
+        }
+    }
+    if let Some(register) = formerly_handled {
+        let handled = this.get(cx, register.into());
+        vm().set_handled(handled);
+    }
+    state.set_next_pc(target as usize);
+    state.set_last_line(code.line_at(target as usize));
+    Ok(())
 }
 
 #[builtin(traced, getter)]
@@ -143,7 +165,7 @@ fn namespace_of(cx: Cx, frame: FrameObject) -> Option<Value> {
 
 #[builtin]
 pub(crate) fn locals(cx: Cx) -> Result<Value> {
-    let frame = get_frame(cx, None)?;
+    let frame = frame_object(cx, 0).ok_or_else(|| Type::SystemError.error("locals(): no current frame"))?;
     match namespace_of(cx, frame) {
         Some(namespace) => Ok(namespace),
         None => Ok(snapshot(cx, frame)?.value()),

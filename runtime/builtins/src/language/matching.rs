@@ -2,45 +2,30 @@
 //! folds them, and the tuples that carry the parts are never made.
 
 use crate::classes::{MappingProxy, is_instance};
-use crate::scalars::bytes::{is_binary, is_view};
+use crate::scalars::bytes::is_binary;
 use sidewinder_core::prelude::*;
-
-/// The bits of `__abc_tpflags__`, by which `collections.abc` marks its classes.
-const SEQUENCE_FLAG: i64 = 1 << 5;
-const MAPPING_FLAG: i64 = 1 << 6;
 
 /// Their one positional pattern matches the subject itself, as does that of `bytes` and `bytearray`.
 const SELF_MATCHING: [Type; 8] =
     [Type::Dict, Type::Float, Type::FrozenSet, Type::Int, Type::List, Type::Set, Type::Str, Type::Tuple];
 
-pub(super) fn install() {
+#[collects]
+pub(super) fn install(cx: Cx) {
+    let view = vm().builtins().get_name(Str::interned("memoryview")).and_then(Class::of);
+    for class in [Type::List, Type::Tuple, Type::Range].map(Type::class).into_iter().chain(view).collect::<Vec<_>>() {
+        class.mark(cx, SEQUENCE, SEQUENCE);
+    }
+    Type::Dict.class().mark(cx, MAPPING, MAPPING);
+    class_for::<MappingProxy>().mark(cx, MAPPING, MAPPING);
     define_intrinsics! {
         SequenceLength => sequence_length, MatchMapping => match_mapping, MappingRest => mapping_rest,
         MatchClass => match_class,
     }
 }
 
-#[traced]
-#[inline]
-fn has_flag(subject: Value, flag: i64) -> bool {
-    let Some(flags) = class_of(subject).special(Name::CollectionFlags) else { return false };
-    flags.int().unwrap_or(0) & flag != 0
-}
-
-/// Which of the two flags a class has, as `type.__flags__` shows them.
-pub(crate) fn collection_flags(class: Class) -> i64 {
-    let inherits = |types: &[Type]| types.iter().any(|ty| class.is_subclass(ty.class()));
-    match class.special(Name::CollectionFlags).and_then(Value::int) {
-        _ if inherits(&[Type::Tuple, Type::List, Type::Range]) => SEQUENCE_FLAG,
-        _ if inherits(&[Type::Dict]) => MAPPING_FLAG,
-        marked => marked.unwrap_or(0) & (SEQUENCE_FLAG | MAPPING_FLAG),
-    }
-}
-
 #[builtin(traced)]
 fn sequence_length(cx: Cx, subject: Value) -> Result<i64> {
-    let is_builtin = Tuple::of(subject).is_some() || List::of(subject).is_some() || Range::of(subject).is_some();
-    if is_builtin || is_view(subject) || has_flag(subject, SEQUENCE_FLAG) { length(cx, subject) } else { Ok(-1) }
+    if class_of(subject).has_mark(SEQUENCE) { length(cx, subject) } else { Ok(-1) }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Data)]
@@ -92,9 +77,7 @@ fn find_entry(cx: Cx, mapping: Value, key: Value) -> Result<Option<Value>> {
 
 #[builtin(traced)]
 fn match_mapping(cx: Cx, subject: Value, keys: Tuple) -> Result<Option<Tuple>> {
-    let is_mapping =
-        Dict::of(subject).is_some() || MappingProxy::of(subject).is_some() || has_flag(subject, MAPPING_FLAG);
-    if !is_mapping || (keys.len() > 0 && length(cx, subject)? < keys.len() as i64) {
+    if !class_of(subject).has_mark(MAPPING) || (keys.len() > 0 && length(cx, subject)? < keys.len() as i64) {
         return Ok(None);
     } else if keys.len() > 1 && !is_constant(keys) {
         check_distinct(cx, keys)?;

@@ -12,7 +12,6 @@ mod typing;
 
 pub(crate) use compiling::FUTURE_ANNOTATIONS;
 pub(crate) use frames::locals;
-pub(crate) use matching::collection_flags;
 use sidewinder_core::prelude::*;
 pub use typing::class_get_item;
 
@@ -23,7 +22,7 @@ pub(crate) fn install(cx: Cx, builtins: Module) {
     evaluating::install(cx, builtins);
     frames::install(cx, builtins);
     groups::install();
-    matching::install();
+    matching::install(cx);
     nodes::install(cx);
     typing::install(cx);
 }

@@ -5,8 +5,8 @@ use sidewinder_core::prelude::*;
 #[collects]
 pub(super) fn install(cx: Cx, builtins: Module) {
     Type::NoneType.class().define(cx, definitions![new_none, show_none, none_is_true, hash_none]);
-    Type::Ellipsis.class().define(cx, definitions![new_ellipsis, show_ellipsis]);
-    let members = definitions![new_not_implemented, show_not_implemented, not_implemented_is_true];
+    Type::Ellipsis.class().define(cx, definitions![new_ellipsis, show_ellipsis, reduce]);
+    let members = definitions![new_not_implemented, show_not_implemented, not_implemented_is_true, reduce];
     Type::NotImplementedType.class().define(cx, members);
     let constants =
         [("None", NONE), ("True", TRUE), ("False", FALSE), ("Ellipsis", ELLIPSIS), ("NotImplemented", NOT_IMPLEMENTED)];
@@ -52,4 +52,10 @@ fn hash_none(_this: Value) -> Option<i64> {
 #[builtin(name = "__bool__")]
 fn not_implemented_is_true(_this: Value) -> Result<bool> {
     Err(Type::TypeError.error("NotImplemented should not be used in a boolean context"))
+}
+
+/// It is pickled as the builtin of its name.
+#[builtin(name = "__reduce__")]
+fn reduce(cx: Cx, this: Value) -> Result<Str> {
+    to_repr(cx, this)
 }

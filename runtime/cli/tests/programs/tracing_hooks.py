@@ -201,3 +201,37 @@ except ValueError as error:
     print(inner.f_code.co_name, inner.f_back.f_code.co_name, dict(inner.f_back.f_locals))
     inner.f_back.clear()
     print(dict(inner.f_back.f_locals))
+
+
+def skipping(steps):
+    steps.append(1)
+    for item in 2, 3:
+        try:
+            raise KeyError(item)
+        except KeyError:
+            steps.append(item)
+    steps.append(sys.exception())
+
+
+def jump(source, target):
+    def hook(frame, event, argument):
+        first = frame.f_code.co_firstlineno
+        if event == "line" and frame.f_lineno - first == source and not jumps:
+            jumps.append(target)
+            frame.f_lineno = first + target
+        return hook
+
+    jumps, steps = [], []
+    sys.settrace(hook)
+    try:
+        skipping(steps)
+    except ValueError as error:
+        steps.append(error)
+    sys.settrace(None)
+    return steps
+
+
+import warnings
+
+warnings.simplefilter("ignore")
+print(jump(1, 2), jump(6, 7), jump(7, 1), jump(1, 4), jump(4, 6), sep="\n")

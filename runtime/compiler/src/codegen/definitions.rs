@@ -131,7 +131,11 @@ impl<'a> Builder<'a> {
         for (cell, name) in [(CLASS_NAMESPACE, "__classdictcell__"), (CLASS, "__classcell__")] {
             self.class_cell(cell).into_iter().for_each(|cell| self.store_in_namespace(name, cell));
         }
-        self.return_none();
+        // `__build_class__` checks that the cell has been filled.
+        match self.class_cell(CLASS) {
+            Some(src) => self.emit(Instruction::Return { src }, self.code.last_range()),
+            None => self.return_none(),
+        }
     }
 
     pub(super) fn class_cell(&self, name: &str) -> Option<Reg> {

@@ -238,7 +238,11 @@ impl<'a> Builder<'a> {
             sites: self.sites,
             children: self.children,
             warnings: Vec::new(),
-            declared_globals: scope.declared_globals().map(String::from).collect(),
+            declared_globals: if self.unit == MODULE_SCOPE {
+                self.scopes.declared_globals().map(String::from).collect()
+            } else {
+                Default::default()
+            },
             handlers: code.handlers,
             liveness: Default::default(),
             joins: OnceLock::new(),

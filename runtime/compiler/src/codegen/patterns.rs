@@ -41,6 +41,9 @@ impl<'a> Builder<'a> {
         let (subject, end) = (self.push(&statement.subject), self.code.label());
         for (index, case) in statement.cases.iter().enumerate() {
             let mismatch = self.code.label();
+            if is_wildcard(&case.pattern) {
+                self.emit(Instruction::Pass, &case.pattern);
+            }
             let may_always_match = case.guard.is_some() || index + 1 == statement.cases.len();
             self.scoped(|this| this.match_and_bind(&case.pattern, subject, mismatch, may_always_match));
             case.guard.iter().for_each(|guard| self.branch(guard, false, mismatch));

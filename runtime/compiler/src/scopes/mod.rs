@@ -141,6 +141,13 @@ impl<'a> Scopes<'a> {
         &mut self.scopes[id.0 as usize]
     }
 
+    /// A `global` statement anywhere makes its name global at the top level too.
+    pub fn declared_globals(&self) -> impl Iterator<Item = &str> {
+        self.scopes
+            .iter()
+            .flat_map(|scope| scope.symbols.keys().map(|name| &**name).filter(|name| scope.is_declared_global(name)))
+    }
+
     pub fn variable(&self, id: VariableId) -> &Variable {
         &self.variables[id.0 as usize]
     }
@@ -252,10 +259,6 @@ impl<'a> Scope<'a> {
 
     pub fn suspends(&self) -> bool {
         self.is_generator || self.is_async
-    }
-
-    pub fn declared_globals(&self) -> impl Iterator<Item = &str> {
-        self.symbols.keys().map(|name| &**name).filter(|name| self.is_declared_global(name))
     }
 
     pub fn is_declared_global(&self, name: &str) -> bool {

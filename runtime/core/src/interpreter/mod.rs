@@ -93,10 +93,15 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
         let r = Registers { frame };
         let instruction = if let Some(instruction) = code.fetch_unobserved(pc) {
             instruction
-        } else if let Err(exception) = observe(cx, r, code, pc) {
-            pc = unwind(cx, frame, code, pc, exception)?;
-            continue;
         } else {
+            let next = match observe(cx, r, code, pc) {
+                Ok(next) => next,
+                Err(exception) => Some(unwind(cx, frame, code, pc, exception)?),
+            };
+            if let Some(next) = next {
+                pc = next;
+                continue;
+            }
             code.fetch(pc)
         };
         pc += 1;

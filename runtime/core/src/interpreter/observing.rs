@@ -21,19 +21,19 @@ fn watched_frame(cx: Cx, code: Code) -> Option<FrameObject> {
     if vm().thread().is_in_hook() { None } else { frame_object(cx, 0) }
 }
 
-/// Before the instruction at `pc`.
+/// Before the instruction at `pc`. Returns the pc to go on at, if a hook has moved the call.
 #[traced]
 #[cold]
 #[inline(never)]
-pub(super) fn observe(cx: Cx, r: Registers, code: Code, pc: usize) -> Result<()> {
+pub(super) fn observe(cx: Cx, r: Registers, code: Code, pc: usize) -> Result<Option<usize>> {
     let instruction = code.fetch(pc);
     let is_resume = matches!(instruction, Instruction::Resume { .. });
     if is_resume {
         r.known::<Generator>(CONTEXT).reclaim_frame(cx);
     } else if pc < code.prologue_length() {
-        return Ok(());
+        return Ok(None);
     }
-    let Some(frame) = watched_frame(cx, code) else { return Ok(()) };
+    let Some(frame) = watched_frame(cx, code) else { return Ok(None) };
     let (hooks, state, line) = (vm().hooks(), FrameState::ensure(frame), code.line_at(pc));
     end_builtin_call(cx, frame, Event::BuiltinReturn)?;
     if !state.has_started() {
@@ -52,20 +52,26 @@ pub(super) fn observe(cx: Cx, r: Registers, code: Code, pc: usize) -> Result<()>
     }
     if line != state.last_line() && belongs_to_line(code, pc) {
         state.set_last_line(line);
-        hooks.report(cx, frame, Event::Line, NONE)?;
+        state.set_next_pc(pc);
+        let outcome = hooks.report(cx, frame, Event::Line, NONE);
+        let next = state.next_pc();
+        state.set_next_pc(CANNOT_JUMP);
+        outcome?;
+        if next != pc {
+            return Ok(Some(promote(next)));
+        }
     } else if matches!(instruction, Instruction::Loop { .. }) {
         state.set_last_line(NO_LINE);
     }
     if state.traces_opcodes() || hooks.monitors_opcodes() {
         hooks.report(cx, frame, Event::Opcode, NONE)?;
     }
-    match instruction {
-        Instruction::Return { src } => hooks.report(cx, frame, Event::Return, r.get(src)),
-        _ if let Some((callee, has_receiver)) = callee_at(code, pc) => {
-            start_call(cx, frame, r.get(callee), if has_receiver { r.get(callee + 1) } else { Value::NULL })
-        }
-        _ => Ok(()),
+    if let Instruction::Return { src } = instruction {
+        hooks.report(cx, frame, Event::Return, r.get(src))?;
+    } else if let Some((callee, has_receiver)) = callee_at(code, pc) {
+        start_call(cx, frame, r.get(callee), if has_receiver { r.get(callee + 1) } else { Value::NULL })?;
     }
+    Ok(None)
 }
 
 /// The register that a call's callee is in, and whether the next may have its receiver.
@@ -81,12 +87,7 @@ fn callee_at(code: Code, pc: usize) -> Option<(Reg, bool)> {
 
 #[residual(pure)]
 fn belongs_to_line(code: Code, pc: usize) -> bool {
-    use Instruction::*;
-    let is_glue = matches!(
-        code.fetch(pc),
-        Jump { .. } | Clear { .. } | Resume { .. } | Reraise { .. } | EnterHandler { .. } | LeaveHandler { .. }
-    );
-    !is_glue && !code.unit().get().positions[pc].is_empty()
+    code.unit().get().can_start_line(pc)
 }
 
 /// `receiver` may be null.

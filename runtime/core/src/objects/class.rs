@@ -6,6 +6,12 @@ use crate::builtin::Role;
 use crate::prelude::*;
 use sidewinder_gc::Handle;
 
+/// A class's marks are bits of `__flags__`. This one means that it has abstract methods.
+pub const ABSTRACT: i64 = 1 << 20;
+/// Which patterns its instances match. A class has at most one of these.
+pub const SEQUENCE: i64 = 1 << 5;
+pub const MAPPING: i64 = 1 << 6;
+
 #[object(old)]
 pub struct Class {
     pub name: Str,
@@ -35,8 +41,8 @@ pub struct Class {
     pub has_dict: bool,
     #[immutable]
     pub allows_weak_references: bool,
-    /// Change it only through `make_abstract`.
-    pub is_abstract: bool,
+    /// Those of [`ABSTRACT`], [`SEQUENCE`] and [`MAPPING`] that it has. Change them only through `mark`.
+    pub marks: i64,
     #[immutable]
     pub is_builtin: bool,
     #[immutable]
@@ -145,13 +151,18 @@ impl Class {
     /// Whether it has abstract methods, and so can have no instances.
     #[inline(always)]
     pub fn refuses_instances(self) -> bool {
-        self.is_abstract_in(self.version())
+        self.has_mark(ABSTRACT)
+    }
+
+    #[inline(always)]
+    pub fn has_mark(self, mark: i64) -> bool {
+        self.marks_in(self.version()) & mark != 0
     }
 
     #[residual(pure)]
     #[inline(always)]
-    fn is_abstract_in(self, _version: u64) -> bool {
-        self.is_abstract()
+    fn marks_in(self, _version: u64) -> i64 {
+        self.marks()
     }
 
     /// Like `lookup`, in the part of the MRO that follows `skipped`.
@@ -214,7 +225,7 @@ impl Class {
             member_count,
             has_dict,
             spec.allows_weak_references || base.is_some_and(Class::allows_weak_references),
-            false,
+            base.map_or(0, Class::marks),
             true,
             spec.is_final,
             0,
@@ -305,8 +316,9 @@ impl Class {
         binding.is_some()
     }
 
-    pub fn make_abstract(self, cx: Cx, is_abstract: bool) {
-        self.set_is_abstract(is_abstract);
+    /// Replaces those of its marks that are in `mask`.
+    pub fn mark(self, cx: Cx, mask: i64, marks: i64) {
+        self.set_marks(self.marks() & !mask | marks & mask);
         self.change_version(cx);
     }
 

@@ -16,8 +16,10 @@ impl Class {
         let bases = if bases.is_empty() { &object } else { bases };
         let (base, ancestors) = (layout_base(bases)?, linearize(bases)?);
         let is_special = |name: &Str| name.equals(Name::Dict.str()) || name.equals(Name::WeakRef.str());
-        let members: Vec<_> =
+        let mut members: Vec<_> =
             slots.unwrap_or_default().iter().filter(|name| !is_special(name)).map(|name| name.intern()).collect();
+        // So that two classes with the same names have the same layout.
+        members.sort_by(|one, other| one.compare(*other));
         if let Some(clash) = members.iter().find(|&&member| dict.get_name(member).is_some()) {
             return Err(Type::ValueError.error(format!("'{clash}' in __slots__ conflicts with class variable")));
         }
@@ -40,6 +42,8 @@ impl Class {
         let slot_count = member_count + if has_dict { 1 + inline_attributes(dict, &ancestors, base) } else { 0 };
         let record = base.layout().sibling(slot_count as u8).ok_or_else(memory_error)?;
 
+        let marks =
+            ancestors.iter().map(|class| class.marks() & (SEQUENCE | MAPPING)).find(|&marks| marks != 0).unwrap_or(0);
         let (bases, ancestors, layout) = (tuple(bases), tuple(&ancestors), base.layout());
         let class = Class::new_as(
             metaclass.instance_record(),
@@ -55,7 +59,7 @@ impl Class {
             member_count,
             has_dict,
             allows_weak_references,
-            false,
+            marks,
             false,
             false,
             0,

@@ -22,9 +22,12 @@ pub struct FrameState {
     pub is_in_hook: bool,
     /// The builtin whose call hooks have been told of, and not yet its end. Otherwise null.
     pub builtin_in_progress: Value,
+    /// While a hook is told of a line, where the call will go on. Otherwise [`CANNOT_JUMP`].
+    pub next_pc: usize,
 }
 
 pub const NO_LINE: i64 = -1;
+pub const CANNOT_JUMP: usize = usize::MAX;
 
 #[traced]
 impl FrameState {
@@ -32,16 +35,53 @@ impl FrameState {
         if let Some(state) = FrameState::of(frame.data()) {
             return state;
         }
-        let state =
-            FrameState::new(None, FrameObject::of(frame.data()), NONE, true, false, false, NO_LINE, false, Value::NULL);
+        let state = FrameState::new(
+            None,
+            FrameObject::of(frame.data()),
+            NONE,
+            true,
+            false,
+            false,
+            NO_LINE,
+            false,
+            Value::NULL,
+            CANNOT_JUMP,
+        );
         frame.set_data(state.value());
         state
+    }
+}
+
+/// The depth of the call that a program counts as `wanted` calls out. Like builtins, the runtime's own Python is left out.
+#[traced]
+pub fn visible_depth(cx: Cx, wanted: usize) -> Option<usize> {
+    let (mut depth, mut left) = (0, wanted);
+    #[unroll]
+    loop {
+        let (code, _) = sidewinder_metainterp::call_position(cx, depth)?;
+        if !Code::of(code)?.is_embedded() {
+            if left == 0 {
+                return Some(depth);
+            }
+            left -= 1;
+        }
+        depth += 1;
     }
 }
 
 /// `f_back`.
 #[traced]
 pub fn caller_of(cx: Cx, frame: FrameObject) -> Option<FrameObject> {
+    let mut caller = any_caller_of(cx, frame)?;
+    #[unroll]
+    while Code::of_frame(caller).is_embedded() {
+        caller = any_caller_of(cx, caller)?;
+    }
+    Some(caller)
+}
+
+#[traced]
+fn any_caller_of(cx: Cx, frame: FrameObject) -> Option<FrameObject> {
     match FrameState::of(frame.data()) {
         _ if frame.is_active() => frame.caller(cx),
         Some(state) => state.former_caller(),

@@ -145,14 +145,23 @@ fn members(class: Class) -> Vec<Option<Str>> {
 pub const DICT_ATTRIBUTE: &[Definition] = definitions![dict, set_dict];
 
 #[builtin(getter, name = "__dict__")]
-fn dict(this: Value) -> Result<Dict> {
-    if class_of(this).has_dict() { instance_dict(this) } else { Err(no_attribute(this, Name::Dict.str())) }
+fn dict(cx: Cx, this: Value) -> Result<Value> {
+    // A class or a module has its own, which a plain base that comes first in the MRO would hide.
+    let keeper =
+        [Type::Type, Type::Module].map(Type::class).into_iter().find(|&keeper| class_of(this).is_subclass(keeper));
+    if let Some(own) = keeper.and_then(|keeper| keeper.special(Name::Dict)) {
+        return bind_descriptor(cx, own, Some(this), class_of(this));
+    }
+    if class_of(this).has_dict() { Ok(instance_dict(this)?.value()) } else { Err(no_attribute(this, Name::Dict.str())) }
 }
 
 #[builtin(setter, name = "__dict__")]
 fn set_dict(this: Value, replacement: Option<Value>) -> Result<()> {
     if !class_of(this).has_dict() {
         return Err(no_room_for_attribute(this, Name::Dict.str()));
+    }
+    if replacement.is_none() && (Function::of(this).is_some() || Exception::of(this).is_some()) {
+        return Err(Type::TypeError.error("cannot delete __dict__"));
     }
     let Some(replacement) = replacement else { return set_instance_dict(this, Dict::empty()) };
     let complaint = || Type::TypeError.error_about("__dict__ must be set to a dictionary, not a '{}'", replacement);

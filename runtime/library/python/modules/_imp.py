@@ -105,3 +105,7 @@ def _fix_co_filename(code: Any, path: str, /) -> Any:
 
 def source_hash(key: int, source: bytes) -> bytes:
     return _sidewinder.hash_bytes(key, source)
+
+
+def _override_frozen_modules_for_tests(choice: int, /) -> None:
+    """It never applies to `importlib`, and nothing else is frozen."""

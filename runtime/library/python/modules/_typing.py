@@ -132,7 +132,7 @@ class Parameter(Named):
 def make_parameter(cls: Any, name: str, **fields: Any) -> Any:
     """For a constructor, whose caller's module the parameter belongs to."""
     parameter = make(cls, name, None, **fields)
-    parameter.__module__ = sys._getframemodulename(2)
+    parameter.__module__ = sys._getframemodulename()
     return parameter
 
 
@@ -272,7 +272,7 @@ class TypeAliasType(Named, aliases.Unionable):  # type: ignore[misc]
             if follows_default and not parameter.has_default():
                 raise TypeError(f"non-default type parameter '{parameter!r}' follows default type parameter")
             follows_default = parameter.has_default()
-        return make(cls, name, sys._getframemodulename(1), value=Lazy(value), parameters=type_params)
+        return make(cls, name, sys._getframemodulename(), value=Lazy(value), parameters=type_params)
 
     def __getattribute__(self, name: str) -> Any:
         return self._fields["module"] if name == "__module__" else object.__getattribute__(self, name)

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 def warn(message: Any, category: Any = None, stacklevel: int = 1, source: Any = None) -> None:
     import warnings
 
-    warnings.warn(message, category, stacklevel + 1, source)
+    warnings.warn(message, category, stacklevel, source)
 
 
 def _never_awaited(coroutine: Any) -> None:

@@ -45,5 +45,5 @@ def find_debugger() -> Any:
     except (ImportError, AttributeError, ValueError):
         import warnings
 
-        warnings.warn(f'Ignoring unimportable $PYTHONBREAKPOINT: "{choice}"', RuntimeWarning, 2)
+        warnings.warn(f'Ignoring unimportable $PYTHONBREAKPOINT: "{choice}"', RuntimeWarning, stacklevel=1)
         return None

@@ -9,7 +9,7 @@ CLASSES: dict[str, type] = {"identifier": str, "string": str, "int": int, "const
 def deprecated(message: str) -> None:
     from warnings import warn  # noqa: PLC0415 - few programs get here
 
-    warn(f"{message} in Python 3.15.", DeprecationWarning, stacklevel=3)
+    warn(f"{message} in Python 3.15.", DeprecationWarning, stacklevel=1)
 
 
 class AST:

@@ -30,7 +30,7 @@ def addaudithook(hook: object) -> None:
 def _current_frames() -> dict[int, FrameType]:
     if _thread._count():
         raise NotImplementedError("Sidewinder does not support looking at the frames of other threads")
-    return {_thread.get_ident(): sys._getframe(1)}
+    return {_thread.get_ident(): sys._getframe()}
 
 
 def _clear_internal_caches() -> None:

@@ -78,8 +78,3 @@ pub(super) fn install(cx: Cx, builtins: Module) {
 pub(crate) fn is_binary(class: Class) -> bool {
     [Type::Bytes.class().layout(), Record::default_of::<ByteArray>()].contains(&class.layout())
 }
-
-#[traced]
-pub(crate) fn is_view(value: Value) -> bool {
-    MemoryView::of(value).is_some()
-}
