@@ -19,7 +19,7 @@ def abandon():
     try:
         anext(numbers()).send(None)
     except StopIteration as stop:
-        print(stop.value)
+        return stop.value
 
 
 with warnings.catch_warnings(record=True) as caught:
@@ -31,5 +31,6 @@ with warnings.catch_warnings(record=True) as caught:
 print(*(f"{warning.category.__name__}: {warning.message}" for warning in caught), sep="\n")
 
 sys.set_asyncgen_hooks(lambda generator: print("first", generator.__name__), lambda generator: print("last"))
-abandon()
+first = abandon()
 gc.collect()
+print(first)
