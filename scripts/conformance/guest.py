@@ -56,6 +56,7 @@ def adapt_support() -> Any:
     )
     support: Any = importlib.import_module("test.support")
     support.check_impl_detail = lambda **guards: support._parse_guards(guards)[1]
+    support.has_no_debug_ranges = lambda: False
     support.use_resources, support.verbose = [], 0
     return support
 

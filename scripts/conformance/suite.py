@@ -42,7 +42,7 @@ def fetch() -> None:
         shutil.copytree(library / "test", folder / "suite/test", ignore_dangling_symlinks=True)
         shutil.copytree(library / "unittest/test", folder / "suite/unittest_tests/test")
         for helper in REMOVED_HELPERS:
-            shutil.copy(library / helper, folder / "suite")
+            (folder / "suite" / helper).write_text((library / helper).read_text().replace("(3, 12)", "(4, 0)"))
         path = folder / "suite/test" / EXPECTS_ANNOTATIONS
         path.write_text(path.read_text().replace("\n__annotations__[", "\n__annotations__ = {}; __annotations__[", 1))
         (folder / "suite").rename(SUITE)
