@@ -1,6 +1,7 @@
 //! The arguments that name a file.
 
 use crate::{last_error, to_c_int};
+use rustix::buffer::spare_capacity;
 use rustix::fd::BorrowedFd;
 use rustix::io;
 use sidewinder_builtins::system::{encode_os, from_os};
@@ -51,6 +52,19 @@ impl Descriptor {
     pub fn close(self) -> io::Result<()> {
         // SAFETY: it touches no memory, and the runtime relies on no descriptor staying open.
         last_error(unsafe { libc::close(self.number) }).map(drop)
+    }
+
+    /// Reads once, at `offset` if there is one.
+    pub fn read(self, size: usize, offset: Option<i64>) -> io::Result<Vec<u8>> {
+        let mut data = Vec::new();
+        data.try_reserve_exact(size).map_err(|_| io::Errno::NOMEM)?;
+        match offset {
+            // The system still says whether it can be read.
+            _ if size == 0 => io::read(self.fd(), &mut data[..]),
+            Some(offset) => io::pread(self.fd(), spare_capacity(&mut data), offset as u64),
+            None => io::read(self.fd(), spare_capacity(&mut data)),
+        }?;
+        Ok(data)
     }
 
     pub fn seek(self, offset: i64, whence: i64) -> io::Result<i64> {

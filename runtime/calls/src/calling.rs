@@ -34,19 +34,25 @@ fn retry(cx: Cx, first: Option<OsPath>, second: Option<OsPath>, mut action: Acti
         action = returned;
         match outcome {
             Ok(result) => return Ok(result),
-            Err(Errno::INTR) => {}
+            Err(Errno::INTR) => handle_signals(cx)?,
             // Files that the program has dropped are closed only once a collection finds them.
             Err(Errno::MFILE | Errno::NFILE) if !has_collected => {
                 has_collected = true;
                 cx.collect();
+                poll(cx)?;
             }
             Err(error) => {
                 let names: Vec<Value> = first.into_iter().chain(second).map(|path| path.given).collect();
                 return Err(os_error(error.into(), &names));
             }
         }
-        poll(cx)?;
     }
+}
+
+/// Unlike a poll it runs no finalizer, which might want a stream that the caller has locked.
+#[collects]
+pub fn handle_signals(cx: Cx) -> Result<()> {
+    if sidewinder_gc::take_interrupt() { call_0(cx, vm().on_interrupt()).map(drop) } else { Ok(()) }
 }
 
 /// For a call that does not wait.

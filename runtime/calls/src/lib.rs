@@ -12,7 +12,7 @@ mod writers;
 
 pub use arguments::{Descriptor, OsPath, c_text, fspath};
 pub use buffers::{Writable, slice_of, to_bytes, to_vec};
-pub use calling::{NO_PATHS, checked, last_error, system_call};
+pub use calling::{NO_PATHS, checked, handle_signals, last_error, system_call};
 pub use lock::Lock;
 pub use numbers::*;
 pub use writers::{flush_writers, note_writer};

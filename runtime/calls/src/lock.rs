@@ -14,6 +14,10 @@ pub struct Lock {
     /// How often its owner has taken it.
     pub count: i64,
     pub owner: u64,
+    /// A waiter that has lost once, and is handed the lock at the next release, or zero. Without that, an owner that lets the
+    /// heap go only while it has the lock would starve the others.
+    heir: u64,
+    heir_process: u32,
     /// Counts releases. It exists once a thread has had to wait.
     bell: Option<Native<Arc<AtomicU32>>>,
 }
@@ -23,11 +27,11 @@ sidewinder_core::builtin_handles!(Lock "_thread.lock");
 #[traced]
 impl Lock {
     pub fn unowned() -> Lock {
-        Lock::new(0, 0, None)
+        Lock::new(0, 0, 0, 0, None)
     }
 
     pub fn unowned_as(record: Record) -> Lock {
-        Lock::new_as(record, 0, 0, None)
+        Lock::new_as(record, 0, 0, 0, 0, None)
     }
 
     /// By this thread.
@@ -37,50 +41,86 @@ impl Lock {
 
     /// `timeout` is in seconds, and negative for none.
     pub fn take(self, cx: Cx, timeout: f64) -> Result<bool> {
-        let is_free = self.count() == 0 || timeout != 0.0 && self.wait(cx, timeout)?;
-        if is_free {
-            self.set_count(1);
-            self.set_owner(vm().thread().identity());
+        if self.count() > 0 {
+            return Ok(timeout != 0.0 && self.compete(cx, timeout)?);
         }
-        Ok(is_free)
+        self.set_count(1);
+        self.set_owner(vm().thread().identity());
+        Ok(true)
     }
 
     pub fn free(self) {
         self.set_count(0);
         if let Some(bell) = self.bell() {
-            ring(bell);
+            self.ring(bell);
         }
     }
 
-    /// Says whether it is free by the end.
-    #[residual]
-    pub fn wait(self, cx: Cx, timeout: f64) -> Result<bool> {
-        self.wait_until(cx, Deadline::after((timeout * NANOSECONDS as f64).ceil() as i64))
+    #[residual(writes(Lock.count, Lock.owner, Lock.heir))]
+    fn ring(self, bell: Native<Arc<AtomicU32>>) {
+        // After a fork, the heir is a thread of another process.
+        if self.heir() != 0 && self.heir_process() == std::process::id() {
+            self.set_count(1);
+            self.set_owner(self.heir());
+        }
+        self.set_heir(0);
+        bell.get().fetch_add(1, SeqCst);
+        _ = futex::wake(bell.get(), futex::Flags::PRIVATE, i32::MAX as u32);
     }
-}
 
-#[collects]
-impl Lock {
-    pub fn wait_until(self, cx: Cx, deadline: Deadline) -> Result<bool> {
+    #[residual]
+    fn compete(self, cx: Cx, timeout: f64) -> Result<bool> {
+        let (deadline, identity, mut has_lost) = (in_seconds(timeout), vm().thread().identity(), false);
         while self.count() > 0 {
             if deadline.has_passed() {
                 return Ok(false);
             }
-            let bell = self.bell().unwrap_or_else(|| Native::new(Arc::default()));
-            self.set_bell(Some(bell));
-            let (bell, left) = (bell.get().clone(), deadline.timespec());
-            let rings = bell.load(SeqCst);
-            if blocking(cx, move || futex::wait(&bell, futex::Flags::PRIVATE, rings, left.as_ref())) == Err(Errno::INTR)
-            {
+            let is_heir = has_lost && self.heir() == 0;
+            if is_heir {
+                self.set_heir(identity);
+                self.set_heir_process(std::process::id());
+            }
+            let was_interrupted = self.sleep(cx, deadline);
+            if is_heir && self.heir() != identity {
+                return Ok(true);
+            } else if is_heir {
+                self.set_heir(0);
+            }
+            if was_interrupted {
                 poll(cx)?;
             }
+            has_lost = true;
         }
-        Ok(true)
+        self.take(cx, 0.0)
     }
 }
 
-#[residual(writes())]
-fn ring(bell: Native<Arc<AtomicU32>>) {
-    bell.get().fetch_add(1, SeqCst);
-    _ = futex::wake(bell.get(), futex::Flags::PRIVATE, i32::MAX as u32);
+fn in_seconds(timeout: f64) -> Deadline {
+    if timeout < 0.0 { Deadline::NEVER } else { Deadline::after((timeout * NANOSECONDS as f64).ceil() as i64) }
+}
+
+#[collects]
+impl Lock {
+    /// Says whether it is free by the end, and does not take it. `timeout` is as for [`Lock::take`].
+    pub fn wait(self, cx: Cx, timeout: f64) -> Result<bool> {
+        self.wait_until(cx, in_seconds(timeout))
+    }
+
+    pub fn wait_until(self, cx: Cx, deadline: Deadline) -> Result<bool> {
+        while self.count() > 0 && !deadline.has_passed() {
+            if self.sleep(cx, deadline) {
+                poll(cx)?;
+            }
+        }
+        Ok(self.count() == 0)
+    }
+
+    /// Until the next release. Says whether a signal came first.
+    fn sleep(self, cx: Cx, deadline: Deadline) -> bool {
+        let shared = self.bell().unwrap_or_else(|| Native::new(Arc::default()));
+        self.set_bell(Some(shared));
+        let bell = shared.get().clone();
+        let rings = bell.load(SeqCst);
+        blocking(cx, move || futex::wait(&bell, futex::Flags::PRIVATE, rings, deadline.timespec().as_ref())) == Err(Errno::INTR)
+    }
 }

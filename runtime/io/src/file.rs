@@ -5,12 +5,11 @@ use crate::support::{
     unsupported_operation,
 };
 use crate::{DEFAULT_BUFFER_SIZE, finalizing};
-use rustix::buffer::spare_capacity;
 use rustix::fd::IntoRawFd;
 use rustix::fs::{self, FileType, Mode, OFlags};
 use rustix::io::{self, Errno, FdFlags};
 use sidewinder_builtins::system::{os_error, warn};
-use sidewinder_calls::{Descriptor, NO_PATHS, OsPath, Writable, checked, flush_writers, system_call, to_c_int, to_vec};
+use sidewinder_calls::{Descriptor, NO_PATHS, OsPath, Writable, checked, flush_writers, handle_signals, system_call, to_c_int, to_vec};
 use sidewinder_core::prelude::*;
 use sidewinder_gc::{ExternalMemory, Native};
 use std::cell::RefCell;
@@ -105,11 +104,7 @@ impl FileIO {
     pub fn read_some(self, cx: Cx, size: usize) -> Result<Option<Vec<u8>>> {
         let file = self.descriptor_for(libc::O_WRONLY, "reading")?;
         check_size(size)?;
-        system_call(cx, NO_PATHS, move || {
-            let mut data = Vec::new();
-            data.try_reserve_exact(size).map_err(|_| Errno::NOMEM)?;
-            Ok(unless_blocked(io::read(file.fd(), spare_capacity(&mut data)))?.map(|_| data))
-        })
+        system_call(cx, NO_PATHS, move || unless_blocked(file.read(size, None)))
     }
 
     /// Adds the rest of the file to `all`. `None` if there is nothing yet.
@@ -283,7 +278,9 @@ fn readinto(cx: Cx, this: FileIO, buffer: Value) -> Result<Option<usize>> {
 
 #[builtin]
 fn write(cx: Cx, this: FileIO, data: Value) -> Result<Option<usize>> {
-    this.write_some(cx, Arc::new(to_vec(cx, data)?), 0)
+    let written = this.write_some(cx, Arc::new(to_vec(cx, data)?), 0)?;
+    // A signal may have cut it short.
+    handle_signals(cx).and(Ok(written))
 }
 
 #[builtin]

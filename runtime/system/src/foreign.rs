@@ -33,26 +33,23 @@ fn new(class: Class, _args: Args, _keywords: Keywords) -> Result<Region> {
 struct Allocation {
     #[immutable]
     words: Native<(Box<[Cell<u128>]>, ExternalMemory)>,
-}
-
-fn require_new(memory: Region) -> Result<()> {
-    if memory.keeper() == NONE && memory.size() == 0 {
-        Ok(())
-    } else {
-        Err(Type::ValueError.error("the memory has a place already"))
-    }
+    /// What its region had before, which others may still point into.
+    #[immutable]
+    former: Value,
 }
 
 /// Gives `memory` zeros of its own, aligned for any type.
 #[builtin]
 fn allocate(memory: Region, size: i64) -> Result<()> {
-    require_new(memory)?;
+    if size < memory.size() as i64 {
+        return Err(Type::ValueError.error(format!("minimum size is {}", memory.size())));
+    }
     check_size(size as usize)?;
     let words = Native::new((
         vec![Cell::new(0); size as usize / size_of::<u128>() + 1].into_boxed_slice(),
         ExternalMemory::new(size as usize),
     ));
-    memory.set_keeper(Allocation::new(words).value());
+    memory.set_keeper(Allocation::new(words, memory.keeper()).value());
     // SAFETY: the region keeps the words.
     unsafe { memory.point(words.get().0.as_ptr() as usize, size as usize, true) };
     Ok(())
@@ -60,8 +57,9 @@ fn allocate(memory: Region, size: i64) -> Result<()> {
 
 #[builtin]
 fn point(memory: Region, address: i64, size: i64, keeper: Value) -> Result<()> {
-    require_new(memory)?;
-    if address == 0 || size < 0 {
+    if memory.keeper() != NONE || memory.size() > 0 {
+        return Err(Type::ValueError.error("the memory has a place already"));
+    } else if address == 0 || size < 0 {
         return Err(Type::ValueError.error(if address == 0 {
             "NULL pointer access"
         } else {

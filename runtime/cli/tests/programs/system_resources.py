@@ -53,3 +53,21 @@ attempt(pwd.getpwnam, "no such user")
 # Files that are dropped give their descriptors back once there are no others.
 resource.setrlimit(resource.RLIMIT_NOFILE, (20, 20))
 print(resource.getrlimit(resource.RLIMIT_NOFILE), sum(len(open("/dev/zero", "rb", 0).read(1)) for _ in range(40)))
+
+# A thread that waits for the system only while it has a lock does not starve another.
+lock, stopped, running = _thread.allocate_lock(), _thread.allocate_lock(), [True]
+
+
+def hog():
+    while running:
+        with lock:
+            queue.put(posix.stat("/"))
+    stopped.release()
+
+
+stopped.acquire()
+_thread.start_new_thread(hog, ())
+queue.get()
+with lock:
+    running.clear()
+print(stopped.acquire())

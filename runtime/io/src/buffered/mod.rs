@@ -149,10 +149,12 @@ impl Buffered {
 
     /// Takes the lock of a stream that must be open. [`Buffered::leave`] follows.
     fn enter(self, cx: Cx, activity: &'static str) -> Result<()> {
-        if self.is_closed(cx)? && self.with(|buffers| buffers.ahead().is_empty()) {
-            return Err(Type::ValueError.error(format!("{activity} closed file")));
+        self.attached()?;
+        self.take_lock(cx)?;
+        match self.is_closed(cx).map(|closed| closed && self.with(|buffers| buffers.ahead().is_empty())) {
+            Ok(false) => Ok(()),
+            closed => self.leave(closed.and(Err(Type::ValueError.error(format!("{activity} closed file"))))),
         }
-        self.take_lock(cx)
     }
 
     fn take_lock(self, cx: Cx) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use super::Buffered;
 use crate::file::FileIO;
-use sidewinder_calls::{note_writer, to_vec};
+use sidewinder_calls::{handle_signals, note_writer, to_vec};
 use sidewinder_core::prelude::*;
 use std::mem::take;
 use std::sync::Arc;
@@ -41,7 +41,7 @@ impl Buffered {
             outcome = step.map(|count| count.is_some());
             // A signal may have cut the write short, and the next might wait for ever.
             if written < data.len() && matches!(outcome, Ok(true)) {
-                outcome = poll(cx).and(outcome);
+                outcome = handle_signals(cx).and(outcome);
             }
         }
         let mut rest = Arc::unwrap_or_clone(data);

@@ -45,6 +45,9 @@ impl Wrapper {
 #[builtin]
 pub(crate) fn write(cx: Cx, this: Wrapper, text: Str) -> Result<usize> {
     this.require_open(cx)?;
+    if this.with(|state| text.length() >= state.chunk_size) {
+        this.pass_on(cx)?;
+    }
     let (newline, was_empty) = this.with(|state| (state.newline, state.pending.is_empty()));
     let expanded = newline.expand(text);
     if !this.with(|state| state.codec.is_some_and(|codec| codec.try_encode(expanded, &mut state.pending))) {

@@ -235,7 +235,10 @@ def addressof(instance: Any, /) -> int:
 
 
 def resize(instance: Any, size: int, /) -> None:
-    raise unsupported("resize()")
+    data = bytes(instance)
+    _foreign.allocate(instance, size)
+    memoryview(instance)[: len(data)] = data
+    instance._size = size
 
 
 class CArgObject:

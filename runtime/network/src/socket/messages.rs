@@ -26,7 +26,9 @@ fn item_length(length: i64) -> Result<usize> {
 
 #[builtin(name = "CMSG_SPACE")]
 fn item_space(length: i64) -> Result<usize> {
-    checked_size("CMSG_SPACE", usize::try_from(length).ok().map(|length| length.next_multiple_of(WORD) + HEADER_SIZE))
+    // There must be room for one more item, so that a reader can tell where this one ends.
+    checked_size("CMSG_SPACE", usize::try_from(length).ok().map(|length| length + HEADER_SIZE + WORD))?;
+    Ok((length as usize).next_multiple_of(WORD) + HEADER_SIZE)
 }
 
 /// It borrows all three.

@@ -2,7 +2,6 @@
 
 use super::names::permissions;
 use super::status::as_descriptor;
-use rustix::buffer::spare_capacity;
 use rustix::fd::{IntoRawFd, OwnedFd};
 use rustix::fs::{self, OFlags};
 use rustix::io::{self, Errno, FdFlags};
@@ -72,14 +71,7 @@ fn dup(cx: Cx, fd: Descriptor) -> Result<i64> {
 pub(super) fn read_at(cx: Cx, file: Descriptor, length: i64, offset: Option<i64>) -> Result<Vec<u8>> {
     let length = checked(usize::try_from(length).map_err(|_| Errno::INVAL))?;
     check_size(length)?;
-    system_call(cx, NO_PATHS, move || {
-        let mut bytes = Vec::with_capacity(length);
-        match offset {
-            Some(offset) => io::pread(file.fd(), spare_capacity(&mut bytes), offset as u64)?,
-            None => io::read(file.fd(), spare_capacity(&mut bytes))?,
-        };
-        Ok(bytes)
-    })
+    system_call(cx, NO_PATHS, move || file.read(length, offset))
 }
 
 #[builtin]

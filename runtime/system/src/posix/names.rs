@@ -5,7 +5,7 @@ use sidewinder_calls::{Descriptor, OsPath, system_call};
 use sidewinder_core::prelude::*;
 
 pub(super) const FUNCTIONS: &[Definition] =
-    definitions![mkdir, mkfifo, rmdir, unlink, remove, rename, replace, link, symlink, readlink];
+    definitions![mkdir, mkfifo, mknod, rmdir, unlink, remove, rename, replace, link, symlink, readlink];
 
 pub(super) fn permissions(mode: Option<i64>, default: u32) -> Mode {
     Mode::from_bits_retain(mode.map_or(default, |mode| mode as u32))
@@ -23,6 +23,20 @@ fn mkfifo(cx: Cx, #[named] path: OsPath, #[named] mode: Option<i64>, #[keyword] 
     let folder = Descriptor::or_current(cx, dir_fd)?;
     let name = path.to_c();
     system_call(cx, path.alone(), move || fs::mknodat(folder.fd(), &name, FileType::Fifo, permissions(mode, 0o666), 0))
+}
+
+#[builtin]
+fn mknod(
+    cx: Cx,
+    #[named] path: OsPath,
+    #[named] mode: Option<i64>,
+    #[named] device: Option<i64>,
+    #[keyword] dir_fd: Option<Value>,
+) -> Result<()> {
+    let (folder, mode) = (Descriptor::or_current(cx, dir_fd)?, mode.unwrap_or(0o600) as u32);
+    let kind = if mode & libc::S_IFMT == 0 { FileType::RegularFile } else { FileType::from_raw_mode(mode) };
+    let (name, device) = (path.to_c(), device.unwrap_or(0) as u64);
+    system_call(cx, path.alone(), move || fs::mknodat(folder.fd(), &name, kind, Mode::from_raw_mode(mode), device))
 }
 
 macro_rules! removals {

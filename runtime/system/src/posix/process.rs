@@ -15,7 +15,7 @@ pub(super) fn install(cx: Cx, module: Module) {
         .define(cx, definitions![getpid, getppid, getuid, geteuid, getgid, getegid, umask, exit_now, abort, strerror]);
     module.define(
         cx,
-        definitions![getcwd, getcwdb, chdir, fchdir, putenv, unsetenv, environment, uname, cpu_count, urandom],
+        definitions![getcwd, getcwdb, chdir, fchdir, putenv, unsetenv, environment, uname, cpu_count, urandom, getrandom],
     );
     let names = structure_class(cx, "posix.uname_result", "sysname nodename release version machine");
     module.keep_class(cx, names);
@@ -148,5 +148,19 @@ fn urandom(size: i64) -> Result<Bytes> {
             rand::getrandom(&mut bytes[filled..], rand::GetRandomFlags::empty())
         }))?;
     }
+    Bytes::try_new(&bytes).ok_or_else(memory_error)
+}
+
+#[builtin]
+fn getrandom(cx: Cx, #[named] size: i64, #[named] flags: Option<i64>) -> Result<Bytes> {
+    let size = checked(usize::try_from(size).map_err(|_| rustix::io::Errno::INVAL))?;
+    check_size(size)?;
+    let flags = rand::GetRandomFlags::from_bits_retain(flags.unwrap_or(0) as u32);
+    let bytes = system_call(cx, NO_PATHS, move || {
+        let mut bytes = vec![0; size];
+        let filled = rand::getrandom(&mut bytes[..], flags)?;
+        bytes.truncate(filled);
+        Ok(bytes)
+    })?;
     Bytes::try_new(&bytes).ok_or_else(memory_error)
 }

@@ -2,14 +2,14 @@
 
 use rustix::fs::{self, Access, AtFlags, Gid, Mode, Stat, Timespec, Timestamps, Uid};
 use sidewinder_builtins::{structure, structure_class};
-use sidewinder_calls::{Descriptor, NO_PATHS, OsPath, system_call, to_c_int};
+use sidewinder_calls::{Descriptor, NO_PATHS, OsPath, OwnerId, system_call, to_c_int};
 use sidewinder_core::prelude::*;
 
 const NANOSECONDS: i64 = 1_000_000_000;
 
 #[collects]
 pub(super) fn install(cx: Cx, module: Module) {
-    module.define(cx, definitions![stat, lstat, fstat, statvfs, fstatvfs, access, chmod, fchmod, chown, lchown, utime]);
+    module.define(cx, definitions![stat, lstat, fstat, statvfs, fstatvfs, access, chmod, fchmod, chown, fchown, lchown, utime]);
     let fields = "st_mode st_ino st_dev st_nlink st_uid st_gid st_size _ _ _ | st_atime st_mtime st_ctime st_atime_ns \
         st_mtime_ns st_ctime_ns st_blksize st_blocks st_rdev";
     let status = structure_class(cx, "os.stat_result", fields);
@@ -153,12 +153,12 @@ fn fchmod(cx: Cx, #[named] fd: Descriptor, #[named] mode: i64) -> Result<()> {
 fn chown(
     cx: Cx,
     #[named] path: Value,
-    #[named] uid: i64,
-    #[named] gid: i64,
+    #[named] uid: OwnerId,
+    #[named] gid: OwnerId,
     #[keyword] dir_fd: Option<Value>,
     #[keyword] follow_symlinks: Option<bool>,
 ) -> Result<()> {
-    let [user, group] = [uid, gid].map(|id| Some(id as u32).filter(|&id| id != u32::MAX));
+    let [user, group] = [uid, gid].map(|id| Some(id.number).filter(|&id| id != u32::MAX));
     if let Some(file) = as_descriptor(cx, path)? {
         return system_call(cx, NO_PATHS, move || {
             fs::fchown(file.fd(), user.map(Uid::from_raw), group.map(Gid::from_raw))
@@ -172,7 +172,12 @@ fn chown(
 }
 
 #[builtin]
-fn lchown(cx: Cx, #[named] path: OsPath, #[named] uid: i64, #[named] gid: i64) -> Result<()> {
+fn fchown(cx: Cx, #[named] fd: Descriptor, #[named] uid: OwnerId, #[named] gid: OwnerId) -> Result<()> {
+    chown(cx, Value::from_i32(fd.number), uid, gid, None, None)
+}
+
+#[builtin]
+fn lchown(cx: Cx, #[named] path: OsPath, #[named] uid: OwnerId, #[named] gid: OwnerId) -> Result<()> {
     chown(cx, path.given, uid, gid, None, Some(false))
 }
 

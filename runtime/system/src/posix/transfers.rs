@@ -3,7 +3,8 @@
 use rustix::event::{self, EventfdFlags};
 use rustix::fd::IntoRawFd;
 use rustix::fs::{self, MemfdFlags};
-use rustix::io::{self, Errno};
+use rustix::io::{self, Errno, ReadWriteFlags};
+use std::io::{IoSlice, IoSliceMut};
 use sidewinder_calls::{
     CInt, Descriptor, NO_PATHS, OsPath, Writable, checked, last_error, libc_constants, system_call, to_vec,
 };
@@ -12,13 +13,14 @@ use sidewinder_core::prelude::*;
 #[rustfmt::skip]
 const CONSTANTS: &[(&str, i64)] = libc_constants! {
     F_LOCK F_TLOCK F_ULOCK F_TEST EFD_CLOEXEC EFD_NONBLOCK EFD_SEMAPHORE MFD_CLOEXEC MFD_ALLOW_SEALING MFD_HUGETLB
+    RWF_APPEND RWF_DSYNC RWF_HIPRI RWF_NOWAIT RWF_SYNC
     POSIX_FADV_NORMAL POSIX_FADV_SEQUENTIAL POSIX_FADV_RANDOM POSIX_FADV_NOREUSE POSIX_FADV_WILLNEED POSIX_FADV_DONTNEED
 };
 
 #[collects]
 pub(super) fn install(cx: Cx, module: Module) {
     module.add_numbers(cx, CONSTANTS);
-    module.define(cx, definitions![readinto, readv, writev, sendfile, copy_file_range, lockf, sync]);
+    module.define(cx, definitions![readinto, readv, preadv, writev, pwritev, sendfile, copy_file_range, lockf, sync]);
     module.define(cx, definitions![posix_fallocate, posix_fadvise, memfd_create, eventfd, eventfd_read, eventfd_write]);
 }
 
@@ -36,12 +38,41 @@ fn readv(cx: Cx, fd: Descriptor, buffers: Value) -> Result<usize> {
 }
 
 #[builtin]
-fn writev(cx: Cx, fd: Descriptor, buffers: Value) -> Result<usize> {
+fn preadv(cx: Cx, fd: Descriptor, buffers: Value, offset: i64, flags: Option<CInt>) -> Result<usize> {
+    let (targets, size) = Writable::all_of(cx, buffers, "preadv")?;
+    check_size(size)?;
+    let data = system_call(cx, NO_PATHS, move || {
+        let mut data = vec![0; size];
+        let count = io::preadv2(fd.fd(), &mut [IoSliceMut::new(&mut data)], offset as u64, to_flags(flags))?;
+        data.truncate(count);
+        Ok(data)
+    })?;
+    Writable::scatter(&targets, &data)
+}
+
+fn to_flags(flags: Option<CInt>) -> ReadWriteFlags {
+    ReadWriteFlags::from_bits_retain(CInt::or(flags, 0) as u32)
+}
+
+#[collects]
+fn gather(cx: Cx, buffers: Value) -> Result<Vec<u8>> {
     let mut all: Vec<u8> = Vec::new();
     for buffer in List::collect(cx, buffers)?.to_vec() {
         all.extend(to_vec(cx, buffer)?);
     }
+    Ok(all)
+}
+
+#[builtin]
+fn writev(cx: Cx, fd: Descriptor, buffers: Value) -> Result<usize> {
+    let all = gather(cx, buffers)?;
     system_call(cx, NO_PATHS, move || io::write(fd.fd(), &all))
+}
+
+#[builtin]
+fn pwritev(cx: Cx, fd: Descriptor, buffers: Value, offset: i64, flags: Option<CInt>) -> Result<usize> {
+    let all = gather(cx, buffers)?;
+    system_call(cx, NO_PATHS, move || io::pwritev2(fd.fd(), &[IoSlice::new(&all)], offset as u64, to_flags(flags)))
 }
 
 /// `None` stands for the descriptor's own.

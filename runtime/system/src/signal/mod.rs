@@ -190,6 +190,7 @@ fn set_wakeup_fd(fd: Descriptor, #[keyword] warn_on_full_buffer: Option<bool>) -
 }
 
 #[builtin]
-pub(crate) fn interrupt_main(number: Option<i64>) -> Result<()> {
-    signal_number(number.unwrap_or(libc::SIGINT.into())).map(|number| note(number))
+pub(crate) fn interrupt_main(cx: Cx, number: Option<i64>) -> Result<()> {
+    note(signal_number(number.unwrap_or(libc::SIGINT.into()))?);
+    poll(cx)
 }

@@ -112,6 +112,7 @@ fn sleep(cx: Cx, seconds: Value) -> Result<()> {
         return Err(Type::ValueError.error("sleep length must be non-negative"));
     };
     let deadline = Deadline::after(span);
+    poll(cx)?;
     system_call(cx, NO_PATHS, move || match nanosleep(&deadline.timespec().unwrap_or_default()) {
         NanosleepRelativeResult::Ok => Ok(()),
         NanosleepRelativeResult::Interrupted(_) => Err(rustix::io::Errno::INTR),

@@ -148,9 +148,12 @@ impl Repertoire {
     }
 
     pub fn encode(self, cx: Cx, mut job: Encoding) -> Result<Bytes> {
-        let mut position = 0;
+        let (mut position, keeps_bytes) = (0, self.unit == 1 && job.errors.is_some_and(|name| name.is("surrogateescape")));
         while position < job.input.length() {
-            if (self.put)(job.input.code_at(position), &mut job.output) {
+            let code = job.input.code_at(position);
+            let is_byte = keeps_bytes && (0xdc80..=0xdcff).contains(&code);
+            job.output.extend(is_byte.then_some(code as u8));
+            if is_byte || (self.put)(code, &mut job.output) {
                 position += 1;
                 continue;
             }

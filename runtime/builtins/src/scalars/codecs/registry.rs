@@ -52,7 +52,9 @@ fn unregister(cx: Cx, search_function: Value) -> Result<()> {
 
 #[builtin]
 pub fn lookup(cx: Cx, encoding: Str) -> Result<Tuple> {
-    let key = Str::from(checked_name(encoding)?.to_string().to_ascii_lowercase().replace(' ', "-"));
+    let lowered = checked_name(encoding)?.to_string().to_ascii_lowercase();
+    let words = lowered.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.');
+    let key = Str::from(words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_"));
     if let Some(known) = cache().get_name(key).and_then(Tuple::of) {
         return Ok(known);
     } else if searchers().length() == 0 {
