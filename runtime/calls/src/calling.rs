@@ -2,7 +2,7 @@
 
 use crate::{OsPath, flush_writers};
 use rustix::io::Errno;
-use sidewinder_builtins::system::os_error;
+use sidewinder_builtins::system::{collect_dropped, os_error};
 use sidewinder_core::prelude::*;
 use std::any::Any;
 
@@ -38,7 +38,7 @@ fn retry(cx: Cx, first: Option<OsPath>, second: Option<OsPath>, mut action: Acti
             // Files that the program has dropped are closed only once a collection finds them.
             Err(Errno::MFILE | Errno::NFILE) if !has_collected => {
                 has_collected = true;
-                cx.collect();
+                collect_dropped(cx);
                 poll(cx)?;
             }
             Err(error) => {

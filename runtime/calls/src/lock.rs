@@ -121,6 +121,7 @@ impl Lock {
         self.set_bell(Some(shared));
         let bell = shared.get().clone();
         let rings = bell.load(SeqCst);
-        blocking(cx, move || futex::wait(&bell, futex::Flags::PRIVATE, rings, deadline.timespec().as_ref())) == Err(Errno::INTR)
+        blocking(cx, move || futex::wait(&bell, futex::Flags::PRIVATE, rings, deadline.timespec().as_ref()))
+            == Err(Errno::INTR)
     }
 }

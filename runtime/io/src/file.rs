@@ -9,7 +9,9 @@ use rustix::fd::IntoRawFd;
 use rustix::fs::{self, FileType, Mode, OFlags};
 use rustix::io::{self, Errno, FdFlags};
 use sidewinder_builtins::system::{os_error, warn};
-use sidewinder_calls::{Descriptor, NO_PATHS, OsPath, Writable, checked, flush_writers, handle_signals, system_call, to_c_int, to_vec};
+use sidewinder_calls::{
+    Descriptor, NO_PATHS, OsPath, Writable, checked, flush_writers, handle_signals, system_call, to_c_int, to_vec,
+};
 use sidewinder_core::prelude::*;
 use sidewinder_gc::{ExternalMemory, Native};
 use std::cell::RefCell;

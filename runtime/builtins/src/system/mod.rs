@@ -1,5 +1,6 @@
 //! What connects a program to the world outside: its streams, and the files that it imports.
 
+mod collecting;
 mod embedded;
 mod importing;
 mod interactive;
@@ -8,6 +9,7 @@ mod running;
 mod streams;
 
 pub use crate::report::report_unraisable;
+pub use collecting::collect_dropped;
 pub use embedded::{call_embedded, embedded, embedded_code, private_module};
 pub use importing::{
     HAS_THREADS, builtin_module, builtin_module_names, complete_sys, import_name, made_module, register_modules, warn,

@@ -19,7 +19,9 @@ def run(program, *arguments, folder=None, hook=None):
     (output, sink), (errors, report) = posix.pipe(), posix.pipe()
     pipes = -1, -1, output, sink, -1, -1, errors, report
     rest = True, False, -1, None, None, None, -1, hook
-    child = _posixsubprocess.fork_exec([program, *arguments], [program], True, (report,), folder, [b"A=1"], *pipes, *rest)
+    child = _posixsubprocess.fork_exec(
+        [program, *arguments], [program], True, (report,), folder, [b"A=1"], *pipes, *rest
+    )
     posix.close(sink)
     posix.close(report)
     return ending(child), posix.read(output, 99), posix.read(errors, 99)

@@ -28,7 +28,9 @@ with mmap.mmap(shared, 0) as pages:
     with memoryview(pages) as view:
         view[8] = 33
         attempt(pages.close)
-    print(pages.seek(0), pages.readline(), pages.find(b"o"), pages.rfind(b"e", 0), pages[::4], posix.pread(shared, 9, 0))
+    print(
+        pages.seek(0), pages.readline(), pages.find(b"o"), pages.rfind(b"e", 0), pages[::4], posix.pread(shared, 9, 0)
+    )
     attempt(pages.write, bytes(9))
 attempt(pages.read)
 print(fcntl.fcntl(shared, fcntl.F_GETFD), fcntl.flock(shared, fcntl.LOCK_EX))

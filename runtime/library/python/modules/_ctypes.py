@@ -262,8 +262,16 @@ def is_pointer(value: Any) -> bool:
 
 def points_to(value: Any, kind: Any) -> bool:
     """`kind` is a type, or the code of a scalar."""
-    target = type(value._obj) if isinstance(value, CArgObject) else value._type_ if isinstance(value, (Array, _Pointer)) else None
-    return getattr(target, "_type_", None) == kind if isinstance(kind, str) else bool(target and issubclass(target, kind))
+    target = (
+        type(value._obj)
+        if isinstance(value, CArgObject)
+        else value._type_
+        if isinstance(value, (Array, _Pointer))
+        else None
+    )
+    return (
+        getattr(target, "_type_", None) == kind if isinstance(kind, str) else bool(target and issubclass(target, kind))
+    )
 
 
 def target_of(pointer: Any) -> int:
@@ -278,7 +286,9 @@ class _SimpleCData(_CData):
     def __init_subclass__(cls) -> None:
         code = cls._type_
         if code not in FORMATS and code not in OPAQUE:
-            raise AttributeError(f"class must define a '_type_' attribute which is one of {''.join([*FORMATS, *OPAQUE])!r}")
+            raise AttributeError(
+                f"class must define a '_type_' attribute which is one of {''.join([*FORMATS, *OPAQUE])!r}"
+            )
         cls._size, cls._alignment = OPAQUE[code][:2] if code in OPAQUE else [FORMATS[code].size] * 2
 
     def __init__(self, *value: Any) -> None:
@@ -311,7 +321,9 @@ class _SimpleCData(_CData):
         return any(bytes(self))
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.value!r})" if _SimpleCData in type(self).__bases__ else object.__repr__(self)
+        return (
+            f"{type(self).__name__}({self.value!r})" if _SimpleCData in type(self).__bases__ else object.__repr__(self)
+        )
 
 
 def joined(kind: Any, items: list[Any]) -> Any:
@@ -384,7 +396,9 @@ class Array(_CData, metaclass=PyCArrayType):
     def value(self, text: Any) -> None:
         is_wide = self._code("value", ("c", "u")) == "u"
         if not isinstance(text, str if is_wide else bytes):
-            raise TypeError(f"{'unicode string' if is_wide else 'bytes'} expected instead of {type(text).__name__} instance")
+            raise TypeError(
+                f"{'unicode string' if is_wide else 'bytes'} expected instead of {type(text).__name__} instance"
+            )
         self._fill(widen(text) if is_wide else text, bytes(self._type_._size))
 
 
@@ -570,7 +584,9 @@ class CFuncPtr(_CData):
     def __call__(self, *args: Any) -> Any:
         declared, kind = self.argtypes or (), self.restype
         if len(args) < len(declared):
-            raise TypeError(f"this function takes at least {len(declared)} argument{'s' * (len(declared) != 1)} ({len(args)} given)")
+            raise TypeError(
+                f"this function takes at least {len(declared)} argument{'s' * (len(declared) != 1)} ({len(args)} given)"
+            )
         if isinstance(kind, CType) and issubclass(kind, (Aggregate, Array)):
             raise unsupported("returning a structure by value")
         if getattr(kind, "_type_", None) in OPAQUE:
@@ -602,7 +618,9 @@ def address_in(pointer: Any) -> tuple[int, Any]:
 def cast(pointer: Any, source: Any, kind: Any) -> Any:
     result = kind() if isinstance(kind, CType) else None
     if not is_pointer(result) or isinstance(result, Array):
-        raise TypeError(f"cast() argument 2 must be a pointer type, not {getattr(kind, '__name__', type(kind).__name__)}")
+        raise TypeError(
+            f"cast() argument 2 must be a pointer type, not {getattr(kind, '__name__', type(kind).__name__)}"
+        )
     address, result._kept[addressof(result)] = address_in(pointer)
     memoryview(result)[:] = ADDRESS.pack(address)
     return result

@@ -1,4 +1,4 @@
-"""Reports of fatal signals and of hangs. Only a running thread can read its own frames, so a report of a crash has none."""
+"""Reports of fatal signals and of hangs. Only a running thread can read its frames, so those reports have none."""
 
 import _signal
 import _thread
@@ -94,7 +94,9 @@ def dump_traceback_later(timeout: float, repeat: bool = False, file: Any = None,
 
     def watch(file: Any) -> None:
         while not cancelled.acquire(timeout=timeout):
-            posix.write(descriptor, f"Timeout ({span})!\n  <Sidewinder cannot show the frames of other threads>\n".encode())
+            posix.write(
+                descriptor, f"Timeout ({span})!\n  <Sidewinder cannot show the frames of other threads>\n".encode()
+            )
             if exit:
                 posix._exit(1)
             if not repeat:

@@ -3,13 +3,10 @@
 
 mod references;
 
-use sidewinder_builtins::system::report_unraisable;
+use sidewinder_builtins::system::{collect_dropped, report_unraisable};
 use sidewinder_core::prelude::*;
-use sidewinder_metainterp::frame_object;
 
 const DISABLED: &str = "gc is disabled";
-/// Reaching a call takes time in proportion to its depth, so only the innermost are cleared.
-const CLEARED_CALLS: usize = 64;
 
 #[builtin(name = "gc")]
 pub(crate) fn initialize(cx: Cx, module: Module) {
@@ -36,8 +33,7 @@ fn collect(cx: Cx, #[named] generation: Option<i64>) -> Result<i64> {
         return Err(Type::ValueError.error("invalid generation"));
     }
     announce(cx, "start", generation.unwrap_or(2));
-    clear_dead_temporaries(cx);
-    cx.collect();
+    collect_dropped(cx);
     poll(cx)?;
     announce(cx, "stop", generation.unwrap_or(2));
     Ok(0)
@@ -113,20 +109,6 @@ fn unfreeze() {}
 #[builtin]
 fn get_freeze_count() -> i64 {
     0
-}
-
-/// The interpreter leaves a temporary as it is after its last use, which could keep alive what the program has deleted.
-#[collects]
-fn clear_dead_temporaries(cx: Cx) {
-    for depth in 0..CLEARED_CALLS {
-        let Some(frame) = frame_object(cx, depth) else { return };
-        let (unit, pc) = (Code::of_frame(frame).unit().get().clone(), frame.pc(cx) as u32);
-        for register in unit.free_variables.end..unit.register_count {
-            if !unit.is_live(pc, register) && frame.get(cx, register.into()).object().is_some() {
-                frame.set(cx, register.into(), Value::NULL);
-            }
-        }
-    }
 }
 
 #[builtin]

@@ -2,9 +2,7 @@
 
 use rustix::process;
 use sidewinder_calls::c_text;
-use sidewinder_calls::{
-    CInt, OsPath, OwnerId, checked, integers, last_error, list_of, to_owner_id,
-};
+use sidewinder_calls::{CInt, OsPath, OwnerId, checked, integers, last_error, list_of, to_owner_id};
 use sidewinder_core::prelude::*;
 
 #[collects]
@@ -96,4 +94,3 @@ fn getlogin() -> Result<Value> {
         name => Ok(name),
     }
 }
-

@@ -15,7 +15,19 @@ pub(super) fn install(cx: Cx, module: Module) {
         .define(cx, definitions![getpid, getppid, getuid, geteuid, getgid, getegid, umask, exit_now, abort, strerror]);
     module.define(
         cx,
-        definitions![getcwd, getcwdb, chdir, fchdir, putenv, unsetenv, environment, uname, cpu_count, urandom, getrandom],
+        definitions![
+            getcwd,
+            getcwdb,
+            chdir,
+            fchdir,
+            putenv,
+            unsetenv,
+            environment,
+            uname,
+            cpu_count,
+            urandom,
+            getrandom
+        ],
     );
     let names = structure_class(cx, "posix.uname_result", "sysname nodename release version machine");
     module.keep_class(cx, names);

@@ -9,7 +9,10 @@ const NANOSECONDS: i64 = 1_000_000_000;
 
 #[collects]
 pub(super) fn install(cx: Cx, module: Module) {
-    module.define(cx, definitions![stat, lstat, fstat, statvfs, fstatvfs, access, chmod, fchmod, chown, fchown, lchown, utime]);
+    module.define(
+        cx,
+        definitions![stat, lstat, fstat, statvfs, fstatvfs, access, chmod, fchmod, chown, fchown, lchown, utime],
+    );
     let fields = "st_mode st_ino st_dev st_nlink st_uid st_gid st_size _ _ _ | st_atime st_mtime st_ctime st_atime_ns \
         st_mtime_ns st_ctime_ns st_blksize st_blocks st_rdev";
     let status = structure_class(cx, "os.stat_result", fields);

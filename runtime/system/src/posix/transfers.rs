@@ -4,11 +4,11 @@ use rustix::event::{self, EventfdFlags};
 use rustix::fd::IntoRawFd;
 use rustix::fs::{self, MemfdFlags};
 use rustix::io::{self, Errno, ReadWriteFlags};
-use std::io::{IoSlice, IoSliceMut};
 use sidewinder_calls::{
     CInt, Descriptor, NO_PATHS, OsPath, Writable, checked, last_error, libc_constants, system_call, to_vec,
 };
 use sidewinder_core::prelude::*;
+use std::io::{IoSlice, IoSliceMut};
 
 #[rustfmt::skip]
 const CONSTANTS: &[(&str, i64)] = libc_constants! {

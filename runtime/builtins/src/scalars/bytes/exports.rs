@@ -24,6 +24,6 @@ pub(super) fn is_any_open(cx: Cx, views: Option<List>) -> bool {
     if open_among(views).is_empty() {
         return false;
     }
-    cx.collect();
+    crate::system::collect_dropped(cx);
     !open_among(views).is_empty()
 }

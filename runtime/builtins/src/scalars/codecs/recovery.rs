@@ -148,7 +148,8 @@ impl Repertoire {
     }
 
     pub fn encode(self, cx: Cx, mut job: Encoding) -> Result<Bytes> {
-        let (mut position, keeps_bytes) = (0, self.unit == 1 && job.errors.is_some_and(|name| name.is("surrogateescape")));
+        let (mut position, keeps_bytes) =
+            (0, self.unit == 1 && job.errors.is_some_and(|name| name.is("surrogateescape")));
         while position < job.input.length() {
             let code = job.input.code_at(position);
             let is_byte = keeps_bytes && (0xdc80..=0xdcff).contains(&code);
