@@ -60,6 +60,19 @@ impl Object {
     pub fn add_finalizer(self, finalizer: Finalizer) {
         heap::with(|spaces| spaces.finalizers.recent.push(Pending { finalizer, argument: self.value() }));
     }
+
+    /// Says that its finalizer would do nothing. If that was among the last few to be added, it is dropped, so the object can
+    /// die young. Otherwise it still runs.
+    pub fn spare_finalizer(self) {
+        const SEARCHED: usize = 16;
+        heap::with(|spaces| {
+            let recent = &mut spaces.finalizers.recent;
+            if let Some(back) = recent.iter().rev().take(SEARCHED).position(|pending| pending.argument == self.value())
+            {
+                recent.remove(recent.len() - 1 - back);
+            }
+        });
+    }
 }
 
 impl Cx {

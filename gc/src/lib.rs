@@ -86,7 +86,7 @@ pub mod raw {
     pub use crate::layout::{Field, ItemField, LAYOUTS, Layout, Tracing};
     pub use crate::record::table as record_table;
     pub use crate::root::{InPlace, Probe, ProbeFallback, require_rooted_in_place};
-    pub use crate::stacks::{Checkpoint, Roots, Stack, for_each_stack, with_roots};
+    pub use crate::stacks::{Checkpoint, Roots, Stack, find_in_threads, for_each_stack, with_roots};
     pub use crate::thread::{Thread, thread};
     pub use crate::value::{is_traced, tags};
     pub use linkme;

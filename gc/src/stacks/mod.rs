@@ -153,6 +153,22 @@ impl Stacks {
     }
 }
 
+/// Makes each stack that a thread is waiting on the thread's in turn, the running one first, until `action` answers.
+///
+/// # Safety
+/// `action` neither collects nor panics.
+pub unsafe fn find_in_threads<R>(mut action: impl FnMut() -> Option<R>) -> Option<R> {
+    action().or_else(|| {
+        let waiting = shared().stacks.waiting.borrow().clone();
+        waiting.into_iter().find_map(|parked| {
+            thread().stack.swap(&parked.stack);
+            let answer = action();
+            thread().stack.swap(&parked.stack);
+            answer
+        })
+    })
+}
+
 /// Makes each of the heap's stacks the thread's in turn, while `action` looks at it. That includes those of coroutines that
 /// are garbage and have yet to be freed.
 ///

@@ -186,3 +186,23 @@ fn at_the_end_the_dead_are_finalized_and_then_the_living() {
     }
     heap(TINY_NURSERY, false).enter(entry!(check), ());
 }
+
+#[test]
+fn only_the_finalizer_that_is_spared_is_dropped() {
+    #[collects]
+    fn note(cx: Cx, object: Value) -> Result<(), Value> {
+        with_log(|log| log.push(unboxed(object).int().unwrap()));
+        Ok(())
+    }
+    #[collects]
+    fn check(cx: Cx, (): ()) {
+        open_log();
+        let objects = [1, 2, 3].map(|number| boxed(Value::from_i32(number)).object().unwrap());
+        objects.iter().for_each(|object| object.add_finalizer(entry!(note)));
+        objects[1].spare_finalizer();
+        cx.finalize_all();
+        with_log(|log| log.sort());
+        assert_eq!(with_log(std::mem::take), [1, 3]);
+    }
+    heap(TINY_NURSERY, false).enter(entry!(check), ());
+}

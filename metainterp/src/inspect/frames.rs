@@ -12,7 +12,8 @@ use sidewinder_backend::FieldId;
 use sidewinder_gc::Value;
 use sidewinder_gc::raw;
 
-/// A guest call. Finding an active one takes time in proportion to the number of calls inside it.
+/// A guest call. Finding an active one takes time in proportion to the number of calls inside it. It may be another
+/// thread's. One that no thread is running, and that has not ended, has null slots and is at its first instruction.
 ///
 /// A slot that [`Program::is_live`](crate::Program::is_live) has denied may hold null, or an earlier value.
 #[object(sealed)]
@@ -225,8 +226,10 @@ fn at_depth<R>(cx: raw::Cx, depth: usize, mut action: impl FnMut(&Found) -> R) -
     find_call(cx, |call| (depths.next() == Some(depth)).then(|| action(call)))
 }
 
-fn at_frame<R>(cx: raw::Cx, object: FrameObject, mut action: impl FnMut(&Found) -> R) -> R {
-    find_call(cx, |call| call.has(object).then(|| action(call))).expect("the frame's call was abandoned by a panic")
+/// `None` if a panic or a fork has abandoned the call, or its coroutine is suspended.
+fn at_frame<R>(cx: raw::Cx, object: FrameObject, mut action: impl FnMut(&Found) -> R) -> Option<R> {
+    // SAFETY: a walk does not collect, and every other thread waits in a call that may.
+    unsafe { raw::find_in_threads(|| find_call(cx, |call| call.has(object).then(|| action(call)))) }
 }
 
 fn set_slot(cx: raw::Cx, object: FrameObject, slot: usize, value: Value) {
@@ -234,8 +237,12 @@ fn set_slot(cx: raw::Cx, object: FrameObject, slot: usize, value: Value) {
 }
 
 fn caller_of(cx: raw::Cx, object: FrameObject) -> Option<FrameObject> {
-    let mut is_next = false;
-    find_call(cx, |call| std::mem::replace(&mut is_next, call.has(object)).then(|| call.frame_object()))
+    let on_this_stack = || {
+        let mut is_next = false;
+        find_call(cx, |call| std::mem::replace(&mut is_next, call.has(object)).then(|| call.frame_object()))
+    };
+    // SAFETY: as in `at_frame`.
+    unsafe { raw::find_in_threads(on_this_stack) }
 }
 
 #[residual]
@@ -263,11 +270,11 @@ fn find_position(cx: Cx, depth: usize) -> Option<(Value, usize)> {
 #[residual]
 impl FrameObject {
     fn find_pc(self, cx: Cx) -> usize {
-        at_frame(cx, self, |call| call.pc)
+        at_frame(cx, self, |call| call.pc).unwrap_or(0)
     }
 
     fn find_slot(self, cx: Cx, slot: usize) -> Value {
-        at_frame(cx, self, move |call| call.get(slot))
+        at_frame(cx, self, move |call| call.get(slot)).unwrap_or(Value::NULL)
     }
 
     fn find_and_set_slot(self, cx: Cx, slot: usize, value: Value) {

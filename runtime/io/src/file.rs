@@ -71,7 +71,6 @@ pub(crate) fn install(cx: Cx, module: Module) {
 
 #[collects]
 impl FileIO {
-    /// Nothing closes it but a call.
     pub fn blank(record: Record) -> FileIO {
         FileIO::new_as(record, -1, 0, true, false, DEFAULT_BUFFER_SIZE, Value::NULL, Value::NULL, None)
     }
@@ -195,13 +194,7 @@ fn parse_mode(mode: &str) -> Result<i32> {
 
 #[builtin(static_method, name = "__new__")]
 fn new(class: Class, _args: Args, _keywords: Keywords) -> Result<FileIO> {
-    new_watched(class)
-}
-
-pub(crate) fn new_watched(class: Class) -> Result<FileIO> {
-    let file = FileIO::blank(record_with::<FileIO>(class)?);
-    finalizing::watch(file.value());
-    Ok(file)
+    Ok(FileIO::blank(record_with::<FileIO>(class)?))
 }
 
 #[collects]
@@ -256,6 +249,8 @@ pub(crate) fn init(
     if outcome.is_err() {
         this.set_number(if given.is_some() { -1 } else { number });
         _ = this.release();
+    } else {
+        finalizing::watch(this.value());
     }
     outcome
 }
@@ -310,6 +305,7 @@ fn flush(this: FileIO) -> Result<()> {
 #[builtin]
 pub(crate) fn close(cx: Cx, this: FileIO) -> Result<()> {
     let flushed = if this.is_closed() || is_plain(this.value()) { Ok(NONE) } else { ask(cx, this.value(), "flush") };
+    finalizing::unwatch(this.value());
     after(flushed, this.release())
 }
 

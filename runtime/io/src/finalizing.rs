@@ -5,7 +5,7 @@ use crate::support::{ask, attribute};
 use crate::{buffered, file, text};
 use sidewinder_builtins::system::{import_name, report_unraisable};
 use sidewinder_core::prelude::*;
-use sidewinder_gc::entry;
+use sidewinder_gc::{Object, entry};
 
 const REMAINING: &str = "streams to close";
 const ACTIVITY: &str = "finalizing file";
@@ -18,11 +18,16 @@ pub(crate) fn is_ending() -> bool {
     remaining().is_some()
 }
 
-/// For a stream that has just been made. A subclass's instances have a finalizer already, for `__del__`.
+/// For a stream that has just been opened. A subclass's instances have a finalizer already, for `__del__`.
 pub(crate) fn watch(stream: Value) {
     if let Some(object) = stream.object().filter(|_| class_of(stream).is_builtin()) {
         object.add_finalizer(entry!(finalize));
     }
+}
+
+/// For a stream that has just been closed.
+pub(crate) fn unwatch(stream: Value) {
+    stream.object().filter(|_| class_of(stream).is_builtin()).into_iter().for_each(Object::spare_finalizer);
 }
 
 #[collects]

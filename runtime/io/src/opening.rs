@@ -64,7 +64,7 @@ fn open(
             "line buffering (buffering=1) isn't supported in binary mode, the default buffer size will be used";
         warn(cx, Type::RuntimeWarning, message.into())?;
     }
-    let raw = file::new_watched(class_for::<FileIO>())?;
+    let raw = FileIO::blank(class_for::<FileIO>().instance_record());
     file::init(cx, raw, name, Some(letters.replace('t', "").into()), closefd, opener)?;
     let stream = stack(cx, raw, mode, buffering, options);
     if stream.is_err() { after(stream, ask(cx, raw.value(), "close")) } else { stream }

@@ -84,7 +84,7 @@ fn write_to(cx: Cx, stream: Value, object: Value) -> Result<()> {
         let method = get_attribute(cx, stream, Name::Write.str())?;
         return call_1(cx, method, to_str(cx, object)?.value()).map(drop);
     }
-    let shown = to_str(cx, object)?;
+    let shown = if let Some(number) = object.int() { number.to_string().into() } else { to_str(cx, object)? };
     text::writing::write(cx, Wrapper::of(stream).expect("it is plain"), shown).map(drop)
 }
 

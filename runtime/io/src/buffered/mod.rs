@@ -93,7 +93,6 @@ pub(crate) fn is_only_reader(stream: Value) -> bool {
 
 #[collects]
 impl Buffered {
-    /// Nothing closes it but a call.
     pub fn blank(record: Record) -> Buffered {
         Buffered::new_as(
             record,
@@ -221,15 +220,16 @@ impl Buffered {
         }
         let size = size.map_or(Some(DEFAULT_BUFFER_SIZE), |size| usize::try_from(size).ok()).filter(|&size| size > 0);
         let size = size.ok_or_else(|| Type::ValueError.error("buffer size must be strictly positive"))?;
-        check_size(size).map(|()| self.attach(raw, size, can_read, can_write))
+        check_size(size)?;
+        self.attach(raw, size, can_read, can_write);
+        finalizing::watch(self.value());
+        Ok(())
     }
 }
 
 #[builtin(static_method, name = "__new__")]
 fn new(class: Class, _args: Args, _keywords: Keywords) -> Result<Buffered> {
-    let stream = Buffered::blank(record_with::<Buffered>(class)?);
-    finalizing::watch(stream.value());
-    Ok(stream)
+    Ok(Buffered::blank(record_with::<Buffered>(class)?))
 }
 
 macro_rules! initializers {
@@ -270,6 +270,7 @@ pub(crate) fn close(cx: Cx, this: Buffered) -> Result<()> {
     let outcome = if let Some(plain) = this.file() { file::close(cx, plain) } else { ask(cx, raw, "close").map(drop) };
     this.with(|buffers| *buffers = Buffers::default());
     this.set_scratch(NONE);
+    finalizing::unwatch(this.value());
     this.leave(after(flushed, outcome))
 }
 

@@ -128,7 +128,7 @@ pub(super) fn init(
         line_buffering: line_buffering == Some(true),
         write_through: write_through == Some(true),
     };
-    this.attach(cx, buffer, configuration)
+    this.attach(cx, buffer, configuration).map(|()| crate::finalizing::watch(this.value()))
 }
 
 #[collects]

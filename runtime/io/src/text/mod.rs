@@ -112,7 +112,6 @@ pub(crate) fn buffer_of(stream: Value) -> Option<Value> {
 
 #[collects]
 impl Wrapper {
-    /// Nothing closes it but a call.
     pub fn blank(record: Record) -> Wrapper {
         let state = Native::new(RefCell::new(State { chunk_size: CHUNK_SIZE, ..State::default() }));
         Wrapper::new_as(record, Value::NULL, None, None, Value::NULL, NONE, NONE, None, 0, None, None, state)
@@ -170,9 +169,7 @@ impl Wrapper {
 
 #[builtin(static_method, name = "__new__")]
 fn new(class: Class, _args: Args, _keywords: Keywords) -> Result<Wrapper> {
-    let stream = Wrapper::blank(record_with::<Wrapper>(class)?);
-    finalizing::watch(stream.value());
-    Ok(stream)
+    Ok(Wrapper::blank(record_with::<Wrapper>(class)?))
 }
 
 delegated!(Wrapper, Wrapper::attached; methods fileno seekable readable writable isatty; getters closed name);
@@ -192,6 +189,7 @@ fn close(cx: Cx, this: Wrapper) -> Result<Value> {
     }
     let flushed = ask(cx, this.value(), "flush");
     this.forget_decoded();
+    finalizing::unwatch(this.value());
     after(flushed, ask(cx, this.attached()?, "close"))
 }
 

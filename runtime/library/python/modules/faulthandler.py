@@ -110,3 +110,22 @@ def cancel_dump_traceback_later() -> None:
     if _watchdog is not None:
         _watchdog.release()
         _watchdog = None
+
+
+def _crash(number: int) -> None:
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
+    _signal.raise_signal(number)
+
+
+def _sigsegv(release_gil: bool = False, /) -> None:
+    _crash(_signal.SIGSEGV)
+
+
+def _sigabrt() -> None:
+    _crash(_signal.SIGABRT)
+
+
+def _sigfpe() -> None:
+    _crash(_signal.SIGFPE)

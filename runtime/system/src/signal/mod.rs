@@ -44,6 +44,8 @@ pub(crate) fn install(cx: Cx) {
         _ = signal(cx, libc::SIGINT.into(), handler);
     }
     _ = disposition(libc::SIGXFSZ, Some(libc::SIG_IGN));
+    // Rust's handler for these would swallow one that a process has sent.
+    _ = [libc::SIGSEGV, libc::SIGBUS].map(|number| disposition(number, Some(libc::SIG_DFL)));
 }
 
 /// From now on signals go to this thread, and those that were pending are dropped.
