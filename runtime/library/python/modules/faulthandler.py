@@ -41,7 +41,7 @@ def _dump(descriptor: int, frame: FrameType | None, all_threads: bool) -> None:
 
 
 def dump_traceback(file: Any = None, all_threads: bool = True) -> None:
-    _dump(_descriptor(file), sys._getframe(1), all_threads)
+    _dump(_descriptor(file), sys._getframe(), all_threads)
 
 
 def enable(file: Any = None, all_threads: bool = True, c_stack: bool = True) -> None:
