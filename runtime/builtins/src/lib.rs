@@ -19,7 +19,7 @@ pub use language::class_get_item;
 pub use native::{ModuleError, decline, decline_to_repeat, is_number, is_sequence};
 pub use report::{report_exception, report_uncaught, syntax_error};
 pub use scalars::bytes::{
-    BUFFER_METHODS, Buffer, ItemKind, Region, TypedArray, hexadecimal, narrow_real, view_of, widen_real,
+    BUFFER_METHODS, Buffer, ItemKind, Region, TypedArray, ViewHolder, hexadecimal, narrow_real, view_of, widen_real,
 };
 pub use scalars::{ByteArray, codecs, complex_parts, copy_bytes, digit_limit, set_digit_limit};
 use sidewinder_core::prelude::*;

@@ -9,7 +9,11 @@ pub struct ModuleError(pub &'static str);
 #[collects]
 impl ModuleError {
     pub fn define(self, cx: Cx, module: Module, base: Type) -> Class {
-        let class = Class::builtin(cx, ClassSpec::derived(self.0, base).weak(), &[]);
+        self.define_under(cx, module, base.class())
+    }
+
+    pub fn define_under(self, cx: Cx, module: Module, base: Class) -> Class {
+        let class = Class::builtin_under(cx, Some(base), ClassSpec::derived(self.0, Type::Exception).weak(), &[]);
         vm().extensions().insert_name(cx, Str::interned(self.0), class.value());
         module.add_class(cx, class);
         class

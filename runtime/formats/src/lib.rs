@@ -8,9 +8,11 @@ mod compression;
 mod csv;
 mod hashes;
 mod json;
+mod pickle;
 mod unicode;
 mod xml;
 
+use sidewinder_builtins::{call_named, full_name};
 use sidewinder_core::prelude::*;
 
 /// Follows `sidewinder_builtins::boot`.
@@ -20,12 +22,26 @@ pub fn install(cx: Cx) {
     sidewinder_builtins::system::register_modules(cx, hashes::MODULES);
     sidewinder_builtins::system::register_modules(
         cx,
-        definitions![binascii::initialize, csv::initialize, json::initialize, unicode::initialize, xml::initialize],
+        definitions![
+            binascii::initialize,
+            csv::initialize,
+            json::initialize,
+            pickle::initialize,
+            unicode::initialize,
+            xml::initialize
+        ],
     );
 }
 
 fn to_bytes(bytes: &[u8]) -> Result<Bytes> {
     Bytes::try_new(bytes).ok_or_else(memory_error)
+}
+
+/// Says where in a document the error arose.
+#[collects]
+fn noted(cx: Cx, error: Exception, container: Value, place: String) -> Exception {
+    let note = Str::from(format!("when serializing {} {place}", full_name(class_of(container))));
+    call_named(cx, error.value(), "add_note", vec![note.value()]).err().unwrap_or(error)
 }
 
 /// The low bits of any integer, as a checksum's starting value is taken.

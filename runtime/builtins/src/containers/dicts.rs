@@ -64,10 +64,12 @@ fn update(cx: Cx, this: Dict, source: Option<Value>, keywords: Keywords) -> Resu
 #[collects]
 fn merge(cx: Cx, dict: Dict, source: Value) -> Result<()> {
     if let Some(entries) = mapping_entries(cx, source)? {
+        let length = Dict::exactly(source).map(Dict::length);
         for (key, value) in entries {
             dict.insert(cx, key, value)?;
         }
-        return Ok(());
+        let is_intact = Dict::exactly(source).map(Dict::length) == length;
+        return if is_intact { Ok(()) } else { Err(Type::RuntimeError.error("dict mutated during update")) };
     }
     let (pairs, mut number) = (iterate(cx, source)?, 0);
     while let Some(pair) = next_item(cx, pairs)? {

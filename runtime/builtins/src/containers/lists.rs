@@ -47,7 +47,12 @@ fn new(class: Class, _rest: Args, _keywords: Keywords) -> Result<List> {
 }
 
 #[builtin(name = "__init__")]
-fn init(cx: Cx, this: List, iterable: Option<Value>) -> Result<()> {
+fn init(cx: Cx, this: List, iterable: Option<Value>, keywords: Keywords) -> Result<()> {
+    // Keywords may have been meant for a subclass's own `__new__`.
+    let has_own_new = || class_of(this.value()).special(Name::New) != Type::List.class().special(Name::New);
+    if keywords.names.is_some() && !has_own_new() {
+        return Err(Type::TypeError.error("list() takes no keyword arguments"));
+    }
     clear(this);
     if let Some(iterable) = iterable { this.extend(cx, iterable) } else { Ok(()) }
 }

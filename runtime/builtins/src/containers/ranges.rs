@@ -263,6 +263,11 @@ fn skip_wide(this: WideIterator, count: Value) -> Result<()> {
     Ok(())
 }
 
+#[residual]
+fn search(cx: Cx, range: AnyRange, item: Value) -> Result<bool> {
+    Ok(position(cx, range, item)?.is_some())
+}
+
 #[collects]
 fn position(cx: Cx, range: AnyRange, item: Value) -> Result<Option<IBig>> {
     let range = range.exact();
@@ -280,9 +285,15 @@ fn position(cx: Cx, range: AnyRange, item: Value) -> Result<Option<IBig>> {
     Ok((index < length).then_some(index))
 }
 
-#[builtin(name = "__contains__")]
+#[builtin(traced, name = "__contains__")]
 fn has(cx: Cx, this: AnyRange, item: Value) -> Result<bool> {
-    Ok(position(cx, this, item)?.is_some())
+    if let Some(range) = Range::of(this.value)
+        && let Some(n) = item.int()
+        && range.step() == 1
+    {
+        return Ok(range.start() <= n && n < range.stop());
+    }
+    search(cx, this, item)
 }
 
 #[builtin]
@@ -292,11 +303,29 @@ fn index(cx: Cx, this: AnyRange, item: Value) -> Result<Value> {
 
 #[builtin]
 fn count(cx: Cx, this: AnyRange, item: Value) -> Result<i64> {
-    Ok(has(cx, this, item)?.into())
+    if class_of(item).is_builtin() && as_big(item).is_some() {
+        return Ok(has(cx, this, item)?.into());
+    }
+    let (numbers, mut total) = (iter(this), 0);
+    while let Some(number) = next_item(cx, numbers)? {
+        total += i64::from(equal(cx, number, item)?);
+    }
+    Ok(total)
 }
 
-#[builtin(name = "__getitem__")]
+#[builtin(traced, name = "__getitem__")]
 fn subscript(cx: Cx, this: AnyRange, key: Value) -> Result<Value> {
+    if let Some(range) = Range::of(this.value)
+        && let Some(number) = key.int()
+        && let Some(place) = position_in(range.length() as usize, number)
+    {
+        return Ok(Value::from_small_i64(range.start() + place as i64 * range.step()));
+    }
+    other_item(cx, this, key)
+}
+
+#[residual]
+fn other_item(cx: Cx, this: AnyRange, key: Value) -> Result<Value> {
     let range = this.exact();
     let length = range.length();
     if let Some(slice) = Slice::of(key) {

@@ -101,6 +101,10 @@ pub(super) fn compare_sequences<S: Sequence>(cx: Cx, operator: Comparison, a: S,
     while index < a.size().min(b.size()) {
         let (x, y) = (a.item(index), b.item(index));
         if !equal(cx, x, y)? {
+            // Comparing them may have shortened either.
+            if index >= a.size().min(b.size()) {
+                break;
+            }
             return if is_equality {
                 Ok(from_bool(operator == Comparison::NotEqual))
             } else {

@@ -99,10 +99,13 @@ fn keys(set: Set) -> Vec<Value> {
     set.entries().map(|(key, _)| key).collect()
 }
 
-/// A set that is looked for stands for the frozen set of its members.
+/// A set that is looked for, and has no hash, stands for the frozen set of its members.
 #[traced]
 fn searchable(key: Value) -> Value {
-    if let Some(set) = Set::of(key) { FrozenSet::new(set).value() } else { key }
+    match Set::of(key) {
+        Some(set) if class_of(key).special(Name::Hash) == Some(NONE) => FrozenSet::new(set).value(),
+        _ => key,
+    }
 }
 
 #[builtin(static_method, name = "__new__")]
@@ -119,6 +122,9 @@ fn init(cx: Cx, this: Set, iterable: Option<Value>) -> Result<()> {
 #[builtin(static_method, name = "__new__")]
 fn new_frozen(cx: Cx, class: Class, iterable: Option<Value>) -> Result<FrozenSet> {
     let record = class.record_as(Type::FrozenSet.class())?;
+    if let Some(same) = iterable.and_then(FrozenSet::exactly).filter(|_| record.is_default()) {
+        return Ok(same);
+    }
     Ok(FrozenSet::new_as(record, if let Some(iterable) = iterable { collect(cx, iterable)? } else { Set::empty() }))
 }
 
@@ -232,6 +238,9 @@ fn clear(this: Set) {
 
 #[builtin]
 fn copy(cx: Cx, this: AnySet) -> Result<Value> {
+    if FrozenSet::exactly(this.value).is_some() {
+        return Ok(this.value);
+    }
     let copied = collect(cx, this.value)?;
     Ok(this.wrap(copied))
 }

@@ -85,6 +85,9 @@ fn concatenate(this: Tuple, other: Value) -> Result<Value> {
 #[builtin(name = "__mul__")]
 fn repeat(cx: Cx, this: Tuple, count: Value) -> Result<Value> {
     let Some(length) = repeated_length(cx, this, count)? else { return Ok(NOT_IMPLEMENTED) };
+    if length == this.len() && this.record().is_default() {
+        return Ok(this.value());
+    }
     build(length, |index| this.get(index % this.len()))
 }
 

@@ -301,5 +301,6 @@ fn ask_for_complex(cx: Cx, object: Value) -> Result<Option<Complex>> {
     let Some(method) = class_of(object).lookup(Str::interned("__complex__")) else { return Ok(None) };
     let result = call_method_0(cx, method, object)?;
     let complaint = || Type::TypeError.error_about("__complex__ returned non-complex (type {})", result);
-    Complex::of(result).map(Some).ok_or_else(complaint)
+    let number = Complex::of(result).ok_or_else(complaint)?;
+    super::warn_if_inexact(cx, "__complex__".into(), Type::Complex, result).and(Ok(Some(number)))
 }

@@ -1,6 +1,6 @@
 //! `float`. Invariant: a method takes any instance, and returns an exact float.
 
-use super::{clamped, number_methods, numeral};
+use super::{about_numeral, clamped, number_methods, numeral, warn_if_inexact};
 use crate::scalars::format_codes;
 use dashu_int::IBig;
 use sidewinder_core::prelude::*;
@@ -74,12 +74,14 @@ fn convert(cx: Cx, object: Value) -> Result<f64> {
     if let Some(method) = class_of(object).special(Name::Float) {
         let result = call_method_0(cx, method, object)?;
         let complaint = || format!("{}.__float__ returned non-float (type {})", type_name(object), type_name(result));
-        return as_float(result).ok_or_else(|| Type::TypeError.error(complaint()));
+        let x = as_float(result).ok_or_else(|| Type::TypeError.error(complaint()))?;
+        return warn_if_inexact(cx, format!("{}.__float__", type_name(object)), Type::Float, result).and(Ok(x));
     } else if let Some(n) = try_integer(cx, object)? {
         return to_float(cx, n);
     }
     let complaint = "float() argument must be a string or a real number, not '{}'";
-    Ok(text::parse::float(&numeral(object).ok_or_else(|| Type::TypeError.error_about(complaint, object))?)?)
+    let codes = numeral(object).ok_or_else(|| Type::TypeError.error_about(complaint, object))?;
+    text::parse::float(&codes).map_err(|error| about_numeral(object, error))
 }
 
 #[builtin(name = "__repr__")]

@@ -1,6 +1,6 @@
 //! `int` and `bool`. Invariant: a method takes any instance, and returns an exact int.
 
-use super::{clamped, number_methods, numeral};
+use super::{about_numeral, clamped, number_methods, numeral, warn_if_inexact};
 use crate::scalars::format_codes;
 use dashu_int::fast_div::ConstDivisor;
 use dashu_int::ops::{Abs, BitTest, UnsignedAbs};
@@ -134,7 +134,9 @@ fn construct(cx: Cx, class: Class, source: Option<Value>, base: Option<Value>) -
         (Some(digits), Some(radix)) => {
             let radix = clamped(&big(to_integer(cx, radix)?));
             let complaint = || Type::TypeError.error("int() can't convert non-string with explicit base");
-            text::parse::int(&numeral(digits).ok_or_else(complaint)?, radix, digit_limit())?
+            let is_string = Str::of(digits).is_some() || super::bytes::Binary::of(digits).is_some();
+            let codes = numeral(digits).filter(|_| is_string).ok_or_else(complaint)?;
+            text::parse::int(&codes, radix, digit_limit()).map_err(|error| about_numeral(digits, error))?
         }
     };
     if record.is_default() { from_big(&n) } else { Ok(BigInt::with_record(record, &n)?.value()) }
@@ -144,16 +146,15 @@ fn construct(cx: Cx, class: Class, source: Option<Value>, base: Option<Value>) -
 fn convert(cx: Cx, object: Value) -> Result<IBig> {
     if let Some(method) = class_of(object).special(Name::Int) {
         let result = call_method_0(cx, method, object)?;
-        return as_big(result).ok_or_else(|| Type::TypeError.error_about("__int__ returned non-int (type {})", result));
+        let n =
+            as_big(result).ok_or_else(|| Type::TypeError.error_about("__int__ returned non-int (type {})", result))?;
+        return warn_if_inexact(cx, "__int__".into(), Type::Int, result).and(Ok(n));
     } else if let Some(n) = try_integer(cx, object)? {
         return Ok(big(n));
     }
     let complaint = "int() argument must be a string, a bytes-like object or a real number, not '{}'";
-    Ok(text::parse::int(
-        &numeral(object).ok_or_else(|| Type::TypeError.error_about(complaint, object))?,
-        10,
-        digit_limit(),
-    )?)
+    let codes = numeral(object).ok_or_else(|| Type::TypeError.error_about(complaint, object))?;
+    text::parse::int(&codes, 10, digit_limit()).map_err(|error| about_numeral(object, error))
 }
 
 #[builtin(traced, static_method, name = "__new__")]
@@ -220,8 +221,26 @@ unary_methods! {
     numerator (getter) |n| n;
     imag (getter) |_| IBig::ZERO;
     denominator (getter) |_| IBig::ONE;
-    bit_length () |n| n.unsigned_abs().bit_len().into();
-    bit_count () |n| n.unsigned_abs().count_ones().into();
+}
+
+#[builtin(traced)]
+fn bit_length(this: Int) -> usize {
+    significant_bits(this.value)
+}
+
+#[residual(pure)]
+fn significant_bits(n: Value) -> usize {
+    n.int().map_or_else(|| big(n).unsigned_abs().bit_len(), |small| small.unsigned_abs().bit_len())
+}
+
+#[builtin(traced)]
+fn bit_count(this: Int) -> usize {
+    set_bits(this.value)
+}
+
+#[residual(pure)]
+fn set_bits(n: Value) -> usize {
+    n.int().map_or_else(|| big(n).unsigned_abs().count_ones(), |small| small.unsigned_abs().count_ones() as usize)
 }
 
 #[builtin]

@@ -112,7 +112,34 @@ fn clamped(n: &dashu_int::IBig) -> i64 {
 
 /// The text that `int` and `float` parse, if `value` is a string or bytes-like.
 fn numeral(value: Value) -> Option<Vec<u32>> {
-    Str::of(value).map(Str::to_codes).or_else(|| Some(copy_bytes(value).ok()?.into_iter().map(u32::from).collect()))
+    // A byte beyond ASCII is no space and no digit, as the character with its number might be.
+    let code = |byte: u8| u32::from(if byte.is_ascii() { byte } else { b'?' });
+    Str::of(value).map(Str::to_codes).or_else(|| Some(copy_bytes(value).ok()?.into_iter().map(code).collect()))
+}
+
+/// A complaint about a numeral quotes it as a string. This has it quote bytes as bytes.
+fn about_numeral(source: Value, error: sidewinder_text::Error) -> Exception {
+    match (error, copy_bytes(source)) {
+        (sidewinder_text::Error::Value(message), Ok(bytes)) if message.ends_with(['\'', '"']) => {
+            let shown = sidewinder_text::repr::bytes(&bytes[..bytes.len().min(200)]);
+            Type::ValueError.error(format!("{}: {shown}", message.split(": ").next().unwrap_or_default()))
+        }
+        (other, _) => other.into(),
+    }
+}
+
+/// For the result of `__int__`, `__float__` or `__complex__`, which is an instance of `wanted`.
+#[collects]
+fn warn_if_inexact(cx: Cx, method: String, wanted: Type, result: Value) -> Result<()> {
+    if class_of(result) == wanted.class() {
+        return Ok(());
+    }
+    let (name, actual) = (wanted.class().name().to_string(), type_name(result));
+    let message = format!(
+        "{method} returned non-{name} (type {actual}).  The ability to return an instance of a strict subclass of {name} \
+         is deprecated, and may be removed in a future version of Python."
+    );
+    crate::system::warn(cx, Type::DeprecationWarning, message)
 }
 
 /// The text of a format specification, unless it asks for more than the heap could hold.

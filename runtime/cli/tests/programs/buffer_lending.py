@@ -19,3 +19,9 @@ print(tail.tobytes())
 tail.release()
 lender.data.append(ord("d"))
 print(bytes(lender), memoryview(b"\x00\x3c\x01\x00").cast("e").tolist())
+
+grid = memoryview(bytearray(range(6))).cast("B", (2, 3))
+grid[1, -1] = 9
+print(
+    grid.tolist(), grid[1:].tolist(), grid.strides, len(grid), grid.tobytes("F"), grid.f_contiguous, grid.cast("B")[5]
+)

@@ -24,11 +24,18 @@ from itertools import (
 for _ in range(3):
     print(list(islice(count(2, 3), 1, 9, 3)), list(islice(cycle("abc"), 7)), list(repeat(1, 2)), count(1.5))
     print(list(chain("ab", (), [1])), list(chain.from_iterable([[1], [], [2]])), list(zip_longest("abc", [1])))
-    print(list(accumulate([1, 2, 3])), list(accumulate([2, 3], max, initial=9)), list(starmap(pow, [(2, 3), [3, 2, 5]])))
+    print(
+        list(accumulate([1, 2, 3])), list(accumulate([2, 3], max, initial=9)), list(starmap(pow, [(2, 3), [3, 2, 5]]))
+    )
     print(list(compress("abc", [1, 0, 1])), list(dropwhile(bool, [1, 0, 2])), list(takewhile(bool, [1, 0, 2])))
     print(list(filterfalse(None, [0, 1, ""])), list(pairwise("abc")), list(batched("abcde", 2)))
     print([(key, "".join(group)) for key, group in groupby("aAbcC", str.lower)])
-    for made in product("ab", "xy"), permutations("abc"), combinations("abcd", 3), combinations_with_replacement("ab", 2):
+    for made in (
+        product("ab", "xy"),
+        permutations("abc"),
+        combinations("abcd", 3),
+        combinations_with_replacement("ab", 2),
+    ):
         print(*map("".join, made))
 
 first, second = tee(range(130))

@@ -26,5 +26,9 @@ print(list(_csv.reader([r'1;"2";"a\"b"'], delimiter=";", escapechar="\\", quotin
 for character in "é½ǆ가":
     name = unicodedata.name(character)
     print(name, unicodedata.lookup(name) == character, unicodedata.decomposition(character))
-    print(unicodedata.category(character), unicodedata.numeric(character, None), ascii(unicodedata.normalize("NFKD", character)))
+    print(
+        unicodedata.category(character),
+        unicodedata.numeric(character, None),
+        ascii(unicodedata.normalize("NFKD", character)),
+    )
 print(unicodedata.ucd_3_2_0.category("\U0001f600"), unicodedata.east_asian_width("\U0001f600"))

@@ -27,9 +27,11 @@ pub(super) struct Flate {
 // SAFETY: the stream's pointers lead to state that it alone owns, or to buffers that are not used between calls.
 unsafe impl Send for Flate {}
 
+/// Of the zlib that the crate stands in for, without the crate's own, since programs parse it as numbers.
 pub(super) fn version() -> String {
     // SAFETY: it returns a constant C string.
-    unsafe { CStr::from_ptr(zlibVersion()) }.to_string_lossy().into()
+    let whole = unsafe { CStr::from_ptr(zlibVersion()) }.to_string_lossy();
+    whole.split('-').next().unwrap_or_default().into()
 }
 
 pub(super) fn adler(start: u32, bytes: &[u8]) -> u32 {

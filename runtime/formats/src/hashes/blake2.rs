@@ -1,6 +1,6 @@
 //! `_blake2`. Invariant: each parameter is checked here, since the crates panic on one that is out of range.
 
-use super::{Hasher, OF_FIXED_SIZE, add_class, begin, hasher};
+use super::{Hasher, OF_FIXED_SIZE, begin, hasher, make_class};
 use sidewinder_builtins::Buffer;
 use sidewinder_core::prelude::*;
 use std::ops::RangeInclusive;
@@ -14,7 +14,7 @@ pub(super) fn initialize(cx: Cx, module: Module) {
 /// A salt and a personalization are a quarter as long as the longest digest or key.
 #[collects]
 fn install(cx: Cx, module: Module, class_name: &'static str, new: &'static [Definition], longest: usize) {
-    let class = add_class(cx, module, class_name, OF_FIXED_SIZE);
+    let class = make_class(cx, class_name, OF_FIXED_SIZE);
     class.define(cx, new);
     module.add_class(cx, class);
     for (constant, divisor) in [("SALT_SIZE", 4), ("PERSON_SIZE", 4), ("MAX_KEY_SIZE", 1), ("MAX_DIGEST_SIZE", 1)] {

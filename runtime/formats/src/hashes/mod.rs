@@ -29,12 +29,10 @@ struct Hasher {
 sidewinder_core::builtin_handles!(Hasher "HASH");
 
 #[collects]
-fn add_class(cx: Cx, module: Module, class_name: &'static str, members: &'static [Definition]) -> Class {
+fn make_class(cx: Cx, class_name: &'static str, members: &'static [Definition]) -> Class {
     let class = Class::builtin(cx, ClassSpec::of::<Hasher>(class_name).sealed(), SHARED);
     class.define(cx, members);
     vm().extensions().insert_name(cx, Str::interned(class_name), class.value());
-    // CPython lets other threads run while it hashes this much, and its tests ask.
-    module.add(cx, "_GIL_MINSIZE", from_length(2048));
     class
 }
 
@@ -60,7 +58,7 @@ macro_rules! function_modules {
     ($($initialize:ident $module_name:literal { $($function:ident $algorithm:literal $Digest:ty, $class:literal as $alias:literal;)* })*) => {$(
         #[builtin(name = $module_name)]
         fn $initialize(cx: Cx, module: Module) {
-            $(module.add(cx, $alias, add_class(cx, module, $class, OF_FIXED_SIZE).value());)*
+            $(module.add(cx, $alias, make_class(cx, $class, OF_FIXED_SIZE).value());)*
             module.define(cx, definitions![$($function),*]);
         }
 
@@ -95,7 +93,7 @@ macro_rules! sponges {
         #[builtin(name = "_sha3")]
         fn sha3_module(cx: Cx, module: Module) {
             $(
-                let class = add_class(cx, module, $class, $outputs);
+                let class = make_class(cx, $class, $outputs);
                 class.define(cx, definitions![$new, rate_bits, capacity_bits, suffix]);
                 module.add_class(cx, class);
             )*

@@ -2,7 +2,8 @@
 
 use super::strings;
 use crate::builder::TextBuilder;
-use sidewinder_builtins::{call_named, digit_limit, full_name};
+use crate::noted;
+use sidewinder_builtins::{call_named, digit_limit};
 use sidewinder_core::prelude::*;
 
 #[collects]
@@ -89,13 +90,6 @@ struct Writer {
     level: usize,
     /// The objects that are being written.
     enclosing: Vec<Value>,
-}
-
-/// Says where in the document the error arose.
-#[collects]
-fn noted(cx: Cx, error: Exception, container: Value, place: String) -> Exception {
-    let note = Str::from(format!("when serializing {} {place}", full_name(class_of(container))));
-    call_named(cx, error.value(), "add_note", vec![note.value()]).err().unwrap_or(error)
 }
 
 #[collects]

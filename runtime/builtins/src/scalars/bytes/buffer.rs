@@ -48,7 +48,7 @@ impl Buffer {
     fn try_of(cx: Cx, value: Value, flags: i64) -> Result<Option<Buffer>> {
         if let Some(memory) = Memory::of(value) {
             return Ok(Some(Buffer::whole(memory)));
-        } else if let Some(view) = MemoryView::of(value) {
+        } else if let Some(view) = lending::view_in(value) {
             return Buffer::within(view).map(Some);
         }
         let Some(view) = lending::borrow(cx, value, flags)? else { return Ok(None) };

@@ -87,7 +87,11 @@ fn zero_count(cx: Cx, source: Value) -> Result<Option<usize>> {
     if Str::of(source).is_some() {
         return Err(missing_encoding());
     }
-    let Some(integer) = try_integer(cx, source)? else { return Ok(None) };
+    let integer = match try_integer(cx, source) {
+        Ok(Some(integer)) => integer,
+        Err(error) if !error.is(Type::TypeError) => return Err(error),
+        _ => return Ok(None),
+    };
     let count = repetitions(cx, integer)?;
     if count == Some(0) && integer.int() != Some(0) { Err(Type::ValueError.error("negative count")) } else { Ok(count) }
 }

@@ -2,6 +2,7 @@
 
 use super::array::ByteArray;
 use super::view::MemoryView;
+use super::view_items::flat;
 use crate::containers::itself;
 use sidewinder_core::builtin_handles;
 use sidewinder_core::prelude::*;
@@ -79,5 +80,5 @@ pub(super) fn over_array(this: ByteArray) -> ByteArrayIterator {
 
 #[builtin(traced, name = "__iter__")]
 pub(super) fn over_view(this: MemoryView) -> Result<MemoryIterator> {
-    Ok(MemoryIterator::new(Some(this.open()?), 0))
+    Ok(MemoryIterator::new(Some(flat(this)?), 0))
 }

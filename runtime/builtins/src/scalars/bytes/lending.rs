@@ -19,6 +19,20 @@ pub(in crate::scalars) struct Loan {
     pub view_count: usize,
 }
 
+/// An object that stands for a view wherever a buffer is wanted, as `PickleBuffer` does.
+#[object]
+pub struct ViewHolder {
+    #[immutable]
+    pub view: Value,
+}
+
+sidewinder_core::builtin_handles!(ViewHolder "pickle.PickleBuffer");
+
+/// The view that `value` is or holds.
+pub(super) fn view_in(value: Value) -> Option<MemoryView> {
+    MemoryView::of(ViewHolder::of(value).map_or(value, ViewHolder::view))
+}
+
 pub(super) fn method_of(value: Value) -> Option<Value> {
     class_of(value).lookup(Str::interned("__buffer__")).filter(|&method| method != NONE)
 }

@@ -130,7 +130,10 @@ fn extend(cx: Cx, this: ByteArray, source: Value) -> Result<()> {
         _ if Str::of(source).is_some_and(|text| text.length() > 0) => {
             return Err(Type::TypeError.error("expected iterable of integers; got: 'str'"));
         }
-        _ if is_iterable(source) => drain(cx, source, BYTE_RANGE)?,
+        _ if is_iterable(source) => {
+            length_hint(cx, source)?;
+            drain(cx, source, BYTE_RANGE)?
+        }
         _ => return Err(Type::TypeError.error_about("can't extend bytearray with {}", source)),
     };
     this.replace(cx, this.length(), 0, suffix)

@@ -90,6 +90,9 @@ fn plus(this: Binary, other: Value) -> Result<Value> {
 #[builtin(name = "__mul__")]
 pub(super) fn times(cx: Cx, this: Binary, count: Value) -> Result<Value> {
     let Some(copies) = repetitions(cx, count)? else { return decline_to_repeat(count) };
+    if copies == 1 {
+        return this.part(0..this.size());
+    }
     let size = this.size().saturating_mul(copies);
     if size > isize::MAX as usize && !this.is_mutable() {
         return Err(Type::OverflowError.error("repeated bytes are too long"));

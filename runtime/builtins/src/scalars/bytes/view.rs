@@ -33,6 +33,8 @@ pub(in crate::scalars) struct MemoryView {
     /// If it came from a `__buffer__` method.
     #[immutable]
     pub loan: Option<Loan>,
+    /// Its extents, unless it has one dimension.
+    pub shape: Option<Tuple>,
 }
 
 builtin_handles!(MemoryView "memoryview");
@@ -89,7 +91,7 @@ impl MemoryView {
 impl MemoryView {
     /// `value` if it is a view, or else one of all of it that the owner does not know of, for use at once.
     pub fn onto(value: Value) -> Result<Option<MemoryView>> {
-        if let Some(view) = MemoryView::of(value) {
+        if let Some(view) = super::lending::view_in(value) {
             return Ok(Some(view));
         }
         let Some(memory) = Memory::of(value) else { return Ok(None) };
@@ -97,7 +99,7 @@ impl MemoryView {
         let (letter, kind, size) = typed.unwrap_or((b'B', ItemKind::Unsigned, 1));
         let format = Str::character(if letter == b'u' { b'w' } else { letter }.into());
         let (length, is_readonly) = (memory.size() / size, !memory.is_mutable());
-        Ok(Some(MemoryView::new(value, 0, size as i64, length, format, kind, size, is_readonly, 0, None)))
+        Ok(Some(MemoryView::new(value, 0, size as i64, length, format, kind, size, is_readonly, 0, None, None)))
     }
 
     fn exported(self) -> Result<MemoryView> {
@@ -111,7 +113,8 @@ impl MemoryView {
         // A stride that overflows belongs to a view of at most one item, and is never followed.
         let (stride, length) = (self.stride().wrapping_mul(selection.step), selection.count);
         let (format, kind, size) = (self.format(), self.kind(), self.item_size());
-        MemoryView::new(self.owner(), offset, stride, length, format, kind, size, is_readonly, 0, loan).exported()
+        MemoryView::new(self.owner(), offset, stride, length, format, kind, size, is_readonly, 0, loan, self.shape())
+            .exported()
     }
 
     fn everything(self) -> Selection {
@@ -144,6 +147,7 @@ impl MemoryView {
             is_readonly,
             0,
             self.loan(),
+            None,
         )
         .exported()
     }

@@ -3,8 +3,8 @@
 
 use super::formats;
 use super::memory::Memory;
+use super::shapes::position_of;
 use super::view::MemoryView;
-use crate::containers::sequences::index_of;
 use sidewinder_core::prelude::*;
 
 pub(super) const METHODS: &[Definition] =
@@ -12,12 +12,28 @@ pub(super) const METHODS: &[Definition] =
 
 #[builtin(traced, name = "__len__")]
 fn len(this: MemoryView) -> Result<usize> {
-    Ok(this.open()?.length())
+    if this.open()?.shape().is_none() { Ok(this.length()) } else { row_count(this) }
+}
+
+#[residual(writes())]
+fn row_count(view: MemoryView) -> Result<usize> {
+    view.extents().first().copied().ok_or_else(|| Type::TypeError.error("0-dim memory has no length"))
+}
+
+/// For what goes through the items in order.
+#[traced]
+pub(super) fn flat(view: MemoryView) -> Result<MemoryView> {
+    match view.open()?.shape() {
+        None => Ok(view),
+        Some(shape) if shape.len() == 0 => Err(Type::TypeError.fixed_error("invalid indexing of 0-dim memory")),
+        Some(_) => Err(Type::NotImplementedError.fixed_error("multi-dimensional sub-views are not implemented")),
+    }
 }
 
 #[builtin(traced, name = "__getitem__")]
 fn item(cx: Cx, this: MemoryView, key: Value) -> Result<Value> {
     if let Some(number) = key.int()
+        && this.shape().is_none()
         && let Some(position) = position_in(this.open()?.length(), number)
     {
         return this.item(position);
@@ -29,33 +45,13 @@ fn item(cx: Cx, this: MemoryView, key: Value) -> Result<Value> {
 fn other_item(cx: Cx, view: MemoryView, key: Value) -> Result<Value> {
     view.open()?;
     if let Some(slice) = Slice::of(key) {
-        let selection = slice.bounds(cx)?.within(view.length());
-        return Ok(view.open()?.select(selection, view.is_readonly())?.value());
+        let bounds = slice.bounds(cx)?;
+        return Ok(view.open()?.rows(bounds)?.value());
+    } else if key == ELLIPSIS && view.extents().is_empty() {
+        return Ok(view.value());
     }
     let position = position_of(cx, view, key)?;
     view.open()?.item(position)
-}
-
-/// The one index in `key`, which may be a tuple.
-fn sole_index(key: Value) -> Result<Value> {
-    let is_index = |&part: &Value| class_of(part).special(Name::Index).is_some();
-    match &*Tuple::of(key).map_or(vec![key], |tuple| tuple.items().to_vec()) {
-        [] => Err(Type::NotImplementedError.error("sub-views are not implemented")),
-        [only] if is_index(only) => Ok(*only),
-        parts if parts.iter().all(is_index) => {
-            Err(Type::TypeError.error(format!("cannot index 1-dimension view with {}-element tuple", parts.len())))
-        }
-        parts if parts.iter().all(|&part| Slice::of(part).is_some()) => {
-            Err(Type::NotImplementedError.error("multi-dimensional slicing is not implemented"))
-        }
-        _ => Err(Type::TypeError.error("memoryview: invalid slice key")),
-    }
-}
-
-#[collects]
-fn position_of(cx: Cx, view: MemoryView, key: Value) -> Result<usize> {
-    let number = index_of(cx, sole_index(key)?, "memoryview")?;
-    position_in(view.length(), number).ok_or_else(|| Type::IndexError.error("index out of bounds on dimension 1"))
 }
 
 #[traced]
@@ -72,6 +68,7 @@ fn target_of(view: MemoryView) -> Result<Memory> {
 fn assign(cx: Cx, this: MemoryView, key: Value, value: Value) -> Result<()> {
     let target = target_of(this)?;
     if this.has_plain_bytes()
+        && this.shape().is_none()
         && let Some(number) = key.int()
         && let Some(byte) = value.int()
         && (byte as u64) < 256
@@ -86,7 +83,7 @@ fn assign(cx: Cx, this: MemoryView, key: Value, value: Value) -> Result<()> {
 #[residual]
 fn assign_other(cx: Cx, view: MemoryView, key: Value, value: Value) -> Result<()> {
     if let Some(slice) = Slice::of(key) {
-        let selection = slice.bounds(cx)?.within(view.length());
+        let selection = slice.bounds(cx)?.within(flat(view)?.length());
         return assign_selection(view, selection, value);
     }
     let position = position_of(cx, view, key)?;
@@ -99,7 +96,7 @@ fn assign_selection(view: MemoryView, selection: Selection, value: Value) -> Res
     let complaint = || Type::TypeError.error_about("a bytes-like object is required, not '{}'", value);
     let (source, target) = (MemoryView::onto(value)?.ok_or_else(complaint)?.open()?, target_of(view)?);
     let letter = |view: MemoryView| view.format().codes().next_back();
-    if letter(source) != letter(view) || source.length() != selection.count {
+    if letter(source) != letter(view) || source.extents() != [selection.count] {
         return Err(Type::ValueError.error("memoryview assignment: lvalue and rvalue have different structures"));
     }
     // The copy lets the two overlap.
@@ -125,7 +122,7 @@ fn same_items(cx: Cx, view: MemoryView, other: Value) -> Result<Option<bool>> {
         return Ok(Some(view.value() == other));
     }
     let Some(operand) = MemoryView::onto(other)? else { return Ok(None) };
-    if operand.is_released() || operand.length() != view.length() {
+    if operand.is_released() || operand.extents() != view.extents() {
         return Ok(Some(false));
     } else if view.has_plain_bytes() && operand.has_plain_bytes() {
         return Ok(Some(view.to_vec() == operand.to_vec()));
@@ -150,7 +147,7 @@ fn differs(cx: Cx, this: MemoryView, other: Value) -> Result<Value> {
 
 #[collects]
 fn find(cx: Cx, view: MemoryView, sought: Value, start: usize, stop: usize) -> Result<Option<usize>> {
-    for position in start..stop.min(view.open()?.length()) {
+    for position in start..stop.min(flat(view)?.length()) {
         if equal(cx, view.open()?.item(position)?, sought)? {
             return Ok(Some(position));
         }
@@ -176,10 +173,6 @@ fn index(cx: Cx, this: MemoryView, sought: Value, start: Option<Value>, stop: Op
 }
 
 #[builtin]
-fn tolist(this: MemoryView) -> Result<List> {
-    let list = List::with_length(this.open()?.length())?;
-    for position in 0..this.length() {
-        list.set(position, this.item(position)?);
-    }
-    Ok(list)
+fn tolist(this: MemoryView) -> Result<Value> {
+    this.open()?.nested(&this.extents(), 0)
 }

@@ -2,6 +2,7 @@
 
 use super::binary::{Binary, fixed};
 use super::lending::{self, WRITABLE};
+use super::shapes::{MAX_DIMENSIONS, tuple_of};
 use super::view::MemoryView;
 use super::{formats, hexadecimal, sequence};
 use crate::classes::address;
@@ -61,7 +62,7 @@ fn new(cx: Cx, class: Class, #[named] object_: Value) -> Result<Value> {
 #[builtin(class_method, name = "_from_flags")]
 fn from_flags(cx: Cx, _class: Class, #[named] object_: Value, #[named] flags: i64) -> Result<MemoryView> {
     let is_overridden = || lending::method_of(object_).is_some_and(|method| Builtin::of(method).is_none());
-    if let Some(view) = MemoryView::of(object_) {
+    if let Some(view) = lending::view_in(object_) {
         return view.duplicate(view.is_readonly());
     } else if super::memory::Memory::of(object_).is_some() && (class_of(object_).is_builtin() || !is_overridden()) {
         return buffer(object_, flags);
@@ -134,7 +135,6 @@ fn exit(cx: Cx, this: MemoryView, _exception: Args) {
     release(cx, this);
 }
 
-/// In one dimension, all orders are the same.
 #[builtin]
 fn tobytes(this: MemoryView, #[named] order: Option<Value>) -> Result<Bytes> {
     if let Some(order) = order.filter(|&order| order != NONE) {
@@ -142,6 +142,8 @@ fn tobytes(this: MemoryView, #[named] order: Option<Value>) -> Result<Bytes> {
         let order = Str::of(order).ok_or_else(complaint)?;
         if !["C", "F", "A"].iter().any(|known| order.is(known)) {
             return Err(Type::ValueError.error("order must be 'C', 'F' or 'A'"));
+        } else if order.is("F") {
+            return fixed(&this.open()?.transposed());
         }
     }
     fixed(&this.open()?.to_vec())
@@ -157,13 +159,18 @@ fn toreadonly(this: MemoryView) -> Result<MemoryView> {
     this.duplicate(true)
 }
 
-/// The length that a cast's `shape` asks for.
-fn length_in(shape: Value) -> Result<usize> {
+fn extents_in(shape: Value) -> Result<Vec<usize>> {
     let extents = List::of(shape).map(List::to_vec).or_else(|| Tuple::of(shape).map(|tuple| tuple.items().to_vec()));
     let extents = extents.ok_or_else(|| Type::TypeError.error("shape must be a list or a tuple"))?;
-    let [extent] = extents[..] else {
-        return Err(unsupported(format!("a memoryview of {} dimensions", extents.len())));
-    };
+    if extents.len() > MAX_DIMENSIONS {
+        return Err(
+            Type::ValueError.error(format!("memoryview: number of dimensions must not exceed {MAX_DIMENSIONS}"))
+        );
+    }
+    extents.into_iter().map(extent_from).collect()
+}
+
+fn extent_from(extent: Value) -> Result<usize> {
     let extent =
         as_big(extent).ok_or_else(|| Type::TypeError.error("memoryview.cast(): elements of shape must be integers"))?;
     let extent = isize::try_from(extent)
@@ -180,15 +187,18 @@ fn cast(this: MemoryView, #[named] format_: Str, #[named] shape_: Option<Value>)
     } else if shape_.is_some() && this.length() == 0 {
         return refuse("cannot cast view with zeros in shape or strides");
     }
-    let (length, (kind, size)) = (shape_.map(length_in).transpose()?, formats::parse(format_)?);
-    if !this.has_byte_format() && (size > 1 || kind == formats::ItemKind::Truth) {
+    let (extents, (kind, size)) = (shape_.map(extents_in).transpose()?, formats::parse(format_)?);
+    let extents = extents.unwrap_or(vec![this.size() / size]);
+    if this.shape().is_some() && extents.len() != 1 {
+        refuse("cast must be 1D -> ND or ND -> 1D")
+    } else if !this.has_byte_format() && (size > 1 || kind == formats::ItemKind::Truth) {
         refuse("cannot cast between two non-byte formats")
     } else if !this.size().is_multiple_of(size) {
         refuse("length is not a multiple of itemsize")
-    } else if length.is_some_and(|length| length != this.size() / size) {
+    } else if extents.iter().try_fold(size, |total, &extent| total.checked_mul(extent)) != Some(this.size()) {
         refuse("product(shape) * itemsize != buffer size")
     } else {
-        this.reinterpret(format_.intern(), kind, size)
+        Ok(this.reinterpret(format_.intern(), kind, size)?.with_extents(extents))
     }
 }
 
@@ -208,11 +218,11 @@ attributes! {
     readonly "readonly": bool = |view| view.is_readonly();
     itemsize "itemsize": usize = |view| view.item_size();
     item_format "format": Str = |view| view.format();
-    ndim "ndim": usize = |_| 1;
-    shape "shape": Tuple = |view| Tuple::new(&[from_length(view.length())]);
-    strides "strides": Tuple = |view| Tuple::new(&[from_i64(view.stride())]);
+    ndim "ndim": usize = |view| view.extents().len();
+    shape "shape": Tuple = |view| tuple_of(view.extents());
+    strides "strides": Tuple = |view| view.strides();
     suboffsets "suboffsets": Tuple = |_| Tuple::new(&[]);
     contiguous "contiguous": bool = |view| view.is_contiguous();
     c_contiguous "c_contiguous": bool = |view| view.is_contiguous();
-    f_contiguous "f_contiguous": bool = |view| view.is_contiguous();
+    f_contiguous "f_contiguous": bool = |view| view.is_in_fortran_order();
 }

@@ -78,7 +78,7 @@ fn exact(this: Str) -> Str {
 
 #[builtin(name = "__getnewargs__")]
 fn new_arguments(this: Str) -> Tuple {
-    Tuple::new(&[exact(this).value()])
+    Tuple::new(&[this.with_record(Record::default_of::<Str>()).value()])
 }
 
 #[builtin(name = "__format__")]
@@ -136,8 +136,10 @@ fn append(text: Str, suffix: Str) -> Result<Str> {
 
 #[builtin(name = "__mul__")]
 fn times(cx: Cx, this: Str, count: Value) -> Result<Value> {
-    let Some(count) = repetitions(cx, count)? else { return Ok(NOT_IMPLEMENTED) };
-    if this.length().saturating_mul(count) > isize::MAX as usize {
+    let Some(count) = repetitions(cx, count)? else { return crate::decline_to_repeat(count) };
+    if count == 1 {
+        return Ok(exact(this).value());
+    } else if this.length().saturating_mul(count) > isize::MAX as usize {
         return Err(Type::OverflowError.error("repeated string is too long"));
     }
     cx.make_room(this.size_in_bytes().saturating_mul(count))?;
@@ -151,33 +153,29 @@ fn reflected_times(cx: Cx, this: Str, count: Value) -> Result<Value> {
 
 #[object]
 struct StrIterator {
-    #[immutable]
-    text: Str,
+    /// `None` once it is exhausted.
+    text: Option<Str>,
     index: usize,
 }
 
 sidewinder_core::builtin_handles!(StrIterator "str_iterator");
-crate::resuming_methods!(over_text: StrIterator, rest, length, Str::from_text(""));
-
-impl StrIterator {
-    /// Its text, unless it has given all of it.
-    fn rest(self) -> Option<Str> {
-        Some(self.text()).filter(|text| self.index() < text.length())
-    }
-}
+crate::resuming_methods!(over_text: StrIterator, text, length, Str::from_text(""));
 
 #[builtin(traced, name = "__iter__")]
 fn iter(this: Str) -> StrIterator {
-    StrIterator::new(this, 0)
+    StrIterator::new(Some(this), 0)
 }
 
 #[builtin(traced, name = "__next__")]
 #[inline(always)]
 fn next_character(this: StrIterator) -> Value {
-    let (text, index) = (this.text(), this.index());
-    if index >= text.length() {
-        return EXHAUSTED;
+    let index = this.index();
+    if let Some(text) = this.text()
+        && index < text.length()
+    {
+        this.set_index(index + 1);
+        return Str::character(text.code_at(index)).value();
     }
-    this.set_index(index + 1);
-    Str::character(text.code_at(index)).value()
+    this.set_text(None);
+    EXHAUSTED
 }

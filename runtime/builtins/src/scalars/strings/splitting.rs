@@ -62,6 +62,9 @@ fn join(cx: Cx, this: Str, iterable: Value) -> Result<Str> {
         return Err(Type::TypeError.error("can only join an iterable"));
     }
     let items = List::collect(cx, iterable)?;
+    if let Some(only) = (items.length() == 1).then(|| Str::exactly(items.get(0))).flatten() {
+        return Ok(only);
+    }
     let part = |index| {
         let complaint =
             || format!("sequence item {index}: expected str instance, {} found", type_name(items.get(index)));
