@@ -63,7 +63,8 @@ def line(name: str, value_of: Callable[[str], str]) -> str:
 def main() -> None:
     if unicodedata.unidata_version != VERSION:
         sys.exit(f"this Python has Unicode {unicodedata.unidata_version}, not {VERSION}")
-    tables = {function.__name__: function for function in (tag, partial_mapping, number, was_assigned, uncorrected)}
+    functions: list[Callable[[str], str]] = [tag, partial_mapping, number, was_assigned, uncorrected]
+    tables = {function.__name__: function for function in functions}
     tables |= {f"old_{name}": changed(name) for name in ("category", "bidirectional", "mirrored", "east_asian_width")}
     TARGET.write_text("".join(line(name, function) for name, function in tables.items()))
 

@@ -11,8 +11,8 @@ from peers import CPYTHON, ROOT, SetupError, executable, find_peer, run_setup
 from . import suite
 from .modules import GROUPS
 
-DESCRIPTION = """Runs the regression tests of CPython 3.11 that CPython 3.14 passes, and prints a table by module. What went
-wrong in each case is written to target/conform/failures/MODULE.txt. The status is 1 if a case crashed or hung."""
+DESCRIPTION = """Runs the regression tests of CPython 3.11 that CPython 3.14 passes, and prints a table by module.
+What went wrong is written to target/conform/failures/MODULE.txt. The status is 1 if a case crashed or hung."""
 
 
 def parse() -> argparse.Namespace:

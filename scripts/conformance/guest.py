@@ -1,6 +1,8 @@
 """Runs the cases of one test module on the Python that is being judged, and logs each as it starts and as it ends.
 
-usage: guest.py MODULE LOG CHOICE, where the last is a JSON file: the cases to run, or null for all, and those to leave out
+usage: guest.py MODULE LOG CHOICE
+
+CHOICE is a JSON file: the cases to run, or null for all, and those to leave out
 """
 
 import importlib
@@ -28,9 +30,13 @@ class Logged(unittest.TestResult):
         self.log(test.case_name, "started")
 
     def stopTest(self, test: Any) -> None:
-        problems = [text for _, text in self.errors + self.failures] + ["passed unexpectedly"] * len(self.unexpectedSuccesses)
+        problems = [text for _, text in self.errors + self.failures] + ["passed unexpectedly"] * len(
+            self.unexpectedSuccesses
+        )
         skips = [reason for skipped, reason in self.skipped if skipped is test]
-        self.log(test.case_name, "failed" if problems else "skipped" if skips else "passed", "\n".join(problems[:1] + skips))
+        self.log(
+            test.case_name, "failed" if problems else "skipped" if skips else "passed", "\n".join(problems[:1] + skips)
+        )
         self.errors, self.failures, self.skipped, self.unexpectedSuccesses = [], [], [], []
 
     def addError(self, test: Any, err: Any) -> None:

@@ -77,7 +77,10 @@ def run_once(command: list[str], module: str, choice: str, patience: float) -> t
     outcomes = {case: ending if verdict == "started" else Outcome(verdict, detail) for case, verdict, detail in entries}
     if outcomes.pop("", None) is None and ending not in outcomes.values():
         is_error = process.returncode == 1
-        return {**outcomes, f"test.test_{module} outside a case": Outcome("failed", ending.detail) if is_error else ending}, False
+        return {
+            **outcomes,
+            f"test.test_{module} outside a case": Outcome("failed", ending.detail) if is_error else ending,
+        }, False
     return outcomes, ending in outcomes.values()
 
 

@@ -26,9 +26,9 @@ use sidewinder_core::prelude::*;
 
 /// Boots the VM, with `builtins` as its only module.
 #[collects]
-pub fn boot(cx: Cx, library: sidewinder_core::Library) {
-    sidewinder_core::boot(cx, library);
-    let builtins = Module::new(vm().builtins());
+pub fn boot(cx: Cx, library: sidewinder_core::Library, hash_seed: Option<u64>) {
+    sidewinder_core::boot(cx, library, hash_seed);
+    let builtins = Module::with_dict(vm().builtins());
     builtins.add(cx, "__name__", Str::interned("builtins").value());
     builtins.add(cx, "__debug__", TRUE);
     builtins.add(cx, "__doc__", Str::from_text("The builtin functions, classes and exceptions.").value());

@@ -23,7 +23,9 @@ options:
   -q              show no banner at the prompt
   -W FILTER       add a filter for warnings
   -X NAME[=VALUE] set an entry of sys._xoptions
-  -b, -s, -S      only set their entries of sys.flags
+  -R              hash strings at random even if PYTHONHASHSEED is set
+  -b, -d, -s, -S, -v
+                  only set their entries of sys.flags
   --jit MODE      on         compile hot loops and functions (the default)
                   off        only interpret
                   stress     compile loops, functions and guards on their second run
@@ -41,9 +43,13 @@ options:
 
 environment:
   PYTHONPATH      folders to import from, after the script's own, separated by ':'
-  PYTHONDONTWRITEBYTECODE, PYTHONINSPECT, PYTHONIOENCODING, PYTHONOPTIMIZE, PYTHONSAFEPATH,
-  PYTHONUNBUFFERED, PYTHONWARNINGS
+  PYTHONHASHSEED  a number that fixes the hashes of strings, or 'random'
+  PYTHONIOENCODING
+                  the encoding of the standard streams
+  PYTHONDONTWRITEBYTECODE, PYTHONINSPECT, PYTHONOPTIMIZE, PYTHONSAFEPATH, PYTHONUNBUFFERED, PYTHONWARNINGS
                   the same as -B, -i, -O, -P, -u and -W
+  PYTHONDEVMODE, PYTHONPYCACHEPREFIX
+                  the same as -X dev and -X pycache_prefix
 ";
 
 /// The least and the most, as they are written.
@@ -69,27 +75,31 @@ pub struct Run {
 pub struct PythonOptions {
     pub source: Source,
     pub arguments: Vec<OsString>,
-    /// The fields of `sys.flags`, and `unbuffered`, each as many times as it was asked for.
+    /// The fields of `sys.flags`, and a few more, each as many times as it was asked for.
     pub flags: Vec<&'static str>,
     pub warnings: Vec<OsString>,
     pub extras: Vec<OsString>,
     /// `PYTHONPATH`.
     pub search_path: Option<OsString>,
+    pub hash_seed: Option<u64>,
 }
 
 /// An option, the variable that does the same, and the flags that either sets.
-const FLAGS: [(char, &str, &[&str]); 11] = [
+const FLAGS: [(char, &str, &[&str]); 14] = [
     ('B', "PYTHONDONTWRITEBYTECODE", &["dont_write_bytecode"]),
     ('E', "", &["ignore_environment"]),
     ('I', "", &["isolated", "ignore_environment", "no_user_site", "safe_path"]),
     ('O', "PYTHONOPTIMIZE", &["optimize"]),
     ('P', "PYTHONSAFEPATH", &["safe_path"]),
+    ('R', "", &["random_hashes"]),
     ('S', "", &["no_site"]),
     ('b', "", &["bytes_warning"]),
+    ('d', "PYTHONDEBUG", &["debug"]),
     ('i', "PYTHONINSPECT", &["inspect", "interactive"]),
     ('q', "", &["quiet"]),
     ('s', "PYTHONNOUSERSITE", &["no_user_site"]),
     ('u', "PYTHONUNBUFFERED", &["unbuffered"]),
+    ('v', "PYTHONVERBOSE", &["verbose"]),
 ];
 
 impl PythonOptions {
@@ -97,16 +107,38 @@ impl PythonOptions {
         self.flags.contains(&flag)
     }
 
-    fn read_environment(&mut self) {
-        let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty() && value != "0");
+    fn read_environment(&mut self) -> Result<(), Error> {
+        let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
         for (_, name, flags) in FLAGS.into_iter().filter(|(_, name, _)| !name.is_empty()) {
-            if let Some(value) = variable(name).filter(|_| !self.has(flags[0])) {
-                self.flags.extend(vec![flags[0]; if flags[0] == "optimize" && value == "2" { 2 } else { 1 }]);
-            }
+            let level = |value: OsString| value.to_str().and_then(|text| text.parse::<u8>().ok()).unwrap_or(1);
+            let asked = self.flags.iter().filter(|&&flag| flag == flags[0]).count();
+            let more = usize::from(variable(name).map_or(0, level)).saturating_sub(asked);
+            self.flags.extend(std::iter::repeat_n(flags[0], more));
         }
         let filters = variable("PYTHONWARNINGS").unwrap_or_default();
         self.warnings.splice(..0, filters.to_string_lossy().split_terminator(',').map(|filter| filter.trim().into()));
         self.search_path = variable("PYTHONPATH");
+        self.flags.extend(variable("PYTHONDEVMODE").map(|_| "dev_mode"));
+        let prefix = variable("PYTHONPYCACHEPREFIX").map(|prefix| ["pycache_prefix=".into(), prefix]);
+        self.extras.splice(..0, prefix.map(OsString::from_iter));
+        if let Some(seed) = variable("PYTHONHASHSEED").filter(|seed| seed != "random" && !self.has("random_hashes")) {
+            let seed = seed.to_str().and_then(|text| text.parse::<u32>().ok());
+            let seed = seed.ok_or("PYTHONHASHSEED must be \"random\" or an integer in range [0; 4294967295]")?;
+            self.hash_seed = Some(seed.into());
+            self.flags.extend((seed == 0).then_some("fixed_hashes"));
+        }
+        Ok(())
+    }
+
+    /// The filters that `-X dev` and `-b` stand for go around those that were given.
+    fn add_implied_filters(&mut self) {
+        self.flags.extend(self.extras.iter().any(|extra| extra == "dev").then_some("dev_mode"));
+        self.warnings.splice(..0, self.has("dev_mode").then(|| "default".into()));
+        match self.flags.iter().filter(|&&flag| flag == "bytes_warning").count() {
+            0 => {}
+            1 => self.warnings.push("default::BytesWarning".into()),
+            _ => self.warnings.push("error::BytesWarning".into()),
+        }
     }
 }
 
@@ -158,8 +190,9 @@ pub fn parse() -> Result<Command, Error> {
     };
     python.arguments = parser.raw_args()?.collect();
     if !python.has("ignore_environment") {
-        python.read_environment();
+        python.read_environment()?;
     }
+    python.add_implied_filters();
     Ok(Command::Run(Box::new(Run { options, jit_log, wants_gc_summary, heap_dump, python })))
 }
 

@@ -20,7 +20,7 @@ const USAGE_STATUS: u8 = 2;
 fn main() -> ExitCode {
     let outcome = match arguments::parse() {
         Ok(Command::Help) => show(arguments::HELP),
-        Ok(Command::Version) => show(concat!("Sidewinder ", env!("CARGO_PKG_VERSION"), " (Python 3.14)\n")),
+        Ok(Command::Version) => show(concat!("Python 3.14.0 (Sidewinder ", env!("CARGO_PKG_VERSION"), ")\n")),
         Ok(Command::Run(request)) => run(*request),
         Err(error) => Err(format!("{error}; try 'sidewinder -h'")),
     };

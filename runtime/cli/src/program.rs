@@ -20,6 +20,7 @@ pub struct Program {
     text: Text,
     settings: Settings,
     streams: StreamSettings,
+    hash_seed: Option<u64>,
     ends_at_prompt: bool,
 }
 
@@ -64,12 +65,13 @@ impl Program {
             warns_of_default_encoding: options.extras.iter().any(|extra| extra == "warn_default_encoding")
                 || variable("PYTHONWARNDEFAULTENCODING").is_some(),
         };
-        let PythonOptions { arguments, flags, warnings: warning_options, extras: extra_options, .. } = options;
+        let PythonOptions { arguments, flags, warnings: warning_options, extras: extra_options, hash_seed, .. } = options;
         let argv = iter::once(name).chain(arguments).collect();
         Ok(Program {
             text,
             settings: Settings { executable, argv, search_path, warning_options, extra_options, flags },
             streams,
+            hash_seed,
             ends_at_prompt,
         })
     }
@@ -113,11 +115,11 @@ fn dedent(code: &str) -> String {
 /// Returns the exit status.
 #[collects]
 pub fn run(cx: Cx, program: Program) -> u8 {
-    let Program { text, settings, streams, ends_at_prompt } = program;
+    let Program { text, settings, streams, hash_seed, ends_at_prompt } = program;
     let (paths, bytecode, source) =
         (sidewinder_library::paths, sidewinder_library::bytecode, sidewinder_library::source);
     let library = Library { root: format!("{}/", settings.executable.to_string_lossy()), paths, bytecode, source };
-    sidewinder_builtins::boot(cx, library);
+    sidewinder_builtins::boot(cx, library, hash_seed);
     let has_filters = !settings.warning_options.is_empty();
     sidewinder_data::install(cx);
     sidewinder_formats::install(cx);

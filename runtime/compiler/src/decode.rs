@@ -33,11 +33,7 @@ pub fn decode_source(bytes: &[u8], filename: &str) -> Result<String, CompileErro
         Some(Codec::Other(encoding)) => encoding
             .decode_without_bom_handling_and_without_replacement(bytes)
             .ok_or_else(|| CompileError::unplaced(format!("encoding problem: {}", declared.unwrap_or_default())))?,
-        None => {
-            let name = declared.unwrap_or_default();
-            let message = format!("source encoding '{name}' of {filename} is unknown or not supported");
-            return Err(CompileError::unplaced(message).with_kind(ErrorKind::Unsupported));
-        }
+        None => return Err(CompileError::unplaced(format!("unknown encoding: {}", declared.unwrap_or_default()))),
     };
     Ok(normalize_newlines(&text).into_owned())
 }

@@ -44,6 +44,9 @@ pub struct Vm {
     #[immutable]
     pub library: Native<Library>,
     pub main_thread: Thread,
+    /// Whether a second has ever been started.
+    #[quasi_immutable]
+    pub has_threads: bool,
     /// The one that has the heap.
     pub thread: Thread,
     /// What a poll calls once its thread has been interrupted.
@@ -61,14 +64,14 @@ pub fn vm() -> Vm {
     Vm::of(sidewinder_gc::globals()).expect("the VM has been booted")
 }
 
-/// Makes the VM and the builtin classes, which have no methods yet.
+/// Makes the VM and the builtin classes, which have no methods yet. Without a seed, strings hash differently in each VM.
 #[collects]
-pub fn boot(cx: Cx, library: Library) {
+pub fn boot(cx: Cx, library: Library, hash_seed: Option<u64>) {
     let [classes, names, characters, intrinsics] =
         [Type::ALL.len(), Name::ALL.len(), 256, Intrinsic::COUNT].map(Array::new);
     let plans = PlanCache::new(PLAN_CACHE_SIZE);
     let [interned, builtins, modules, extensions] = std::array::from_fn(|_| Dict::empty());
-    let seed = std::hash::RandomState::new().hash_one(0);
+    let seed = hash_seed.unwrap_or_else(|| std::hash::RandomState::new().hash_one(0));
     let bound_builtin = Record::default_of::<Method>().sibling(0).expect("there is room for the builtins");
     // SAFETY: it has no precondition.
     let thread = Thread::with_identity(unsafe { libc::pthread_self() });
@@ -87,6 +90,7 @@ pub fn boot(cx: Cx, library: Library) {
         Hooks::none(),
         Native::new(library),
         thread,
+        false,
         thread,
         NONE,
         NONE,

@@ -1,5 +1,6 @@
 //! The builtin classes that the interpreter itself needs. Invariant: an instance of exactly one of these has its
-//! layout's default record, unless the class gives it a `__dict__`. So `List::exactly` means `type(x) is list`.
+//! layout's default record, unless it has a `__dict__` or may change its class. So `List::exactly` means
+//! `type(x) is list`.
 
 use crate::prelude::*;
 use sidewinder_gc::Handle;
@@ -16,6 +17,8 @@ pub struct ClassSpec {
     pub(crate) has_dict: bool,
     pub(crate) allows_weak_references: bool,
     pub(crate) slot_count: u8,
+    /// Whether an instance's `__class__` can be assigned, which a default record does not allow.
+    pub(crate) is_changeable: bool,
 }
 
 sidewinder_gc::root_as_nothing!(ClassSpec);
@@ -36,6 +39,7 @@ impl ClassSpec {
             has_dict: false,
             allows_weak_references: false,
             slot_count: 0,
+            is_changeable: false,
         }
     }
 
@@ -114,7 +118,7 @@ types! {
         Generator = ClassSpec::of::<Generator>("generator").sealed().weak();
         Coroutine = ClassSpec::of::<Generator>("coroutine").sealed().weak();
         AsyncGenerator = ClassSpec::of::<Generator>("async_generator").sealed().weak();
-        Module = ClassSpec::of::<Module>("module").weak();
+        Module = ClassSpec { is_changeable: true, ..ClassSpec::of::<Module>("module").weak() };
         Frame = ClassSpec::of::<FrameObject>("frame").sealed();
         Traceback = ClassSpec::of::<Traceback>("traceback").sealed();
         BaseException = ClassSpec::of::<Exception>("BaseException").with_dict();

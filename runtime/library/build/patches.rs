@@ -22,6 +22,8 @@ const PATCHES: &[(&str, &str, &str)] = &[
         "bytes_data = memoryview(data)[16:]\n",
         "bytes_data = memoryview(data)[16:]; _imp.check_cached_code(bytes_data)\n",
     ),
+    // A function's `__globals__` is computed here.
+    ("lib/types.py", "type(FunctionType.__globals__)", "type(type('C', (), {'__slots__': 'member'}).member)"),
     // Code never changes.
     ("lib/importlib/_bootstrap_external.py", "_imp._fix_co_filename(code,", "code = _imp._fix_co_filename(code,"),
 ];

@@ -77,7 +77,7 @@ macro_rules! encodings {
 
 encodings!(getdefaultencoding "utf-8" getfilesystemencoding "utf-8" getfilesystemencodeerrors "surrogateescape");
 
-/// There is no `addaudithook`, so no one is listening.
+/// `addaudithook` is refused, so no one is listening.
 #[builtin(traced)]
 fn audit(_event: Str, _args: Args) {}
 
@@ -149,7 +149,10 @@ fn clear_type_descriptors(cx: Cx, class: Class) -> Result<()> {
 
 #[builtin]
 fn exit(cx: Cx, status: Option<Value>) -> Result<()> {
-    let arguments: Vec<Value> = status.into_iter().filter(|&status| status != NONE).collect();
+    let arguments: Vec<Value> = match status.and_then(Tuple::of) {
+        Some(several) => several.items().to_vec(),
+        None => present(status).into_iter().collect(),
+    };
     let made = call_with(cx, Type::SystemExit.class().value(), arguments, Vec::new())?;
     Err(Exception::of(made).expect("its class is an exception's"))
 }

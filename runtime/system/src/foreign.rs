@@ -22,6 +22,7 @@ pub(crate) fn initialize(cx: Cx, module: Module) {
     module.keep_class(cx, class);
     module.define(cx, definitions![allocate, point, address_of, string_length, dlopen, dlsym, dlclose, call_function]);
     module.define(cx, definitions![get_errno, set_errno]);
+    crate::prototype::install(cx, module);
 }
 
 #[builtin(static_method, name = "__new__")]

@@ -26,6 +26,7 @@ mod foreign;
 mod locks;
 mod mmap;
 mod posix;
+mod prototype;
 mod queue;
 mod resource;
 mod sharing;

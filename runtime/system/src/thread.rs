@@ -3,7 +3,7 @@
 //! Invariant: a handle's lock is held from its thread's start until its end, so joining is waiting for that lock.
 
 use crate::locks::{self, TIMEOUT_MAX, allocate_lock};
-use sidewinder_builtins::system::{HAS_THREADS, report_unraisable};
+use sidewinder_builtins::system::report_unraisable;
 use sidewinder_builtins::{call_named, forwarded};
 use sidewinder_calls::Lock;
 use sidewinder_core::Thread;
@@ -137,7 +137,9 @@ fn start(cx: Cx, handle: Handle, function: Value, args: Tuple, keywords: Dict) -
     } else if handle.identity() != 0 {
         return Err(Type::RuntimeError.error("thread already started"));
     }
-    vm().extensions().insert_name(cx, Str::interned(HAS_THREADS), TRUE);
+    if !vm().has_threads() {
+        vm().set_has_threads(cx, true);
+    }
     handle.running().take(cx, 0.0)?;
     let task = Persistent::new(Tuple::new(&[handle.value(), function, args.value(), keywords.value()]).value());
     let engine = Engine::current();

@@ -1,5 +1,7 @@
 //! Modules as objects.
 
+use super::call_named;
+use crate::system::call_embedded;
 use sidewinder_core::prelude::*;
 
 #[collects]
@@ -28,17 +30,8 @@ fn dict(this: Module) -> Dict {
     this.dict()
 }
 
-/// Of the modules with no file, only those that Python code made have a `__loader__` of `None`.
 #[builtin(name = "__repr__")]
-fn repr(cx: Cx, this: Module) -> Result<Str> {
-    let name = to_repr(cx, this.name().unwrap_or(Str::from_text("?")).value())?;
-    let origin = match this.dict().get_name(Name::File.str()) {
-        Some(file) => {
-            let file = to_repr(cx, file)?;
-            format!(" from {file}")
-        }
-        None if this.dict().get_name(Str::interned("__loader__")) == Some(NONE) => String::new(),
-        None => " (built-in)".to_owned(),
-    };
-    Ok(format!("<module {name}{origin}>").into())
+fn repr(cx: Cx, this: Module) -> Result<Value> {
+    let importlib = call_embedded(cx, "_startup", "complete", Vec::new())?;
+    call_named(cx, importlib, "_module_repr", vec![this.value()])
 }

@@ -123,17 +123,16 @@ fn bases_of(cx: Cx, class: Value) -> Result<Option<Tuple>> {
 }
 
 #[collects]
-fn descends(cx: Cx, mut heir: Value, class: Value) -> Result<bool> {
-    let _deeper = deeper()?;
-    while heir != class {
-        let Some(bases) = bases_of(cx, heir)?.filter(|bases| bases.len() > 0) else { return Ok(false) };
-        for index in 1..bases.len() {
-            if descends(cx, bases.get(index), class)? {
-                return Ok(true);
-            }
-        }
-        heir = bases.get(0);
-        poll(cx)?;
+fn descends(cx: Cx, heir: Value, class: Value) -> Result<bool> {
+    if heir == class {
+        return Ok(true);
     }
-    Ok(true)
+    let _deeper = deeper()?;
+    let Some(bases) = bases_of(cx, heir)? else { return Ok(false) };
+    for index in 0..bases.len() {
+        if descends(cx, bases.get(index), class)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

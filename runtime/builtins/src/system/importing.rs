@@ -5,8 +5,6 @@
 use super::embedded::{call_embedded, embedded, run_embedded};
 use sidewinder_core::prelude::*;
 
-/// Set, in the VM's extensions, once a second thread has been started.
-pub const HAS_THREADS: &str = "has threads";
 const IMPORTLIB: &str = "_frozen_importlib";
 
 #[collects]
@@ -107,7 +105,8 @@ fn import_quickly(cx: Cx, name: Str, globals: Value, names: Value, level: i64) -
         vm().modules().insert_name(cx, full_name, module.value());
     }
     let Some(module) = vm().modules().get_name(full_name).and_then(Module::of) else { return Ok(None) };
-    if is_loading_elsewhere(cx, module)? {
+    // Another thread may be running its code, which `importlib` waits for.
+    if vm().has_threads() && module.is_initializing() {
         return Ok(None);
     }
     let has = |name: Value| Str::of(name).is_some_and(|name| module.dict().get_name(name).is_some());
@@ -128,15 +127,6 @@ fn resolve(name: Str, globals: Value, level: i64) -> Option<Str> {
     let level = usize::try_from(level).ok()?;
     let base = package.rsplitn(level, '.').nth(level - 1).filter(|base| !base.is_empty())?;
     Some(if name.length() == 0 { Str::from_text(base) } else { format!("{base}.{name}").into() })
-}
-
-/// Whether another thread may be running the module's code, which `importlib` would wait for.
-#[collects]
-fn is_loading_elsewhere(cx: Cx, module: Module) -> Result<bool> {
-    if vm().extensions().get_name(Str::interned(HAS_THREADS)).is_none() {
-        return Ok(false);
-    }
-    module.is_initializing(cx)
 }
 
 /// Drops `importlib`'s frames from the traceback: all of them for an import that failed, and otherwise those that only led

@@ -12,7 +12,7 @@ pub use crate::report::report_unraisable;
 pub use collecting::collect_dropped;
 pub use embedded::{call_embedded, embedded, embedded_code, private_module};
 pub use importing::{
-    HAS_THREADS, builtin_module, builtin_module_names, complete_sys, import_name, made_module, register_modules, warn,
+    builtin_module, builtin_module_names, complete_sys, import_name, made_module, register_modules, warn,
 };
 pub use os::{absolute, describe_os_error, encode_os, error_text, from_os, os_error};
 pub use running::{main_module, optimization, run_file, run_source, set_optimization};

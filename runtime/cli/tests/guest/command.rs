@@ -79,7 +79,7 @@ fn bad_options(folder: &Path) {
 
 fn help_and_version(folder: &Path) {
     assert!(run(folder, &["-h"]).stdout.starts_with("usage: sidewinder [options]"));
-    assert_eq!(run(folder, &["-V"]), printed(&format!("Sidewinder {} (Python 3.14)\n", env!("CARGO_PKG_VERSION"))));
+    assert_eq!(run(folder, &["-V"]), printed(&format!("Python 3.14.0 (Sidewinder {})\n", env!("CARGO_PKG_VERSION"))));
 }
 
 fn code_argument(folder: &Path) {

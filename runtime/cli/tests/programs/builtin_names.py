@@ -11,7 +11,7 @@ EXTRAS_OF = {
     "GenericAlias": "__weakref__ _alias_parts",
     "Interpolation": "_fill",
     "Template": "_fill",
-    "Union": "__instancecheck__ __subclasscheck__ __weakref__ _choices _hashable _unhashable",
+    "Union": "__instancecheck__ __iter__ __subclasscheck__ __weakref__ _choices _hashable _unhashable",
     "memory_iterator": "__length_hint__",
     "method": "__getattr__",
 }
@@ -42,10 +42,13 @@ except ValueError as error:
     traceback = error.__traceback__
 unstarted = coroutine()
 closure = next(function(0))
-containers = [[], (), {}, set(), "é", b"", bytearray(), range(0), range(2**70), {}.values(), {}.items(), memoryview(b"")]
+containers = [[], (), {}, set(), "é", b"", bytearray(), range(0), range(2**70), {}.values(), {}.items()]
+containers += [memoryview(b"")]
 samples = [None, ..., NotImplemented, function, function.__code__, function(0), closure.__closure__[0], unstarted]
-samples += [unstarted.__await__(), async_generator(), traceback, traceback.tb_frame, Slotted().method, Slotted().method()]
-samples += [Slotted.member, type(function).__code__, len, str.join, str.__add__, "".__add__, vars(dict)["fromkeys"], sys]
+samples += [unstarted.__await__(), async_generator(), traceback, traceback.tb_frame]
+samples += [Slotted().method, Slotted().method()]
+samples += [Slotted.member, type(function).__code__, len, str.join, str.__add__, "".__add__]
+samples += [vars(dict)["fromkeys"], sys]
 samples += [vars(type), {}.keys(), list[int], int | None, t"", *t"{0}", iter(int, 0), reversed([]), reversed({})]
 samples += [*containers, *map(iter, containers)]
 unstarted.close()

@@ -2,7 +2,8 @@ import gc
 import sys
 import warnings
 
-SOURCES = [r"'\d'", r"b'\777'", "x is 1", "assert (x, 1)", "[(1, 2) (3, 4)]", "[1]['a']", "1if x else 2", r"r'\d'; x is None"]
+SOURCES = [r"'\d'", r"b'\777'", "x is 1", "assert (x, 1)", "[(1, 2) (3, 4)]", "[1]['a']"]
+SOURCES += ["1if x else 2", r"r'\d'; x is None"]
 SOURCES += ["for x in y:\n try: pass\n finally:\n  while y: break\n  continue"]
 
 

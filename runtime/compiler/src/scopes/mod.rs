@@ -129,6 +129,9 @@ pub(crate) fn analyze<'a>(source: &'a Source<'a>, root: &'a Mod) -> Result<Scope
             scopes.scope_mut(id).symbols[index].binding = scopes.resolve(source, id, index)?;
         }
     }
+    // Programs see this order in `co_freevars` and `__closure__`.
+    let Scopes { scopes: all, variables, .. } = &mut scopes;
+    all.iter_mut().for_each(|scope| scope.free_variables.sort_by_key(|id| &variables[id.0 as usize].name));
     Ok(scopes)
 }
 

@@ -19,7 +19,7 @@ pub(super) fn import_from(cx: Cx, module: Value, name: Str) -> Result<Value> {
     if let Some(submodule) = package.and_then(|package| vm().modules().get_name(format!("{package}.{name}").into())) {
         return Ok(submodule);
     }
-    let is_partial = if let Some(real) = Module::of(module) { real.is_initializing(cx)? } else { false };
+    let is_partial = Module::of(module).is_some_and(Module::is_initializing);
     let file = find_attribute(cx, module, Name::File.str())?.and_then(Str::of);
     let source = package.map_or("<unknown module name>".into(), |name| name.to_string());
     let source = match is_partial {

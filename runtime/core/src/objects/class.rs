@@ -203,7 +203,7 @@ impl Class {
         let has_dict = spec.has_dict || inherits_dict;
         let member_count = base.map_or(0, Class::member_count) + usize::from(spec.slot_count);
         let slot_count = member_count as u8 + u8::from(has_dict);
-        let record = if is_first && slot_count == 0 {
+        let record = if is_first && slot_count == 0 && !spec.is_changeable {
             layout
         } else {
             layout.sibling(slot_count).expect("there is room for the builtins")

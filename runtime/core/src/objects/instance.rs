@@ -76,6 +76,20 @@ pub(crate) fn add_attribute(cx: Cx, instance: Value, name: Str, value: Value) ->
     Ok(())
 }
 
+/// What the instance itself has under an interned name, whatever its class says.
+pub fn own_attribute(instance: Value, name: Str) -> Option<Value> {
+    let shape = Some(Shape::of_record(instance.object()?.record())).filter(|shape| shape.class().has_dict())?;
+    match Dict::of(slot(instance, shape.class().member_count())) {
+        Some(dict) => dict.get_name(name),
+        None => Some(attribute_at(instance, shape, shape.position(name)?)),
+    }
+}
+
+fn attribute_at(instance: Value, shape: Shape, position: usize) -> Value {
+    let overflow = || Array::of(slot(instance, shape.class().member_count())).expect("it has overflowed");
+    shape.locate(position).map_or_else(|index| overflow().get(index), |index| slot(instance, index))
+}
+
 /// The `__dict__` of an instance whose class gives it one. From then on the instance is a bag.
 #[residual]
 pub fn instance_dict(instance: Value) -> Result<Dict> {
@@ -86,8 +100,7 @@ pub fn instance_dict(instance: Value) -> Result<Dict> {
     }
     let dict = Dict::empty();
     for (position, name) in shape.names().collect::<Vec<_>>().into_iter().rev().enumerate() {
-        let overflow = |index| Array::of(slot(instance, holder)).expect("it has overflowed").get(index);
-        dict.append_name(name, shape.locate(position).map_or_else(overflow, |index| slot(instance, index)));
+        dict.append_name(name, attribute_at(instance, shape, position));
     }
     set_instance_dict(instance, dict)?;
     Ok(dict)

@@ -54,6 +54,12 @@ fn from_large_i64(n: i64) -> Value {
     BigInt::new(n < 0, &[n.unsigned_abs()]).value()
 }
 
+/// For a number of 63 bits or more.
+#[residual(writes())]
+pub fn from_large_u64(n: u64) -> Value {
+    BigInt::new(false, &[n]).value()
+}
+
 #[traced]
 #[inline(always)]
 pub fn from_length(length: usize) -> Value {

@@ -135,7 +135,11 @@ impl Module {
         dict.make_namespace();
         dict.insert_name(cx, Name::Name.str(), name.value());
         dict.insert_name(cx, Name::Doc.str(), NONE);
-        Module::new(dict)
+        Module::with_dict(dict)
+    }
+
+    pub fn with_dict(dict: Dict) -> Module {
+        Module::new_as(Type::Module.class().instance_record(), dict)
     }
 
     pub fn add(self, cx: Cx, name: &'static str, value: Value) {
@@ -165,9 +169,25 @@ impl Module {
     }
 
     /// Whether `importlib` is still running its code.
-    pub fn is_initializing(self, cx: Cx) -> Result<bool> {
-        let Some(spec) = present(self.dict().get_name(Str::interned("__spec__"))) else { return Ok(false) };
-        is_true(cx, find_attribute(cx, spec, Str::interned("_initializing"))?.unwrap_or(FALSE))
+    pub fn is_initializing(self) -> bool {
+        self.spec_attribute("_initializing") == Some(TRUE)
+    }
+
+    fn spec_attribute(self, name: &str) -> Option<Value> {
+        own_attribute(self.dict().get_name(Str::interned("__spec__"))?, Str::interned(name))
+    }
+
+    /// The message for an attribute that it does not have.
+    pub(crate) fn lacks(self, attribute: Str) -> String {
+        let Some(name) = self.name() else { return format!("module has no attribute '{attribute}'") };
+        if !self.is_initializing() {
+            return format!("module '{name}' has no attribute '{attribute}'");
+        }
+        let origin = self.spec_attribute("origin").and_then(Str::of).map(|origin| format!(" from '{origin}'"));
+        format!(
+            "partially initialized module '{name}'{} has no attribute '{attribute}' (most likely due to a circular import)",
+            origin.unwrap_or_default()
+        )
     }
 
     pub fn name(self) -> Option<Str> {

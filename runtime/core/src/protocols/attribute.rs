@@ -285,9 +285,9 @@ pub fn delete_attribute_plainly(cx: Cx, object: Value, name: Str) -> Result<()> 
 #[residual(writes())]
 #[cold]
 pub fn no_attribute(object: Value, name: Str) -> Exception {
-    let error = Type::AttributeError.error(match (Class::of(object), Module::of(object).and_then(Module::name)) {
+    let error = Type::AttributeError.error(match (Class::of(object), Module::of(object)) {
         (Some(class), _) => format!("type object '{}' has no attribute '{name}'", class.name()),
-        (_, Some(module)) => format!("module '{module}' has no attribute '{name}'"),
+        (_, Some(module)) => module.lacks(name),
         _ => format!("'{}' object has no attribute '{name}'", type_name(object)),
     });
     error.with_field("name", name.value()).with_field("obj", object)

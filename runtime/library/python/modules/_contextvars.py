@@ -41,7 +41,7 @@ def checked(key: object) -> ContextVar:
 
 class Context:
     __slots__ = ("__weakref__", "_is_entered", "_values")
-    __init_subclass__ = classmethod(refuse_subclass)  # type: ignore[assignment]
+    __init_subclass__: Any = classmethod(refuse_subclass)
 
     def __init__(self, *args: object, **keywords: object) -> None:
         if args or keywords:
@@ -98,7 +98,7 @@ class Context:
 class ContextVar:
     __slots__ = ("_default", "_name")
     __class_getitem__: Any = classmethod(GenericAlias)
-    __init_subclass__ = classmethod(refuse_subclass)  # type: ignore[assignment]
+    __init_subclass__: Any = classmethod(refuse_subclass)
 
     def __init__(self, name: str, /, *, default: Any = MISSING) -> None:
         if not isinstance(name, str):
@@ -146,7 +146,7 @@ class ContextVar:
 class Token:
     __slots__ = ("_context", "_is_used", "_old_value", "_variable")
     __class_getitem__: Any = classmethod(GenericAlias)
-    __init_subclass__ = classmethod(refuse_subclass)  # type: ignore[assignment]
+    __init_subclass__: Any = classmethod(refuse_subclass)
     __hash__ = None  # type: ignore[assignment]
     MISSING = MISSING
     _context: Context

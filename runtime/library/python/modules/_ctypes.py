@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 __version__ = "1.1.0"
-RTLD_LOCAL, RTLD_GLOBAL = posix.RTLD_LOCAL, posix.RTLD_GLOBAL  # type: ignore[attr-defined]
+RTLD_LOCAL, RTLD_GLOBAL = posix.RTLD_LOCAL, posix.RTLD_GLOBAL
 FUNCFLAG_CDECL, FUNCFLAG_PYTHONAPI, FUNCFLAG_USE_ERRNO, FUNCFLAG_USE_LASTERROR = 1, 4, 8, 16
 SIZEOF_TIME_T = WORD = 8
 WIDE = 4
@@ -115,7 +115,7 @@ class CType(type):
             raise ValueError(f"Array length must be >= 0, not {length}")
         if (cls, length) not in array_types:
             members = {"_type_": cls, "_length_": length}
-            array_types[cls, length] = type(Array)(f"{cls.__name__}_Array_{length}", (Array,), members)
+            array_types[cls, length] = PyCArrayType(f"{cls.__name__}_Array_{length}", (Array,), members)
         return array_types[cls, length]
 
     __rmul__ = __mul__
@@ -147,7 +147,7 @@ class CType(type):
         return cls._at(address, None, view)
 
     def from_buffer_copy(cls, buffer: Any, offset: int = 0) -> Any:
-        instance = _CData.__new__(cls)
+        instance = _CData.__new__(cls)  # type: ignore[arg-type]
         memoryview(instance)[:] = cls._part_of(buffer, offset)
         return instance
 
@@ -174,6 +174,8 @@ class CType(type):
 
 
 class _CData(_foreign.Memory, metaclass=CType):
+    _size: int
+    _alignment: int
     _b_base_: Any = None
     # What its pointers point to, by their addresses. Its parts share this.
     _kept: dict[int, Any]
@@ -399,7 +401,7 @@ class Array(_CData, metaclass=PyCArrayType):
             raise TypeError(
                 f"{'unicode string' if is_wide else 'bytes'} expected instead of {type(text).__name__} instance"
             )
-        self._fill(widen(text) if is_wide else text, bytes(self._type_._size))
+        self._fill(widen(text) if isinstance(text, str) else text, bytes(self._type_._size))
 
 
 class _Pointer(_CData):
@@ -501,7 +503,8 @@ class PyCStructType(CType):
 
 
 class Aggregate(_CData, metaclass=PyCStructType):
-    _size, _alignment, _names = 0, 1, ()
+    _size, _alignment = 0, 1
+    _names: tuple[str, ...] = ()
 
     def __init__(self, *values: Any, **named: Any) -> None:
         if len(values) > len(self._names):
@@ -549,14 +552,31 @@ def from_registers(kind: Any, registers: bytes) -> Any:
         return kind(unpack("i", registers))
     if issubclass(kind, _SimpleCData) and kind._type_ in "fd":
         registers = registers[WORD:]
-    result = unpack(kind._type_, registers) if _SimpleCData in kind.__bases__ else kind.from_buffer_copy(registers)  # type: ignore[attr-defined]
+    result = unpack(kind._type_, registers) if _SimpleCData in kind.__bases__ else kind.from_buffer_copy(registers)
     return kind._check_retval_(result) if hasattr(kind, "_check_retval_") else result
+
+
+def prototype_of(function: CFuncPtr) -> object:
+    """What a direct call needs, if it is declared to take and return plain numbers and nothing else is asked of it."""
+    if function.argtypes is None or function.errcheck is not None or function._flags_ & FUNCFLAG_USE_ERRNO:
+        return None
+    arguments = "".join(map(number_code, function.argtypes))
+    result = "" if function.restype is None else number_code(function.restype)
+    return _foreign.prototype(target_of(function), arguments, result)
+
+
+def number_code(kind: Any) -> str:
+    is_plain = isinstance(kind, CType) and kind.__bases__ == (_SimpleCData,) and kind.__module__ == "ctypes"
+    return kind._type_ if is_plain else "-"
 
 
 class CFuncPtr(_CData):
     _flags_: int
     _size = _alignment = WORD
+    argtypes: Any
+    restype: Any
     errcheck: Any = None
+    _prototype: object = None
 
     def __new__(cls, source: Any = 0, flags: Any = None) -> Any:
         if isinstance(source, Helper):
@@ -570,7 +590,13 @@ class CFuncPtr(_CData):
                 raise AttributeError(*error.args) from None
         self = super().__new__(cls)
         memoryview(self)[:] = pack("P", source)[0]
+        self._prototype = prototype_of(self)
         return self
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if name in ("argtypes", "restype", "errcheck"):
+            self._prototype = prototype_of(self)
 
     def __init__(self, *source: Any) -> None:
         pass
@@ -582,6 +608,10 @@ class CFuncPtr(_CData):
         return target_of(self) != 0
 
     def __call__(self, *args: Any) -> Any:
+        result = NotImplemented if self._prototype is None else _foreign.call_directly(self._prototype, *args)
+        return self._convert_and_call(args) if result is NotImplemented else result
+
+    def _convert_and_call(self, args: tuple[Any, ...]) -> Any:
         declared, kind = self.argtypes or (), self.restype
         if len(args) < len(declared):
             raise TypeError(
@@ -616,7 +646,7 @@ def address_in(pointer: Any) -> tuple[int, Any]:
 
 
 def cast(pointer: Any, source: Any, kind: Any) -> Any:
-    result = kind() if isinstance(kind, CType) else None
+    result: Any = kind() if isinstance(kind, CType) else None
     if not is_pointer(result) or isinstance(result, Array):
         raise TypeError(
             f"cast() argument 2 must be a pointer type, not {getattr(kind, '__name__', type(kind).__name__)}"

@@ -1,4 +1,4 @@
-"""What `importlib` needs from the interpreter. Only `importlib` itself is frozen, and there are no extension modules."""
+"""What `importlib` needs from the interpreter. Only `importlib` is frozen, and there are no extension modules."""
 
 import _thread
 import marshal
@@ -85,7 +85,7 @@ def why_absent(name: str, folders: Any) -> str:
     for folder in sys.path if folders is None else folders:
         try:
             files = posix.listdir(folder or ".")
-        except (OSError, TypeError, ValueError):
+        except OSError, TypeError, ValueError:
             continue
         for file in files:
             if isinstance(file, str) and file.startswith(start) and file.endswith(".so"):

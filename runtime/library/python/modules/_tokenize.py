@@ -1,4 +1,4 @@
-"""The tokenizer under `tokenize`. It reads a line only when it needs one, since `inspect` stops at the end of a block."""
+"""The tokenizer under `tokenize`. It reads no line early, since `inspect` stops at the end of a block."""
 
 import re
 import token

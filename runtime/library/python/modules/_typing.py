@@ -22,6 +22,8 @@ def typing() -> Any:
     return typing
 
 
+# `typing` makes it a method, which like a builtin must not be bound.
+@staticmethod  # type: ignore[misc]
 def _idfunc(value: Any, /) -> Any:
     return value
 
@@ -192,7 +194,7 @@ class ParamSpecPart(Sealed):
         self.__origin__ = origin
 
     def __eq__(self, other: Any) -> bool:
-        return self.__origin__ == other.__origin__ if type(other) is type(self) else NotImplemented  # type: ignore[no-any-return]
+        return self.__origin__ == other.__origin__ if type(other) is type(self) else NotImplemented
 
     def __repr__(self) -> str:
         origin = self.__origin__.__name__ if type(self.__origin__) is ParamSpec else repr(self.__origin__)

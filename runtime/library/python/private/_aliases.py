@@ -32,7 +32,7 @@ def parameters_of(arguments: Iterable[Any]) -> tuple[Any, ...]:
         if isinstance(argument, type):
             continue
         if hasattr(argument, "__typing_subst__"):
-            inner = (argument,)
+            inner: object = (argument,)
         elif isinstance(argument, (list, tuple)):
             inner = parameters_of(argument)
         else:
@@ -145,6 +145,7 @@ class Union(Unionable):
     _choices: tuple[Any, ...]
     _hashable: frozenset[object]
     _unhashable: list[object]
+    __iter__ = None
 
     def __new__(cls, *args: object, **keywords: object) -> Any:
         raise TypeError("cannot create 'typing.Union' instances")

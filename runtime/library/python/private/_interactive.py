@@ -42,7 +42,7 @@ def find_debugger() -> Any:
     module, dot, name = (choice or "pdb.set_trace").rpartition(".")
     try:
         return getattr(importlib.import_module(module if dot else "builtins"), name)
-    except (ImportError, AttributeError, ValueError):
+    except ImportError, AttributeError, ValueError:
         import warnings
 
         warnings.warn(f'Ignoring unimportable $PYTHONBREAKPOINT: "{choice}"', RuntimeWarning, stacklevel=1)

@@ -133,7 +133,8 @@ def restart_events() -> None:
 def make_module() -> Any:
     module = type(sys)("sys.monitoring")
     names = (
-        "events DEBUGGER_ID COVERAGE_ID PROFILER_ID OPTIMIZER_ID DISABLE MISSING use_tool_id clear_tool_id free_tool_id "
+        "events DEBUGGER_ID COVERAGE_ID PROFILER_ID OPTIMIZER_ID DISABLE MISSING "
+        "use_tool_id clear_tool_id free_tool_id "
         "get_tool register_callback get_events set_events get_local_events set_local_events restart_events"
     )
     vars(module).update({name: globals()[name] for name in names.split()})

@@ -21,6 +21,7 @@ def reduce_ex(self: object, protocol: int) -> Any:
         return copyreg._reduce_ex(self, protocol)  # type: ignore[attr-defined]
     cls = type(self)
     args, keywords = constructor_arguments(self)
+    maker_args: tuple[Any, ...]
     if keywords:
         maker, maker_args = copyreg.__newobj_ex__, (cls, args, keywords)  # type: ignore[attr-defined]
     else:
@@ -55,7 +56,7 @@ def constructor_arguments(self: Any) -> tuple[tuple[Any, ...] | None, dict[str, 
             raise TypeError(f"__getnewargs_ex__ should return a tuple, not '{type(both).__name__}'")
         if len(both) != 2:
             raise ValueError(f"__getnewargs_ex__ should return a tuple of len 2, not {len(both)}")
-        for part, place, kind in zip(both, ("first", "second"), (tuple, dict)):
+        for part, place, kind in zip(both, ("first", "second"), (tuple, dict), strict=True):
             if not isinstance(part, kind):
                 raise TypeError(
                     f"{place} item of the tuple returned by __getnewargs_ex__ must be a {kind.__name__}, "

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 LIBRARY = library_root + "lib"
 # Those in `_sys.py`.
 FUNCTIONS = """
-    get_coroutine_origin_tracking_depth set_coroutine_origin_tracking_depth addaudithook _current_frames _clear_type_cache
-    _clear_internal_caches
+    get_coroutine_origin_tracking_depth set_coroutine_origin_tracking_depth addaudithook _current_frames
+    _clear_type_cache _clear_internal_caches
 """.split()
 Module = type(sys)
 bootstrap: Any = None
@@ -88,7 +88,9 @@ def zipimporter(path: str) -> Any:
 
 def late_attributes() -> dict[str, Any]:
     asked, extra_options = sys.__dict__.pop("_options")
-    extras = {name: value if equals else True for name, equals, value in (text.partition("=") for text in extra_options)}
+    extras = {
+        name: value if equals else True for name, equals, value in (text.partition("=") for text in extra_options)
+    }
     version_fields = "major minor micro releaselevel serial"
     version = constant_structure("sys.version_info", version_fields, (3, 14, 0, "final", 0))
     own_version = (*map(int, _sidewinder.version.split(".")), "final", 0)
@@ -96,9 +98,9 @@ def late_attributes() -> dict[str, Any]:
         **{name: asked.count(name) for name in "debug inspect interactive optimize dont_write_bytecode".split()},
         **{name: asked.count(name) for name in "no_user_site no_site ignore_environment verbose".split()},
         **{name: asked.count(name) for name in ("bytes_warning", "quiet")},
-        "hash_randomization": 1,
+        "hash_randomization": int("fixed_hashes" not in asked),
         "isolated": asked.count("isolated"),
-        "dev_mode": "dev" in extras,
+        "dev_mode": "dev_mode" in asked,
         "utf8_mode": 1,
         "warn_default_encoding": int("warn_default_encoding" in extras),
         "safe_path": "safe_path" in asked,

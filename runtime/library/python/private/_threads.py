@@ -1,8 +1,9 @@
 """The parts of `_thread` that `importlib` does not need."""
 
 import sys
-from _sidewinder import thread_extensions
 from _weakref import ref
+
+from _sidewinder import thread_extensions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
