@@ -10,6 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 INSTALLED = ROOT / "target" / "peers"
 PYPERFORMANCE = "pyperformance==1.14.0"
+PACKAGES = ["jinja2==3.1.6", "networkx==3.6.1", "pygments==2.21.1", "pytest==9.2.0", "sympy==1.14.0"]
 
 
 class SetupError(Exception):
@@ -85,3 +86,11 @@ def find_pyperformance(option: Path | None) -> Path:
     if not programs.is_dir():
         raise SetupError(f"{programs} is not a folder")
     return programs.absolute()
+
+
+def find_packages() -> Path:
+    """The folder that has the packages which the benchmarks use."""
+    folder = INSTALLED / "packages"
+    if not folder.is_dir():
+        run_setup([sys.executable, "-m", "pip", "install", "--target", str(folder), *PACKAGES])
+    return folder

@@ -9,7 +9,7 @@ import math
 import sys
 from pathlib import Path
 
-from benchmarking import programs, report
+from benchmarking import chart, programs, report
 from benchmarking.measure import Engine, Row, measure
 from peers import CPYTHON, PYPY, ROOT, SetupError, executable, find_peer, run_setup
 
@@ -26,7 +26,9 @@ def peer_names(text: str) -> list[str]:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help="a benchmark, or a set: core, library, own (default: core own)")
+    sets = "core, library, warm-up, own, recursion, packages, startup"
+    add("names", nargs="*", metavar="NAME", help=f"a benchmark, all, or a set: {sets} (default: core own)")
+    add("--chart", type=Path, metavar="FILE", help="draw the speeds there, as SVG")
     add("--check", action="store_true", help="compare what the programs compute with CPython's, and time nothing")
     add("--jit-off", action="store_true", help="also run Sidewinder with --jit off")
     add("--peers", type=peer_names, default=list(PEERS), metavar="LIST", help="cpython,pypy (default), one, or none")
@@ -58,20 +60,24 @@ def peer_engine(name: str, options: argparse.Namespace) -> Engine:
 
 def bench(options: argparse.Namespace) -> int:
     entries = programs.select(options.names, options.check)
-    selected = [programs.prepare(entry, options.pyperformance, options.scale, options.check) for entry in entries]
     ours = sidewinder_engines(options)
     peers = [] if options.check else [peer_engine(name, options) for name in options.peers]
-    cpython = peer_engine(CPYTHON.name, options) if any(program.prints_result for program in selected) else None
     repeats = 1 if options.check else options.repeats
-    rows: dict[str, Row] = {}
-    for number, program in enumerate(selected, 1):
-        print(f"[{number}/{len(selected)}] {program.name}", file=sys.stderr)
-        rows[program.name] = measure(program, ours + peers, cpython, repeats, options.cpu_limit)
-    ratios = [(engine, peer) for engine in ours for peer in peers]
-    print(report.checks(rows, ours) if options.check else report.speeds(rows, ours + peers, ratios))
-    failures = report.failures(rows)
-    if failures:
-        print("", *failures, sep="\n")
+    tables: dict[str, dict[str, Row]] = {}
+    for number, entry in enumerate(entries, 1):
+        print(f"[{number}/{len(entries)}] {entry.name}", file=sys.stderr)
+        program = programs.prepare(entry, options.pyperformance, options.scale, options.check)
+        cpython = peer_engine(CPYTHON.name, options) if program.prints_result else None
+        needs_new_python = entry.set_name in programs.SETS_WITH_PACKAGES
+        engines = ours + [peer for peer in peers if peer.title != PYPY.title or not needs_new_python]
+        row = measure(program, engines, cpython, repeats, options.cpu_limit)
+        tables.setdefault(entry.set_name, {})[entry.name] = row
+    for name, rows in tables.items():
+        print(f"## {name}\n", report.checks(rows, ours) if options.check else report.speeds(rows, ours), "", sep="\n")
+    if options.chart and not options.check:
+        options.chart.write_text(chart.draw(tables, ours[0], peers), encoding="utf-8")
+    failures = [line for rows in tables.values() for line in report.failures(rows)]
+    print(*failures, sep="\n", end="\n" * bool(failures))
     return 1 if failures else 0
 
 

@@ -1,16 +1,20 @@
-"""What can be measured: pyperformance's programs as sets.tsv lists them, and our own in benchmarks/."""
+"""What can be measured: pyperformance's programs as sets.tsv lists them, our own in benchmarks/, and starting up."""
 
 import csv
 from dataclasses import dataclass
 from pathlib import Path
 
-from peers import ROOT, SetupError, find_pyperformance
+from peers import ROOT, SetupError, find_packages, find_pyperformance
 
 OWN = ROOT / "benchmarks"
 HARNESS = OWN / "pyperformance"
 CHECKS = HARNESS / "checks"
-OWN_SET = "own"
-DEFAULT_SETS = ["core", OWN_SET]
+OWN_SETS = {"own": OWN, "recursion": OWN / "recursion", "packages": OWN / "packages"}
+STARTUP = {"nothing": "pass", "four_modules": "import re, json, dataclasses, argparse", "import_sympy": "import sympy"}
+# The packages need a newer Python than PyPy's.
+SETS_WITH_PACKAGES = {"packages", "startup"}
+WARM_UP_SCALE = 0.1
+DEFAULT_SETS = ["core", "own"]
 
 
 @dataclass(frozen=True)
@@ -18,12 +22,15 @@ class Entry:
     name: str
     set_name: str
     folder: str = ""
-    loops: int = 0
+    """Of a program of pyperformance's."""
+    loops: float = 0
 
     @property
     def driver(self) -> Path:
         """The program that prints what this benchmark computes."""
-        return OWN / f"{self.name}.py" if self.set_name == OWN_SET else CHECKS / f"check_{self.name}.py"
+        if self.set_name in OWN_SETS:
+            return OWN_SETS[self.set_name] / f"{self.name}.py"
+        return CHECKS / f"check_{self.name}.py"
 
 
 @dataclass(frozen=True)
@@ -39,15 +46,18 @@ def catalog() -> list[Entry]:
     with (HARNESS / "sets.tsv").open(newline="") as table:
         rows = list(csv.DictReader(table, delimiter="\t"))
     listed = [Entry(row["name"], row["set"], row["folder"], int(row["loops"])) for row in rows]
-    return listed + [Entry(path.stem, OWN_SET) for path in sorted(OWN.glob("*.py"))]
+    short = [Entry(it.name, "warm-up", it.folder, it.loops * WARM_UP_SCALE) for it in listed if it.set_name == "core"]
+    own = [Entry(path.stem, name) for name, folder in OWN_SETS.items() for path in sorted(folder.glob("*.py"))]
+    return [*listed, *short, *own, *(Entry(name, "startup") for name in STARTUP)]
 
 
 def select(names: list[str], check: bool) -> list[Entry]:
-    """Each name is a set or a benchmark. Under --check, a set stands for those of its members that have a driver."""
+    """Each name is a set, a benchmark or `all`. Under --check, a set stands for its members that have a driver."""
     entries = catalog()
     selected: list[Entry] = []
     for name in names or DEFAULT_SETS:
-        matches = [entry for entry in entries if name in (entry.name, entry.set_name)]
+        matches = [entry for entry in entries if name in (entry.set_name, "all")]
+        matches = matches or [entry for entry in entries if entry.name == name][:1]
         if not matches:
             known = dict.fromkeys([entry.set_name for entry in entries] + [entry.name for entry in entries])
             raise SetupError(f"no set or benchmark is named {name!r}; choose from {', '.join(known)}")
@@ -59,8 +69,10 @@ def select(names: list[str], check: bool) -> list[Entry]:
 
 
 def prepare(entry: Entry, pyperformance: Path | None, scale: float, check: bool) -> Program:
-    if entry.set_name == OWN_SET:
-        return Program(entry.name, [str(entry.driver)], [], prints_result=True)
+    if not entry.folder:
+        arguments = ["-c", STARTUP[entry.name]] if entry.set_name == "startup" else [str(entry.driver)]
+        packages = [find_packages()] if entry.set_name in SETS_WITH_PACKAGES else []
+        return Program(entry.name, arguments, packages, prints_result=True)
     folder = find_pyperformance(pyperformance) / entry.folder
     if check:
         return Program(entry.name, [str(entry.driver)], [HARNESS, folder], prints_result=True)

@@ -21,7 +21,9 @@ def column(title: str, values: list[float | None], places: int) -> list[str]:
     return [title, *("failed" if value is None else f"{value:.{places}f}" for value in values), mean]
 
 
-def speeds(rows: dict[str, Row], engines: list[Engine], ratios: list[tuple[Engine, Engine]]) -> str:
+def speeds(rows: dict[str, Row], ours: list[Engine]) -> str:
+    engines = list(next(iter(rows.values())))
+    ratios = [(engine, peer) for engine in ours for peer in engines if peer not in ours]
     runs = {e: [run if isinstance(run := row[e], Run) else None for row in rows.values()] for e in engines}
     columns = [["benchmark", *rows, "geometric mean"]]
     for engine in engines:

@@ -49,6 +49,7 @@ pub fn frame_object(cx: Cx, depth: usize) -> Option<FrameObject> {
 /// The frame object of the innermost call, if one has been asked for. It is quick, for use as a generator yields.
 #[traced]
 #[inline(always)]
+#[allow(clippy::collapsible_if, reason = "only the body of a bare `if !tracing()` needs no twin")]
 pub fn existing_frame_object(cx: Cx) -> Option<FrameObject> {
     if !tracing() {
         if let Some(hidden) = interpreted_hidden_slot() {

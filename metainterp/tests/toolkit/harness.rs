@@ -118,6 +118,8 @@ pub fn check_with(source: &str, extras: &[Extra], expected: &str, happened: fn(S
         assert_eq!(result, expected, "in {configuration:?}");
         match configuration.0 {
             Mode::Off => assert_eq!(statistics, Statistics::default()),
+            // Its guards fail at random, so the counts say nothing.
+            Mode::Flaky => {}
             _ => assert!(happened(statistics), "in {configuration:?}: {statistics:?}"),
         }
     }

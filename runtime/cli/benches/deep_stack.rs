@@ -1,5 +1,7 @@
 //! What a minor collection costs under a shallow guest stack and under a deep one.
 
+mod support;
+
 use sidewinder_builtins::system;
 use sidewinder_core::prelude::*;
 use sidewinder_gc::{Pauses, entry, pauses};
@@ -36,9 +38,7 @@ descend({depth})
 
 #[collects]
 fn run(cx: Cx, source: String) -> Pauses {
-    sidewinder_builtins::boot(cx);
-    sidewinder_modules::install(cx, Vec::new(), Vec::new());
-    let module = Module::named(cx, Str::interned("__main__"));
+    let module = support::boot(cx);
     system::run_source(cx, module, Str::from_text("<benchmark>"), source).expect("the benchmark raises nothing");
     pauses(false)
 }

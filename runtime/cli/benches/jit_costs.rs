@@ -1,6 +1,8 @@
 //! What the JIT itself costs on Python code: recording, compiling, and leaving compiled code. Each figure is the best
 //! of several runs.
 
+mod support;
+
 use sidewinder_builtins::system;
 use sidewinder_core::prelude::*;
 use sidewinder_metainterp::{Engine, Options, Statistics, Thresholds, statistics};
@@ -43,8 +45,7 @@ struct Cost {
 /// Runs them in turn, in one module.
 #[collects]
 fn run_all(cx: Cx, sources: Vec<String>) -> Vec<Cost> {
-    sidewinder_builtins::boot(cx);
-    let module = Module::named(cx, Str::interned("__main__"));
+    let module = support::boot(cx);
     let mut costs: Vec<Cost> = Vec::new();
     for source in sources {
         let (before, start) = (statistics(), Instant::now());

@@ -65,7 +65,8 @@ impl Program {
             warns_of_default_encoding: options.extras.iter().any(|extra| extra == "warn_default_encoding")
                 || variable("PYTHONWARNDEFAULTENCODING").is_some(),
         };
-        let PythonOptions { arguments, flags, warnings: warning_options, extras: extra_options, hash_seed, .. } = options;
+        let PythonOptions { arguments, flags, warnings: warning_options, extras: extra_options, hash_seed, .. } =
+            options;
         let argv = iter::once(name).chain(arguments).collect();
         Ok(Program {
             text,

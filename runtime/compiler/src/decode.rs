@@ -38,6 +38,11 @@ pub fn decode_source(bytes: &[u8], filename: &str) -> Result<String, CompileErro
     Ok(normalize_newlines(&text).into_owned())
 }
 
+/// The encoding that the file declares, if [`decode_source`] does not know it.
+pub fn foreign_encoding(bytes: &[u8]) -> Option<&str> {
+    declared_codec(bytes).filter(|name| Codec::named(name).is_none())
+}
+
 pub(crate) fn normalize_newlines(text: &str) -> Cow<'_, str> {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
 }

@@ -24,7 +24,7 @@ impl Display for CodeUnit {
             }
             writeln!(f)?;
         }
-        self.children.iter().try_for_each(|child| write!(f, "\n{child}"))
+        self.children.iter().try_for_each(|child| write!(f, "\n{}", child.unit()))
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod assembler;
 mod carets;
+mod child;
 mod codegen;
 mod decode;
 mod disassembly;
@@ -29,7 +30,8 @@ use std::sync::Arc;
 use source::Source;
 
 pub use carets::{caret_anchors, is_whole_statement_call};
-pub use decode::decode_source;
+pub use child::Child;
+pub use decode::{decode_source, foreign_encoding};
 pub use effects::Effects;
 pub use error::{CompileError, ErrorKind};
 pub use instruction::*;

@@ -40,6 +40,6 @@ impl CodeUnit {
     pub fn move_to_file(unit: &mut Arc<CodeUnit>, filename: &Arc<str>) {
         let unit = Arc::make_mut(unit);
         unit.filename = filename.clone();
-        unit.children.iter_mut().for_each(|child| CodeUnit::move_to_file(child, filename));
+        unit.children.iter_mut().for_each(|child| child.move_to_file(filename));
     }
 }

@@ -11,6 +11,7 @@ use std::sync::{Arc, OnceLock};
 use dashu_int::IBig;
 use serde::{Deserialize, Serialize};
 
+use crate::child::Child;
 use crate::instruction::{Instruction, NameIndex, Pc, Reg};
 use crate::liveness::Liveness;
 
@@ -49,7 +50,7 @@ pub struct CodeUnit {
     pub names: Vec<String>,
     /// The attribute that each site names.
     pub sites: Vec<NameIndex>,
-    pub children: Vec<Arc<CodeUnit>>,
+    pub children: Vec<Child>,
     /// The `SyntaxWarning`s of a whole source are in its outermost unit.
     #[serde(skip)]
     pub warnings: Vec<crate::CompileError>,
@@ -91,7 +92,7 @@ impl CodeUnit {
                 && (&self.instructions, &self.positions) == (&other.instructions, &other.positions)
                 && (&self.constants, &self.names, &self.sites) == (&other.constants, &other.names, &other.sites)
                 && self.children.len() == other.children.len()
-                && self.children.iter().zip(&other.children).all(|(one, another)| one.is_like(another))
+                && self.children.iter().zip(&other.children).all(|(one, another)| one.unit().is_like(another.unit()))
     }
 
     /// How many registers, from 1 on, a call fills.

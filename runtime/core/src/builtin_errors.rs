@@ -15,18 +15,17 @@ pub(crate) enum Misfit {
 impl Signature {
     /// `given` counts the positional arguments.
     pub(crate) fn misfit(&self, given: usize, keywords: Option<Tuple>) -> Option<Misfit> {
-        let keywords: Vec<_> =
-            keywords.iter().flat_map(|names| names.items()).filter_map(|&name| Str::of(name)).collect();
+        let keywords = keywords.iter().flat_map(|names| names.items()).filter_map(|&name| Str::of(name));
         let index_of = |keyword: &Str| self.names.iter().position(|name| !name.is_empty() && keyword.is(name));
-        for keyword in &keywords {
-            match index_of(keyword) {
+        for keyword in keywords.clone() {
+            match index_of(&keyword) {
                 Some(index) if index < given.min(self.positional) => return Some(Misfit::Twice(index)),
-                None if !self.any_keywords => return Some(Misfit::UnknownKeyword(*keyword)),
+                None if !self.any_keywords => return Some(Misfit::UnknownKeyword(keyword)),
                 _ => {}
             }
         }
         let missing =
-            (given..self.required).find(|&index| keywords.iter().all(|keyword| index_of(keyword) != Some(index)));
+            (given..self.required).find(|&index| keywords.clone().all(|keyword| index_of(&keyword) != Some(index)));
         missing.map(Misfit::Missing).or((!self.has_rest && given > self.positional).then_some(Misfit::TooMany))
     }
 

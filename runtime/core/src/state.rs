@@ -14,9 +14,11 @@ pub struct Vm {
     /// Indexed by `Name`.
     #[immutable]
     pub(crate) names: Array,
-    /// The strings of one Latin-1 character, made as they are needed.
     #[immutable]
-    pub(crate) characters: Array,
+    pub(crate) short_strings: ShortStrings,
+    /// It always holds null.
+    #[immutable]
+    pub(crate) absent: Binding,
     /// Indexed by `Intrinsic`.
     #[immutable]
     intrinsics: Array,
@@ -56,7 +58,7 @@ pub struct Vm {
     pub(crate) inherited: Value,
 }
 
-pub(crate) const PLAN_CACHE_SIZE: usize = 2048;
+pub(crate) const PLAN_CACHE_SIZE: usize = 8192;
 
 #[residual(pure)]
 #[inline(always)]
@@ -67,8 +69,7 @@ pub fn vm() -> Vm {
 /// Makes the VM and the builtin classes, which have no methods yet. Without a seed, strings hash differently in each VM.
 #[collects]
 pub fn boot(cx: Cx, library: Library, hash_seed: Option<u64>) {
-    let [classes, names, characters, intrinsics] =
-        [Type::ALL.len(), Name::ALL.len(), 256, Intrinsic::COUNT].map(Array::new);
+    let [classes, names, intrinsics] = [Type::ALL.len(), Name::ALL.len(), Intrinsic::COUNT].map(Array::new);
     let plans = PlanCache::new(PLAN_CACHE_SIZE);
     let [interned, builtins, modules, extensions] = std::array::from_fn(|_| Dict::empty());
     let seed = hash_seed.unwrap_or_else(|| std::hash::RandomState::new().hash_one(0));
@@ -78,7 +79,8 @@ pub fn boot(cx: Cx, library: Library, hash_seed: Option<u64>) {
     let state = Vm::new(
         classes,
         names,
-        characters,
+        ShortStrings::all(),
+        Binding::holding(Value::NULL),
         intrinsics,
         plans,
         interned,

@@ -39,5 +39,5 @@ fn listed(open: &str, parts: &[Str], close: &str) -> Result<Str> {
     let comma = Str::from_text(", ");
     let separated = parts.iter().flat_map(|&part| [comma, part]).skip(1);
     let all: Vec<_> = [Str::from_text(open)].into_iter().chain(separated).chain([Str::from_text(close)]).collect();
-    Str::concatenate(&all, 1)
+    Str::concatenate(&all)
 }

@@ -53,7 +53,7 @@ impl Twister {
         let words = state.words().cells();
         for index in 0..DEGREE {
             let joined = words[index].get() & TOP_BIT | words[(index + 1) % DEGREE].get() & !TOP_BIT;
-            words[index].set(words[(index + MIDDLE) % DEGREE].get() ^ joined >> 1 ^ (joined & 1) * TWIST);
+            words[index].set(words[(index + MIDDLE) % DEGREE].get() ^ (joined >> 1) ^ ((joined & 1) * TWIST));
         }
         self.set_index(0);
     }

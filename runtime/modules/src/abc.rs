@@ -67,7 +67,7 @@ fn prepare(cx: Cx, class: Class) -> Result<()> {
             }
         }
     }
-    set_attribute(cx, class.value(), Str::interned(ABSTRACT_METHODS), FrozenSet::new(names).value())?;
+    set_attribute(cx, class.value(), Str::interned(ABSTRACT_METHODS), names.frozen().value())?;
     let state = AbstractState::new(WeakList::empty(), WeakTable::empty());
     set_attribute(cx, class.value(), state_name(), state.value())
 }

@@ -10,7 +10,7 @@ pub(crate) fn initialize(cx: Cx, module: Module) {
     module.define(cx, definitions![library_paths, library_has, library_code, library_source, builtin_names]);
     module.define(
         cx,
-        definitions![make_builtin, in_file, hash_bytes, constant_structure, thread_extensions, set_monitor],
+        definitions![make_builtin, in_file, hash_source, constant_structure, thread_extensions, set_monitor],
     );
     module.define(cx, definitions![report_unraisable, private_module]);
     crate::namespace::install(cx, module);
@@ -35,7 +35,7 @@ fn library_has(path: Str) -> bool {
 
 /// Running it with `globals` takes no further linking.
 #[builtin]
-fn library_code(path: Str, filename: Str, globals: Dict) -> Result<Option<Code>> {
+fn library_code(path: Str, filename: Str, globals: Dict) -> Option<Code> {
     embedded_code(&path.to_string(), &filename.to_string(), globals)
 }
 
@@ -56,14 +56,14 @@ fn make_builtin(cx: Cx, name: Str) -> Result<Option<Module>> {
 
 /// The same code, as if it had been compiled from another file.
 #[builtin]
-fn in_file(code: Code, filename: Str) -> Result<Code> {
+fn in_file(code: Code, filename: Str) -> Code {
     let mut unit = code.unit().get().clone();
     CodeUnit::move_to_file(&mut unit, &filename.to_string().into());
     Code::link(&unit, code.globals())
 }
 
-#[builtin]
-fn hash_bytes(seed: i64, data: Value) -> Result<Bytes> {
+#[builtin(name = "hash_bytes")]
+fn hash_source(seed: i64, data: Value) -> Result<Bytes> {
     Ok(Bytes::new(&xxhash_rust::xxh3::xxh3_64_with_seed(&copy_bytes(data)?, seed as u64).to_le_bytes()))
 }
 

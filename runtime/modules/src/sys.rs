@@ -3,13 +3,14 @@
 
 use sidewinder_builtins::system::{complete_sys, from_os, set_optimization, sys};
 use sidewinder_core::prelude::*;
-use sidewinder_metainterp::{call_depth, call_limit, call_position, set_call_limit};
+use sidewinder_metainterp::{call_depth, call_limit, set_call_limit};
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 const DEFAULT_RECURSION_LIMIT: i64 = 1000;
 
 /// What the command line and the environment say.
+#[derive(Default)]
 pub struct Settings {
     pub executable: PathBuf,
     pub argv: Vec<OsString>,
@@ -83,8 +84,7 @@ fn audit(_event: Str, _args: Args) {}
 
 #[builtin(name = "_getframemodulename")]
 fn module_name_at(cx: Cx, #[named] depth: Option<i64>) -> Option<Value> {
-    let (code, _) = call_position(cx, visible_depth(cx, depth.unwrap_or(0).max(0) as usize)?)?;
-    Code::of(code)?.globals().get_name(Name::Name.str())
+    Code::of_frame(visible_frame(cx, depth.unwrap_or(0).max(0) as usize)?).globals().get_name(Name::Name.str())
 }
 
 const IS_FINALIZING: &str = "is finalizing";

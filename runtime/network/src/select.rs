@@ -63,7 +63,8 @@ fn select(cx: Cx, rlist: Value, wlist: Value, xlist: Value, timeout: Option<Valu
     if span.is_some_and(|span| span < 0) {
         return Err(Type::ValueError.error("timeout must be non-negative"));
     }
-    let (mut files, mut wanted): (Vec<(usize, Value)>, Vec<(i32, u16)>) = (Vec::new(), Vec::new());
+    let mut files: Vec<(usize, Value)> = Vec::new();
+    let mut wanted: Vec<(i32, u16)> = Vec::new();
     for (index, given) in [(0_usize, rlist), (1, wlist), (2, xlist)] {
         if !is_iterable(given) {
             return Err(Type::TypeError.error("arguments 1-3 must be sequences"));

@@ -26,7 +26,7 @@ pub(crate) fn install(cx: Cx) {
 #[builtin]
 pub(crate) fn template(_pattern: Value, parts: List) -> Result<Template> {
     let is_number = |index| parts.get(index).int().is_some_and(|group| group >= 0);
-    if parts.length() % 2 == 0 || !(1..parts.length()).step_by(2).all(is_number) {
+    if parts.length().is_multiple_of(2) || !(1..parts.length()).step_by(2).all(is_number) {
         return Err(Type::TypeError.error("invalid template"));
     }
     Ok(Template::new(parts.to_tuple()?))
@@ -36,6 +36,7 @@ pub(crate) fn template(_pattern: Value, parts: List) -> Result<Template> {
 impl Template {
     fn parse(cx: Cx, pattern: Pattern, replacement: Subject) -> Result<Template> {
         let text = replacement.slice((0, replacement.length()));
+        #[allow(clippy::useless_conversion)]
         let has_escapes = with_units!(replacement.units(), |units| units.contains(&b'\\'.into()));
         if !has_escapes {
             return Ok(Template::new(Tuple::new(&[text])));

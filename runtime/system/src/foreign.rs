@@ -82,12 +82,11 @@ fn address_of(cx: Cx, buffer: Value) -> Result<Option<usize>> {
 /// In characters of `width` bytes.
 #[builtin]
 fn string_length(address: i64, width: i64) -> Result<usize> {
-    // SAFETY: the program's promise.
-    match (address, width) {
-        (0, _) => Err(Type::ValueError.error("NULL pointer access")),
-        (_, 1) => Ok(unsafe { libc::strlen(address as *const _) }),
-        _ => Ok(unsafe { libc::wcslen(address as *const _) }),
+    if address == 0 {
+        return Err(Type::ValueError.error("NULL pointer access"));
     }
+    // SAFETY: the program's promise.
+    Ok(unsafe { if width == 1 { libc::strlen(address as *const _) } else { libc::wcslen(address as *const _) } })
 }
 
 fn loader_error() -> Exception {

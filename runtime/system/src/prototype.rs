@@ -51,7 +51,8 @@ fn number_type(code: u32) -> Option<CType> {
 /// `None` unless all the codes are those of numbers. `result` has at most one.
 #[builtin]
 fn prototype(address: i64, arguments: Str, result: Str) -> Option<Prototype> {
-    let [arguments, result] = [arguments, result].map(|codes| codes.codes().map(number_type).collect::<Option<Vec<_>>>());
+    let [arguments, result] =
+        [arguments, result].map(|codes| codes.codes().map(number_type).collect::<Option<Vec<_>>>());
     let (arguments, result) = (arguments.filter(|_| address != 0)?, result?.first().copied());
     let is_float = |ty: &CType| matches!(ty, CType::F32 | CType::F64);
     let returns = match result {
@@ -77,7 +78,11 @@ fn call_directly(prototype: Prototype, args: Args) -> Value {
         let word = match args.get(index).int() {
             Some(n) if prototype.get(index) => (n as f64).to_bits(),
             Some(n) => n as u64,
-            None if prototype.get(index) && let Some(x) = args.get(index).float() => x.to_bits(),
+            None if prototype.get(index)
+                && let Some(x) = args.get(index).float() =>
+            {
+                x.to_bits()
+            }
             None => return NOT_IMPLEMENTED,
         };
         words.set(index, word);

@@ -18,7 +18,7 @@ fn signed(negative: bool, residue: u64) -> i64 {
 
 #[inline]
 pub fn int(value: i64) -> i64 {
-    signed(value < 0, value.unsigned_abs() % MODULUS)
+    if (value as u64) < MODULUS { value } else { signed(value < 0, value.unsigned_abs() % MODULUS) }
 }
 
 pub fn big_int(value: &IBig) -> i64 {

@@ -3,7 +3,6 @@
 
 use super::address;
 use super::function::invoke;
-use super::instance::identity_hash;
 use sidewinder_core::builtin::Role;
 use sidewinder_core::prelude::*;
 

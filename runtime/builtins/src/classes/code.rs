@@ -137,7 +137,7 @@ fn co_lines(cx: Cx, this: Code) -> Result<Value> {
 
 #[builtin(getter)]
 fn co_consts(this: Code) -> Result<Tuple> {
-    Ok(Tuple::new(&this.all_constants()?))
+    Ok(Tuple::new(&this.all_constants()))
 }
 
 /// Tools read it as CPython's bytecode, so it has what means nothing there: a `RESUME`, and then a `NOP` for each instruction.
@@ -239,7 +239,7 @@ fn replace(this: Code, changes: Keywords) -> Result<Code> {
             }
         }
     }
-    Code::link(&unit.into(), this.globals())
+    Ok(Code::link(&unit.into(), this.globals()))
 }
 
 fn move_to_line(unit: &mut CodeUnit, line: i64) -> Result<()> {

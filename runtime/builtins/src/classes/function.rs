@@ -34,7 +34,7 @@ fn new(
     let closure = optional(closure.unwrap_or(NONE), Tuple::of, "arg 5 (closure) must be None or tuple")?;
     let keyword_defaults = optional(kwdefaults.unwrap_or(NONE), Dict::of, "arg 6 (kwdefaults) must be None or dict")?;
     check_closure(code, closure)?;
-    let function = Function::from_code(code.linked_to(globals, false)?);
+    let function = Function::from_code(code.linked_to(globals, false));
     function.set_name(name.unwrap_or(code.name()));
     function.set_defaults(defaults);
     function.set_keyword_defaults(keyword_defaults);
@@ -117,7 +117,7 @@ fn doc(this: Function) -> Value {
 
 #[builtin(setter, name = "__doc__")]
 fn set_doc(this: Function, value: Option<Value>) {
-    this.set_doc(value.unwrap_or(NONE));
+    this.set_known_doc(value.unwrap_or(NONE));
 }
 
 #[builtin(getter, name = "__module__")]
@@ -163,7 +163,7 @@ fn closure(this: Function) -> Option<Tuple> {
 
 #[builtin(getter, name = "__globals__")]
 fn globals(this: Function) -> Dict {
-    this.code().globals()
+    this.globals()
 }
 
 #[builtin(getter, name = "__code__")]
@@ -180,7 +180,7 @@ fn set_code(cx: Cx, this: Function, value: Option<Value>) -> Result<()> {
         let message = format!("{}() requires a code object with {held} free vars, not {needed}", this.name());
         return Err(Type::ValueError.error(message));
     }
-    let linked = code.linked_to(globals(this), false)?;
+    let linked = code.linked_to(this.globals(), false);
     this.set_code(cx, linked);
     Ok(())
 }

@@ -137,8 +137,8 @@ macro_rules! attributes {
 
 attributes! {
     gi_code cr_code ag_code: |this| -> Code { this.code().visible() }
-    gi_running cr_running: |this| -> bool { this.progress() == Progress::Running }
-    gi_suspended cr_suspended ag_suspended: |this| -> bool { this.progress() == Progress::Suspended }
+    gi_running cr_running: |this| -> bool { this.is_running() }
+    gi_suspended cr_suspended ag_suspended: |this| -> bool { this.progress() == Progress::Suspended && !this.is_running() }
     gi_yieldfrom cr_await ag_await: |this| -> Option<Value> { non_null(this.delegate()).filter(|_| gi_suspended(this)) }
 }
 

@@ -1,8 +1,8 @@
 //! `object`: what every instance can do unless its class says otherwise.
 
+use super::address;
 use super::class::full_name;
 use super::class_layout::cannot_instantiate;
-use super::{address, identity};
 use sidewinder_core::prelude::*;
 
 #[collects]
@@ -15,11 +15,6 @@ pub(super) fn install(cx: Cx, builtins: Module) {
     builtins.add_class(cx, class);
 }
 
-#[traced]
-fn overrides(class: Class, name: Name) -> bool {
-    class.special(name) != Type::Object.class().special(name)
-}
-
 #[builtin(traced, static_method, name = "__new__")]
 fn new(cx: Cx, class: Class, args: Args, keywords: Keywords) -> Result<Value> {
     let (class, root) = (promote(class), Type::Object.class());
@@ -29,21 +24,22 @@ fn new(cx: Cx, class: Class, args: Args, keywords: Keywords) -> Result<Value> {
         return cannot_instantiate(cx, class);
     }
     if !args.is_empty() || keywords.names.is_some() {
-        if overrides(class, Name::New) {
+        if !class.inherits_from_object(Name::New) {
             return Err(
                 Type::TypeError.fixed_error("object.__new__() takes exactly one argument (the type to instantiate)")
             );
-        } else if !overrides(class, Name::Init) {
+        } else if class.inherits_from_object(Name::Init) {
             return Err(takes_no_arguments(class));
         }
     }
-    Ok(Instance::new_as(class.instance_record()).value())
+    Ok(Instance::new_as(class.roomy_record()).value())
 }
 
 #[residual(writes())]
 #[cold]
 fn cannot_create(class: Class) -> Exception {
-    let (name, maker) = (class.name(), class.mro().find(|base| base.is_builtin() && overrides(*base, Name::New)));
+    let (name, maker) =
+        (class.name(), class.mro().find(|base| base.is_builtin() && !base.inherits_from_object(Name::New)));
     Type::TypeError.error(match maker {
         Some(maker) => format!("object.__new__({name}) is not safe, use {}.__new__()", maker.name()),
         None => format!("cannot create '{name}' instances"),
@@ -53,10 +49,10 @@ fn cannot_create(class: Class) -> Exception {
 #[builtin(traced, name = "__init__")]
 fn init(this: Value, args: Args, keywords: Keywords) -> Result<()> {
     if !args.is_empty() || keywords.names.is_some() {
-        if overrides(class_of(this), Name::Init) {
+        if !class_of(this).inherits_from_object(Name::Init) {
             return Err(Type::TypeError
                 .fixed_error("object.__init__() takes exactly one argument (the instance to initialize)"));
-        } else if !overrides(class_of(this), Name::New) {
+        } else if class_of(this).inherits_from_object(Name::New) {
             return Err(Type::TypeError
                 .error_about("{}.__init__() takes exactly one argument (the instance to initialize)", this));
         }
@@ -98,12 +94,6 @@ fn formatted(cx: Cx, this: Value, spec: Str) -> Result<Str> {
 #[builtin(traced, name = "__hash__")]
 fn hash(this: Value) -> i64 {
     identity_hash(this)
-}
-
-/// The low bits of an address are zeros, which would crowd a table.
-#[residual(writes())]
-pub(super) fn identity_hash(value: Value) -> i64 {
-    (identity(value) >> 3) as i64
 }
 
 #[builtin(traced, name = "__eq__")]

@@ -3,7 +3,6 @@
 use super::attributes::{callable, load};
 use super::builtin_function::by_getattr;
 use super::function::invoke;
-use super::instance::identity_hash;
 use sidewinder_core::prelude::*;
 
 #[collects]

@@ -77,13 +77,12 @@ fn relates_to_nested(cx: Cx, relation: Relation, subject: Value, classes: Value)
 
 #[builtin(traced, name = "__instancecheck__")]
 fn instance_check(cx: Cx, this: Class, object: Value) -> Result<bool> {
-    let (class, actual, root) = (promote(this), class_of(object), Type::Object.class());
+    let (class, actual) = (try_promote(this), class_of(object));
     if actual.is_subclass(class) {
         return Ok(true);
     }
     let is_honest = actual.is_builtin()
-        || actual.special(Name::Class) == root.special(Name::Class)
-            && actual.special(Name::GetAttribute) == root.special(Name::GetAttribute);
+        || actual.inherits_from_object(Name::Class) && actual.inherits_from_object(Name::GetAttribute);
     if is_honest { Ok(false) } else { Ok(claimed_subclass(cx, object, class)?.is_some()) }
 }
 
@@ -96,7 +95,7 @@ pub(super) fn claimed_subclass(cx: Cx, object: Value, class: Class) -> Result<Op
 #[builtin(traced, name = "__subclasscheck__")]
 fn subclass_check(cx: Cx, this: Class, candidate: Value) -> Result<bool> {
     match Class::of(candidate) {
-        Some(class) => Ok(promote(class).is_subclass(promote(this))),
+        Some(class) => Ok(try_promote(class).is_subclass(try_promote(this))),
         None => relates_by_bases(cx, Relation::Subclass, candidate, this.value()),
     }
 }

@@ -63,7 +63,9 @@ fn update(cx: Cx, this: Dict, source: Option<Value>, keywords: Keywords) -> Resu
 /// From a mapping, or else from pairs.
 #[collects]
 fn merge(cx: Cx, dict: Dict, source: Value) -> Result<()> {
-    if let Some(entries) = mapping_entries(cx, source)? {
+    if Dict::exactly(source).is_some_and(|source| dict.fill_from(source)) {
+        return Ok(());
+    } else if let Some(entries) = mapping_entries(cx, source)? {
         let length = Dict::exactly(source).map(Dict::length);
         for (key, value) in entries {
             dict.insert(cx, key, value)?;
@@ -71,9 +73,13 @@ fn merge(cx: Cx, dict: Dict, source: Value) -> Result<()> {
         let is_intact = Dict::exactly(source).map(Dict::length) == length;
         return if is_intact { Ok(()) } else { Err(Type::RuntimeError.error("dict mutated during update")) };
     }
-    let (pairs, mut number) = (iterate(cx, source)?, 0);
+    let (pairs, mut number) = (iterate(cx, source)?, -1);
     while let Some(pair) = next_item(cx, pairs)? {
-        if !is_iterable(pair) {
+        number += 1;
+        if let Some(pair) = Tuple::exactly(pair).filter(|pair| pair.len() == 2) {
+            dict.insert(cx, pair.get(0), pair.get(1))?;
+            continue;
+        } else if !is_iterable(pair) {
             return Err(Type::TypeError.error("object is not iterable"));
         }
         let parts = List::collect(cx, pair)?;
@@ -84,7 +90,6 @@ fn merge(cx: Cx, dict: Dict, source: Value) -> Result<()> {
             )));
         }
         dict.insert(cx, parts.get(0), parts.get(1))?;
-        number += 1;
     }
     Ok(())
 }
@@ -204,7 +209,7 @@ fn clear(cx: Cx, this: Dict) {
     while this.remove_last(cx).is_some() {}
 }
 
-#[builtin]
+#[builtin(writes())]
 fn copy(this: Dict) -> Dict {
     this.copy()
 }

@@ -62,50 +62,61 @@ fn extreme_of_many(cx: Cx, beats: Comparison, candidates: Args, key: Value, defa
         }
         _ => Tuple::from_args(candidates).value(),
     };
+    let best = if key == NONE { extreme_item(cx, beats, iterable)? } else { extreme_by(cx, beats, iterable, key)? };
+    best.or(default).ok_or_else(|| Type::ValueError.error(format!("{name}() iterable argument is empty")))
+}
+
+#[collects]
+fn extreme_item(cx: Cx, beats: Comparison, iterable: Value) -> Result<Option<Value>> {
+    let purpose = if beats == Comparison::Less { Purpose::Min } else { Purpose::Max };
+    let consumer = Consumer::start(cx, purpose, Value::NULL, iterable)?;
+    while let Some(item) = consumer.next_refused(cx)? {
+        if consumer.result().is_null() || holds(cx, beats, item, consumer.result())? {
+            consumer.set_result(item);
+        }
+    }
+    Ok(non_null(consumer.result()))
+}
+
+#[collects]
+fn extreme_by(cx: Cx, beats: Comparison, iterable: Value, key: Value) -> Result<Option<Value>> {
     let (iterator, mut best): (Value, Option<(Value, Value)>) = (iterate(cx, iterable)?, None);
     while let Some(item) = next_item(cx, iterator)? {
-        let rank = if key == NONE { item } else { call_1(cx, key, item)? };
+        let rank = call_1(cx, key, item)?;
         if if let Some((_, best_rank)) = best { holds(cx, beats, rank, best_rank)? } else { true } {
             best = Some((item, rank));
         }
     }
-    best.map(|(item, _)| item)
-        .or(default)
-        .ok_or_else(|| Type::ValueError.error(format!("{name}() iterable argument is empty")))
+    Ok(best.map(|(item, _)| item))
 }
 
-/// Floats are added with Neumaier's compensation, as CPython adds them.
 #[builtin]
 fn sum(cx: Cx, iterable: Value, #[named] start: Option<Value>) -> Result<Value> {
-    let (iterator, mut total) = (iterate(cx, iterable)?, start.unwrap_or(from_length(0)));
+    let total = start.unwrap_or(from_length(0));
+    let consumer = Consumer::start(cx, Purpose::Sum, total, iterable)?;
     if Str::of(total).is_some() {
         return Err(Type::TypeError.error("sum() can't sum strings [use ''.join(seq) instead]"));
-    } else if crate::scalars::bytes::is_binary(class_of(total)) {
+    } else if start.is_some() && crate::scalars::bytes::is_binary(class_of(total)) {
         let kind = if Bytes::of(total).is_some() { "bytes" } else { "bytearray" };
         return Err(Type::TypeError.error(format!("sum() can't sum {kind} [use b''.join(seq) instead]")));
     }
-    let corrected = |total: Value, lost: f64| {
-        total.float().filter(|_| lost != 0.0 && lost.is_finite()).map_or(total, |x| Value::from_f64(x + lost))
-    };
-    let mut lost = 0.0;
-    while let Some(item) = next_item(cx, iterator)? {
-        if let Some(x) = total.float()
-            && let Some(y) = item.float().or(item.int().map(|n| n as f64))
-        {
-            let rounded = x + y;
-            lost += if x.abs() >= y.abs() { (x - rounded) + y } else { (y - rounded) + x };
-            total = Value::from_f64(rounded);
-        } else {
-            total = add(cx, corrected(total, std::mem::take(&mut lost)), item, false)?;
-        }
+    while let Some(item) = consumer.next_refused(cx)? {
+        let sum = add(cx, corrected_total(consumer), item, false)?;
+        consumer.set_result(sum);
+        consumer.set_lost(0.0);
     }
-    Ok(corrected(total, lost))
+    Ok(corrected_total(consumer))
+}
+
+fn corrected_total(consumer: Consumer) -> Value {
+    let (total, lost) = (consumer.result(), consumer.lost());
+    total.float().filter(|_| lost != 0.0 && lost.is_finite()).map_or(total, |x| Value::from_f64(x + lost))
 }
 
 #[collects]
 fn has_item_that_is(cx: Cx, iterable: Value, truth: bool) -> Result<bool> {
-    let iterator = iterate(cx, iterable)?;
-    while let Some(item) = next_item(cx, iterator)? {
+    let consumer = Consumer::start(cx, if truth { Purpose::Any } else { Purpose::All }, NONE, iterable)?;
+    while let Some(item) = consumer.next_refused(cx)? {
         if is_true(cx, item)? == truth {
             return Ok(true);
         }

@@ -71,7 +71,7 @@ fn show(
         .into_iter()
         .enumerate()
         .flat_map(|(index, text)| [if index % per_item == 0 { comma } else { colon }, text]);
-    Str::concatenate(&[open.into()].into_iter().chain(separated.skip(1)).chain([close.into()]).collect::<Vec<_>>(), 1)
+    Str::concatenate(&[open.into()].into_iter().chain(separated.skip(1)).chain([close.into()]).collect::<Vec<_>>())
 }
 
 /// The `repr` of each item, or `None` if this thread is in the middle of showing `container`.

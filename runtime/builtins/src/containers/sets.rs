@@ -80,7 +80,7 @@ impl FromValue for AnySet {
 impl AnySet {
     /// A result is of the receiver's builtin type.
     fn wrap(self, result: Set) -> Value {
-        if FrozenSet::of(self.value).is_some() { FrozenSet::new(result).value() } else { result.value() }
+        if FrozenSet::of(self.value).is_some() { result.frozen().value() } else { result.value() }
     }
 }
 
@@ -103,19 +103,21 @@ fn keys(set: Set) -> Vec<Value> {
 #[traced]
 fn searchable(key: Value) -> Value {
     match Set::of(key) {
-        Some(set) if class_of(key).special(Name::Hash) == Some(NONE) => FrozenSet::new(set).value(),
+        Some(set) if class_of(key).special(Name::Hash) == Some(NONE) => set.frozen().value(),
         _ => key,
     }
 }
 
-#[builtin(static_method, name = "__new__")]
+#[builtin(traced, static_method, name = "__new__")]
 fn new(class: Class, _rest: Args, _keywords: Keywords) -> Result<Set> {
     Ok(Set::empty_as(class.record_as(Type::Set.class())?))
 }
 
 #[builtin(name = "__init__")]
 fn init(cx: Cx, this: Set, iterable: Option<Value>) -> Result<()> {
-    clear(this);
+    if this.length() > 0 {
+        clear(this);
+    }
     if let Some(iterable) = iterable { this.update(cx, iterable) } else { Ok(()) }
 }
 
@@ -125,18 +127,12 @@ fn new_frozen(cx: Cx, class: Class, iterable: Option<Value>) -> Result<FrozenSet
     if let Some(same) = iterable.and_then(FrozenSet::exactly).filter(|_| record.is_default()) {
         return Ok(same);
     }
-    Ok(FrozenSet::new_as(record, if let Some(iterable) = iterable { collect(cx, iterable)? } else { Set::empty() }))
+    Ok(FrozenSet::new_as(record, if let Some(iterable) = iterable { collect(cx, iterable)? } else { Set::empty() }, 0))
 }
 
-/// CPython's, which does not depend on the order.
 #[builtin(name = "__hash__")]
 fn hash(this: FrozenSet) -> i64 {
-    let set = this.members();
-    let hashes = set.entries().map(|(_, hash)| hash as u64);
-    let mixed = hashes.fold(0, |all, hash| all ^ (hash ^ 89_869_747 ^ hash << 16).wrapping_mul(3_644_798_167));
-    let sized = mixed ^ (set.length() as u64 + 1).wrapping_mul(1_927_868_237);
-    let hash = (sized ^ sized >> 11 ^ sized >> 25).wrapping_mul(69_069).wrapping_add(907_133_923) as i64;
-    if hash == -1 { 590_923_713 } else { hash }
+    this.hash()
 }
 
 #[builtin(name = "__repr__")]

@@ -3,13 +3,13 @@
 
 use super::nodes::{ALLOW_TOP_LEVEL_AWAIT, Classes, ONLY_AST, OPTIMIZED_AST, TYPE_COMMENTS};
 use super::nodes::{objects_to_tree, tree_to_objects};
+use crate::codecs::decode_bytes;
 use crate::system::{from_os, optimization, sys};
 use crate::{copy_bytes, syntax_error};
-use sidewinder_compiler::{CodeUnit, CompileError, Mode, Options, compile_tree, compile_with, decode_source, parse};
+use sidewinder_compiler::{Mode, Options, compile_tree, compile_with, decode_source, foreign_encoding, parse};
 use sidewinder_core::prelude::*;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::sync::Arc;
 
 pub(crate) const FUTURE_ANNOTATIONS: i64 = 0x100_0000;
 const FUTURE_BARRY_AS_BDFL: i64 = 0x40_0000;
@@ -40,32 +40,34 @@ pub(super) fn inherited_options(cx: Cx) -> Options {
     Options { annotations_are_text, optimization: optimization(), ..Options::default() }
 }
 
-/// Gives the text in `source` to `work`. `complaint` is for a `source` that is neither a string nor bytes.
-fn with_text<T>(
-    source: Value,
-    filename: Str,
-    complaint: &str,
-    work: impl FnOnce(&str) -> std::result::Result<T, CompileError>,
-) -> Result<T> {
-    let text = if let Some(text) = Str::of(source) {
-        text.to_string()
-    } else {
-        let bytes = copy_bytes(source).map_err(|_| Type::TypeError.error(complaint))?;
-        decode_source(&bytes, &filename.to_string())
-            .map_err(|error| syntax_error(error, filename, &String::from_utf8_lossy(&bytes)))?
+/// The text of a source file. An encoding that the compiler does not know is left to Python's codecs.
+#[collects]
+pub(crate) fn decode_file(cx: Cx, bytes: Vec<u8>, filename: Str) -> Result<String> {
+    let Some(encoding) = foreign_encoding(&bytes).map(Str::from_text) else {
+        return decode_source(&bytes, &filename.to_string())
+            .map_err(|error| syntax_error(error, filename, &String::from_utf8_lossy(&bytes)));
     };
-    work(&text).map_err(|error| syntax_error(error, filename, &text))
+    let input = Bytes::new(&bytes);
+    match decode_bytes(cx, input, Some(encoding), None) {
+        Ok(text) => Ok(text.to_string()),
+        Err(error) if error.is(Type::LookupError) || error.is(Type::ValueError) => {
+            Err(Type::SyntaxError.error(to_str(cx, error.value())?.to_string()))
+        }
+        Err(error) => Err(error),
+    }
 }
 
-/// For `eval` and `exec`.
-pub(super) fn compile_string(source: Value, mode: Mode, options: Options, complaint: &str) -> Result<Arc<CodeUnit>> {
-    with_text(source, Str::interned("<string>"), complaint, |text| {
-        let text = if mode == Mode::Expression { text.trim_start_matches([' ', '\t']) } else { text };
-        compile_with(text, "<string>", mode, options)
-    })
+/// `complaint` is for a `source` that is neither a string nor bytes.
+#[collects]
+pub(super) fn source_text(cx: Cx, source: Value, filename: Str, complaint: &'static str) -> Result<String> {
+    match Str::of(source) {
+        Some(text) => Ok(text.to_string()),
+        None => decode_file(cx, copy_bytes(source).map_err(|_| Type::TypeError.error(complaint))?, filename),
+    }
 }
 
 #[builtin]
+#[allow(clippy::too_many_arguments)]
 fn compile(
     cx: Cx,
     #[named] source: Value,
@@ -92,15 +94,18 @@ fn compile(
             compile_tree(&tree, &filename.to_string(), options).map_err(|error| syntax_error(error, filename, ""))?
         }
         None if wants_tree => {
-            let tree = with_text(source, filename, COMPLAINT, |text| parse(text, mode, options))?;
+            let text = source_text(cx, source, filename, COMPLAINT)?;
+            let tree = parse(&text, mode, options).map_err(|error| syntax_error(error, filename, &text))?;
             return tree_to_objects(cx, tree);
         }
         None => {
-            with_text(source, filename, COMPLAINT, |text| compile_with(text, &filename.to_string(), mode, options))?
+            let text = source_text(cx, source, filename, COMPLAINT)?;
+            compile_with(&text, &filename.to_string(), mode, options)
+                .map_err(|error| syntax_error(error, filename, &text))?
         }
     };
     crate::report::issue_warnings(cx, unit.clone(), source)?;
-    Ok(Code::link(&unit, Dict::empty())?.value())
+    Ok(Code::link(&unit, Dict::empty()).value())
 }
 
 fn read_options(flags: i64, optimize: i64, inherited: Options) -> Result<Options> {

@@ -1,9 +1,10 @@
 //! `eval` and `exec`. Invariant: code is linked to one dict of globals, so running it in another links its
 //! unit again.
 
-use super::compiling::{compile_string, inherited_options};
+use super::compiling::{inherited_options, source_text};
 use super::locals;
-use sidewinder_compiler::{Mode, Options, UnitKind};
+use crate::syntax_error;
+use sidewinder_compiler::{Mode, Options, UnitKind, compile_with};
 use sidewinder_core::prelude::*;
 use std::sync::Arc;
 
@@ -60,18 +61,19 @@ fn run(
     let has_own_namespace = namespace != globals.value();
     match Code::of(source) {
         Some(code) if closure.is_some() || code.unit().get().kind != UnitKind::Module => {
-            let function = Function::from_code(code.linked_to(globals, false)?);
+            let function = Function::from_code(code.linked_to(globals, false));
             function.set_closure(closure_for(builtin, code, closure)?);
             let takes_namespace = code.unit().get().kind == UnitKind::Class;
             if takes_namespace { call_1(cx, function.value(), namespace) } else { call_0(cx, function.value()) }
         }
-        Some(code) => code.linked_to(globals, has_own_namespace)?.evaluate(cx, namespace),
+        Some(code) => code.linked_to(globals, has_own_namespace).evaluate(cx, namespace),
         None if closure.is_some() => {
             Err(Type::TypeError.error("closure can only be used when source is a code object"))
         }
         None => {
             let options = inherited_options(cx);
-            let code = link_text(builtin, source, options, globals, has_own_namespace)?;
+            let mode = if builtin == "eval" { Mode::Expression } else { Mode::Module };
+            let code = link_text(cx, mode, source, options, globals, has_own_namespace)?;
             let unit = code.unit().get().clone();
             crate::report::issue_warnings(cx, unit, source)?;
             code.evaluate(cx, namespace)
@@ -99,9 +101,22 @@ fn wrong_globals(builtin: &str, given: Value) -> Exception {
     }
 }
 
-fn link_text(builtin: &str, source: Value, options: Options, globals: Dict, has_own_namespace: bool) -> Result<Code> {
-    let mode = if builtin == "eval" { Mode::Expression } else { Mode::Module };
-    let complaint = format!("{builtin}() arg 1 must be a string, bytes or code object");
-    let unit = compile_string(source, mode, options, &complaint)?;
-    Code::link(&if has_own_namespace { Arc::new(unit.with_own_namespace()) } else { unit }, globals)
+#[collects]
+fn link_text(
+    cx: Cx,
+    mode: Mode,
+    source: Value,
+    options: Options,
+    globals: Dict,
+    has_own_namespace: bool,
+) -> Result<Code> {
+    let filename = Str::interned("<string>");
+    let complaint = match mode {
+        Mode::Expression => "eval() arg 1 must be a string, bytes or code object",
+        _ => "exec() arg 1 must be a string, bytes or code object",
+    };
+    let whole = source_text(cx, source, filename, complaint)?;
+    let text = if mode == Mode::Expression { whole.trim_start_matches([' ', '\t']) } else { &whole };
+    let unit = compile_with(text, "<string>", mode, options).map_err(|error| syntax_error(error, filename, text))?;
+    Ok(Code::link(&if has_own_namespace { Arc::new(unit.with_own_namespace()) } else { unit }, globals))
 }

@@ -22,12 +22,10 @@ pub(super) fn install(cx: Cx, builtins: Module) {
 
 #[builtin(traced, name = "_getframe")]
 fn get_frame(cx: Cx, depth: Option<i64>) -> Result<FrameObject> {
-    if let Some(depth) = visible_depth(cx, promote(depth.unwrap_or(0).max(0)) as usize)
-        && let Some(frame) = frame_object(cx, depth)
-    {
-        return Ok(frame);
+    match visible_frame(cx, promote(depth.unwrap_or(0).max(0)) as usize) {
+        Some(frame) => Ok(frame),
+        None => Err(Type::ValueError.fixed_error("call stack is not deep enough")),
     }
-    Err(Type::ValueError.fixed_error("call stack is not deep enough"))
 }
 
 #[builtin(traced, getter)]

@@ -11,6 +11,7 @@ mod nodes;
 mod typing;
 
 pub(crate) use compiling::FUTURE_ANNOTATIONS;
+pub(crate) use compiling::decode_file;
 pub(crate) use frames::locals;
 use sidewinder_core::prelude::*;
 pub use typing::class_get_item;

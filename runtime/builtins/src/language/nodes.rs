@@ -104,7 +104,7 @@ fn attributes(node: &Node, objects: List) -> Result<Vec<(Str, Value)>> {
 fn to_object(field: &Field, objects: List) -> Result<Value> {
     match field {
         Field::Node(index) => Ok(objects.get(*index)),
-        Field::Constant(constant) => materialize(constant),
+        Field::Constant(constant) => Ok(materialize(constant)),
         Field::List(items) => {
             Ok(List::from_slice(&items.iter().map(|item| to_object(item, objects)).collect::<Result<Vec<_>>>()?)
                 .value())

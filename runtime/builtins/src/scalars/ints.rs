@@ -112,6 +112,8 @@ fn new(cx: Cx, class: Class, source: Option<Value>, #[named] base: Option<Value>
     {
         if number.int().is_some() {
             return Ok(number);
+        } else if number == TRUE || number == FALSE {
+            return Ok(from_length((number == TRUE) as usize));
         } else if let Some(x) = number.float()
             && x.abs() < SMALL_LIMIT
         {
@@ -130,6 +132,7 @@ fn construct(cx: Cx, class: Class, source: Option<Value>, base: Option<Value>) -
     let n = match (source, base) {
         (None, None) => IBig::ZERO,
         (None, Some(_)) => return Err(Type::TypeError.error("int() missing string argument")),
+        (Some(object), None) if let Some(n) = plain_decimal(object) => n.into(),
         (Some(object), None) => convert(cx, object)?,
         (Some(digits), Some(radix)) => {
             let radix = clamped(&big(to_integer(cx, radix)?));
@@ -140,6 +143,11 @@ fn construct(cx: Cx, class: Class, source: Option<Value>, base: Option<Value>) -
         }
     };
     if record.is_default() { from_big(&n) } else { Ok(BigInt::with_record(record, &n)?.value()) }
+}
+
+fn plain_decimal(text: Value) -> Option<i64> {
+    let text = Str::exactly(text).filter(|text| text.length() <= 20)?;
+    str::from_utf8(text.ascii()?).ok()?.parse().ok()
 }
 
 #[collects]
@@ -170,7 +178,11 @@ fn show_bool(this: Int) -> Str {
 
 #[builtin(name = "__repr__")]
 fn repr(this: Int) -> Result<Str> {
-    Ok(this.value.int().map_or_else(|| text::int::repr(&this.big(), digit_limit()), |n| Ok(n.to_string()))?.into())
+    Ok(if let Some(n) = this.value.int() {
+        Str::from_int(n)
+    } else {
+        text::int::repr(&this.big(), digit_limit())?.into()
+    })
 }
 
 #[builtin(name = "__format__")]

@@ -6,15 +6,15 @@ use sidewinder_compiler::CodeUnit;
 use sidewinder_core::prelude::*;
 
 /// The code of the embedded file at `path`, if there is one.
-pub fn embedded_code(path: &str, filename: &str, globals: Dict) -> Result<Option<Code>> {
-    let Some(bytes) = (vm().library().get().bytecode)(path) else { return Ok(None) };
-    Code::link(&CodeUnit::from_bytes(bytes, filename).expect("this compiler built the library"), globals).map(Some)
+pub fn embedded_code(path: &str, filename: &str, globals: Dict) -> Option<Code> {
+    let unit = CodeUnit::from_bytes((vm().library().get().bytecode)(path)?, filename);
+    Some(Code::link(&unit.expect("this compiler built the library"), globals))
 }
 
 /// Runs `folder/name.py` in `module`, and says whether there is such a file.
 #[collects]
 pub(super) fn run_embedded(cx: Cx, folder: &'static str, name: String, module: Module) -> Result<bool> {
-    let code = embedded_code(&format!("{folder}/{name}.py"), &format!("{EMBEDDED_PREFIX}{name}>"), module.dict())?;
+    let code = embedded_code(&format!("{folder}/{name}.py"), &format!("{EMBEDDED_PREFIX}{name}>"), module.dict());
     let Some(code) = code else { return Ok(false) };
     code.evaluate(cx, module.dict().value()).and(Ok(true))
 }

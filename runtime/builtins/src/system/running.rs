@@ -1,8 +1,9 @@
 //! Running source text as the main module.
 
 use super::os::from_os;
+use crate::language::decode_file;
 use crate::syntax_error;
-use sidewinder_compiler::{Mode, Options, compile_with, decode_source};
+use sidewinder_compiler::{Mode, Options, compile_with};
 use sidewinder_core::prelude::*;
 use sidewinder_core::remember_source;
 use std::path::PathBuf;
@@ -38,14 +39,8 @@ pub fn run_file(cx: Cx, module: Module, path: PathBuf, bytes: Vec<u8>) -> Result
     let filename = from_os(&path);
     module.add(cx, "__file__", filename.value());
     module.add(cx, "__cached__", NONE);
-    let decoded = decode_source(&bytes, &filename.to_string());
-    match decoded {
-        Ok(source) => run_source(cx, module, filename, source),
-        Err(error) => {
-            let readable = String::from_utf8_lossy(&bytes).into_owned();
-            Err(syntax_error(error, filename, &readable))
-        }
-    }
+    let source = decode_file(cx, bytes, filename)?;
+    run_source(cx, module, filename, source)
 }
 
 #[collects]
@@ -54,7 +49,7 @@ pub fn run_source(cx: Cx, module: Module, filename: Str, source: String) -> Resu
     let compiled =
         compile_with(&source, &name, Mode::Module, Options { optimization: optimization(), ..Options::default() });
     let code = match compiled {
-        Ok(unit) => Code::link(&unit, module.dict())?,
+        Ok(unit) => Code::link(&unit, module.dict()),
         Err(error) => return Err(syntax_error(error, filename, &source)),
     };
     remember_source(&name, &source);

@@ -49,7 +49,7 @@ fn tabs_and_form_feeds(folder: &Path) {
 }
 
 fn declared_encodings(folder: &Path) {
-    let cases: [(&str, &[u8], &str); 12] = [
+    let cases: [(&str, &[u8], &str); 13] = [
         ("utf-8", b"\xe2\x82\xac", "0x20ac"),
         ("latin-1", b"\x80", "0x80"),
         ("cp1252", b"\x80", "0x20ac"),
@@ -57,6 +57,7 @@ fn declared_encodings(folder: &Path) {
         ("iso8859_2", b"\xb1", "0x105"),
         ("windows-1251", b"\xff", "0x44f"),
         ("koi8_r", b"\xd1", "0x44f"),
+        ("cp437", b"\x9b", "0xa2"),
         ("mac_roman", b"\x8e", "0xe9"),
         // Its second byte is a backslash in ASCII.
         ("shift_jis", b"\x95\x5c", "0x8868"),

@@ -24,3 +24,16 @@ print(room.value, libc.close(-1), ctypes.get_errno())
 spans = (Span * 2)((b"a", 1), (b"b", -2))
 print(ctypes.sizeof(spans), ctypes.pointer(spans[1]).contents.size, ctypes.string_at(spans, 1), ctypes.c_ubyte(257))
 print(hasattr(libc, "no_such_function"))
+
+# Declared numbers are passed without a foreign-call library.
+maths = ctypes.CDLL("libm.so.6")
+maths.ldexp.argtypes, maths.ldexp.restype = (ctypes.c_double, ctypes.c_int), ctypes.c_double
+maths.fabsf.argtypes, maths.fabsf.restype = (ctypes.c_float,), ctypes.c_float
+plain = ctypes.CDLL(None)
+plain.labs.argtypes, plain.labs.restype = (ctypes.c_long,), ctypes.c_long
+plain.htons.argtypes, plain.htons.restype = (ctypes.c_ushort,), ctypes.c_ushort
+plain.toupper.argtypes, plain.toupper.restype = (ctypes.c_int,), ctypes.c_byte
+print(sum(maths.ldexp(i, 2) + maths.fabsf(-i / 2) + plain.labs(-i) + plain.htons(i * 300) for i in range(400)))
+print(plain.labs(1 - 2**63), plain.labs(2**64 - 5), plain.toupper(200), plain.labs(ctypes.c_long(-3)), plain.labs(True))
+attempt(plain.labs, 1.5)
+attempt(plain.labs)

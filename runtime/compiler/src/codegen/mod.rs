@@ -236,7 +236,7 @@ impl<'a> Builder<'a> {
             constants: self.constants.into_iter().collect(),
             names: self.names.into_iter().collect(),
             sites: self.sites,
-            children: self.children,
+            children: self.children.into_iter().map(crate::Child::compiled).collect(),
             warnings: Vec::new(),
             declared_globals: if self.unit == MODULE_SCOPE {
                 self.scopes.declared_globals().map(String::from).collect()

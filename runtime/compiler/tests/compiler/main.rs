@@ -18,5 +18,5 @@ fn module(source: &str) -> Arc<CodeUnit> {
 
 /// The first function or class that `source` defines.
 fn definition(source: &str) -> Arc<CodeUnit> {
-    module(source).children[0].clone()
+    module(source).children[0].unit().clone()
 }

@@ -19,7 +19,7 @@ fn constant(source: &str) -> String {
 #[test]
 fn signatures_are_laid_out_in_order() {
     let outer = definition("def f(z):\n @d\n def g(a, /, b, *c, d, **e):\n  '''A\n\n   \tb\n    c'''\n  x = z");
-    let unit: Box<dyn AsRef<CodeUnit> + Send + Sync> = Box::new(outer.children[0].clone());
+    let unit: Box<dyn AsRef<CodeUnit> + Send + Sync> = Box::new(outer.children[0].unit().clone());
     let unit = (*unit).as_ref();
     assert_eq!(unit.local_names, ["a", "b", "d", "c", "e", "x", "z"]);
     assert_eq!((unit.positional_count, unit.positional_only_count, unit.keyword_only_count), (2, 1, 1));
@@ -114,7 +114,9 @@ fn sources_are_decoded() {
     assert_eq!(decode(b"\xef\xbb\xbfa\r\nb\rc"), "a\nb\nc");
     assert_eq!(decode(b"#!x\r\n# -*- coding: Latin_1 -*-\n\xe9"), "#!x\n# -*- coding: Latin_1 -*-\né");
     assert_eq!(decode(b"x\n# coding: koi8-r"), "x\n# coding: koi8-r");
-    assert!(decode(b"# coding=cp437").starts_with("source encoding 'cp437' of a.py is unknown or not supported"));
+    assert_eq!(decode(b"# coding=cp437"), "unknown encoding: cp437");
+    assert_eq!(sidewinder_compiler::foreign_encoding(b"# coding=cp437"), Some("cp437"));
+    assert_eq!(sidewinder_compiler::foreign_encoding(b"# coding=koi8-r"), None);
     assert_eq!(decode(b"# coding=koi8-r\n\xd1"), "# coding=koi8-r\nя");
     assert!(decode(b"\n\xff").starts_with("Non-UTF-8 code starting with '\\xff' in file a.py on line 2,"));
     assert_eq!(decode(b"\xef\xbb\xbf# coding: latin-1"), "encoding problem: iso-8859-1 with BOM");

@@ -42,7 +42,7 @@ pub fn verify(unit: &CodeUnit) -> Result<(), String> {
             return fail(pc, format!("register {register} is live but may be unwritten"));
         }
     }
-    unit.children.iter().try_for_each(|child| verify(child))
+    unit.children.iter().try_for_each(|child| verify(child.unit()))
 }
 
 fn successors(unit: &CodeUnit, pc: Pc) -> impl Iterator<Item = Pc> {

@@ -21,7 +21,8 @@ use syn::{Error, FnArg, GenericArgument, ItemFn, LitStr, Pat, PathArguments, Res
 /// | `x: Keywords` | all the keyword arguments, whatever their names |
 ///
 /// It returns anything that is `IntoValue`, or a `Result` of that. The options are `name = ".."`; `traced`, which
-/// makes the body `#[traced]`; and for a class's members `static_method`, `class_method`, `getter` or `setter`.
+/// makes the body `#[traced]`; `writes(..)`, which makes it a `#[residual]` with that claim, and traces the parsing of
+/// its arguments; and for a class's members `static_method`, `class_method`, `getter` or `setter`.
 #[proc_macro_attribute]
 pub fn builtin(options: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_macro::TokenStream {
     expand(options.into(), item.into()).unwrap_or_else(Error::into_compile_error).into()
@@ -29,11 +30,15 @@ pub fn builtin(options: proc_macro::TokenStream, item: proc_macro::TokenStream) 
 
 fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let mut function: ItemFn = syn::parse2(item)?;
-    let (mut python_name, mut traced, mut role) = (function.sig.ident.to_string(), false, format_ident!("Ordinary"));
+    let (mut python_name, mut twin, mut role) = (function.sig.ident.to_string(), None, format_ident!("Ordinary"));
     let option = syn::meta::parser(|option| {
         match option.path.require_ident()?.to_string().as_str() {
             "name" => python_name = option.value()?.parse::<LitStr>()?.value(),
-            "traced" => traced = true,
+            "traced" => twin = Some(quote!(traced)),
+            "writes" => {
+                let fields: proc_macro2::Group = option.input.parse()?;
+                twin = Some(quote!(residual(writes #fields)));
+            }
             "static_method" => role = format_ident!("StaticMethod"),
             "class_method" => role = format_ident!("ClassMethod"),
             "getter" => role = format_ident!("Getter"),
@@ -53,9 +58,9 @@ fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
         (format_ident!("{name}_entry"), format_ident!("{}_SIGNATURE", name.to_string().to_uppercase()));
     let may_fail = matches!(&function.sig.output, ReturnType::Type(_, ty) if argument_of(ty, "Result").is_some());
     let (question, core) = (may_fail.then(|| quote!(?)), quote!(::sidewinder_core));
-    let (body_attribute, entry_attribute, holder) = match traced {
-        true => (quote!(::sidewinder_metainterp::traced), quote!(traced), quote!()),
-        false => (
+    let (body_attribute, entry_attribute, holder) = match twin {
+        Some(attribute) => (quote!(::sidewinder_metainterp::#attribute), quote!(traced), quote!()),
+        None => (
             quote!(::sidewinder_gc::collects),
             quote!(residual),
             quote!(#[allow(non_camel_case_types)] #visibility struct #name {}),

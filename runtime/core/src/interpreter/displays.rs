@@ -1,6 +1,7 @@
 //! Displays, and the `*` and `**` in them and in calls.
 
 use crate::prelude::*;
+use sidewinder_metainterp::is_virtual;
 
 /// A call with more unpacked arguments than this is not traced through.
 const MAX_TRACED_ARGUMENTS: usize = 16;
@@ -26,16 +27,46 @@ pub(super) fn build_dict(cx: Cx, items: Args) -> Result<Dict> {
 
 #[residual(writes())]
 pub(super) fn build_string(parts: Args) -> Result<Str> {
-    Str::concatenate(&parts.iter().filter_map(Str::of).collect::<Vec<_>>(), 1)
+    Str::join((0..parts.len()).filter_map(|index| Str::of(parts.get(index))))
+}
+
+#[traced]
+pub(super) fn list_to_tuple(list: List) -> Result<Tuple> {
+    if !(is_virtual(list.value()) && is_constant(list.length())) {
+        return copy_to_tuple(list);
+    }
+    let items = Frame::push(list.length());
+    #[unroll]
+    for index in 0..items.len() {
+        items.set(index, list.get(index));
+    }
+    let tuple = Tuple::from_args(items.args(0, items.len()));
+    items.pop();
+    Ok(tuple)
 }
 
 #[residual(writes())]
-pub(super) fn list_to_tuple(list: List) -> Result<Tuple> {
+fn copy_to_tuple(list: List) -> Result<Tuple> {
     list.to_tuple()
 }
 
-#[residual]
+/// A trace passes on a tuple that it has made, such as `*args`, item by item.
+#[traced]
 pub(super) fn extend_display(cx: Cx, list: List, iterable: Value) -> Result<()> {
+    if is_virtual(iterable)
+        && let Some(tuple) = Tuple::exactly(iterable)
+    {
+        #[unroll]
+        for index in 0..tuple.len() {
+            list.push(tuple.get(index))?;
+        }
+        return Ok(());
+    }
+    extend_from_any(cx, list, iterable)
+}
+
+#[residual]
+fn extend_from_any(cx: Cx, list: List, iterable: Value) -> Result<()> {
     if is_iterable(iterable) {
         list.extend(cx, iterable)
     } else {
@@ -45,6 +76,9 @@ pub(super) fn extend_display(cx: Cx, list: List, iterable: Value) -> Result<()> 
 
 #[residual]
 pub(super) fn update_display(cx: Cx, dict: Dict, mapping: Value) -> Result<()> {
+    if Dict::exactly(mapping).is_some_and(|source| dict.fill_from(source)) {
+        return Ok(());
+    }
     let Some(entries) = mapping_entries(cx, mapping)? else {
         return Err(Type::TypeError.error_about("'{}' object is not a mapping", mapping));
     };
@@ -54,8 +88,19 @@ pub(super) fn update_display(cx: Cx, dict: Dict, mapping: Value) -> Result<()> {
     Ok(())
 }
 
-#[residual]
+#[traced]
 pub(super) fn merge_keywords(cx: Cx, dict: Dict, mapping: Value, callee: Value) -> Result<()> {
+    match Dict::exactly(mapping) {
+        Some(source) if source.length() == 0 => Ok(()),
+        _ => merge_some_keywords(cx, dict, mapping, callee),
+    }
+}
+
+#[residual]
+fn merge_some_keywords(cx: Cx, dict: Dict, mapping: Value, callee: Value) -> Result<()> {
+    if Dict::exactly(mapping).is_some_and(|source| dict.fill_from(source)) {
+        return Ok(());
+    }
     let Some(entries) = mapping_entries(cx, mapping)? else {
         return Err(misuse(cx, callee, format!("argument after ** must be a mapping, not {}", type_name(mapping)))?);
     };
@@ -97,7 +142,11 @@ fn call_unpacked_slowly(cx: Cx, callee: Value, positional: Value, keywords: Opti
             format!("argument after * must be an iterable, not {}", type_name(positional)),
         )?);
     }
-    let positional = List::collect(cx, positional)?.to_vec();
+    let positional: Vec<Value> = if let Some(tuple) = Tuple::exactly(positional) {
+        tuple.items().to_vec()
+    } else {
+        List::collect(cx, positional)?.to_vec()
+    };
     let named = keywords
         .into_iter()
         .flat_map(Dict::to_vec)

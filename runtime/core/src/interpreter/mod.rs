@@ -154,7 +154,7 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
             Instruction::LoadMethod { dst, object, site } => {
                 let object = r.get(object);
                 let plan = plan_at(code, site, object, false);
-                let (callee, receiver) = if let Some(method) = plan.method() {
+                let (callee, receiver) = if let Some(method) = plan.method(object) {
                     (method, object)
                 } else {
                     (plan.load(cx, object)?, Value::NULL)
@@ -280,7 +280,7 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
             }
             Instruction::Return { src } => return Ok(r.get(src)),
 
-            Instruction::MakeFunction { dst, child } => r.set(dst, make_function(code, child)?.value()),
+            Instruction::MakeFunction { dst, child } => r.set(dst, Function::from_blueprint(code.child(child)).value()),
             Instruction::SetFunctionPart { part, function, src } => match part {
                 FunctionPart::Defaults => r.known::<Function>(function).set_defaults(Some(r.known(src))),
                 FunctionPart::KeywordDefaults => r.known::<Function>(function).set_keyword_defaults(Some(r.known(src))),
@@ -294,8 +294,10 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
 
             Instruction::MakeGenerator => return Ok(Generator::from_frame(frame, code, pc).value()),
             Instruction::Yield { src } => {
-                let yielded = suspend(cx, r, code, pc, r.get(src))?;
-                return Ok(yielded);
+                if code.is_observed() || !r.known::<Generator>(CONTEXT).hand_over(r.get(src)) {
+                    let yielded = suspend(cx, r, code, pc, r.get(src))?;
+                    return Ok(yielded);
+                }
             }
             Instruction::YieldFrom { iterable } => {
                 let iterator = awaiting::delegated_iterator(cx, code, r.get(iterable))?;
@@ -387,12 +389,14 @@ fn call_with_keywords(cx: Cx, callee: Value, args: Args, names: Value) -> Result
 fn call_super(cx: Cx, callee: Value, class_cell: Cell, receiver: Value) -> Result<Value> {
     match non_null(class_cell.content()) {
         _ if callee != Type::Super.class().value() => call_0(cx, callee),
+        Some(class)
+            if let Some(skipped) = Class::of(promote(class))
+                && Class::of(receiver).is_none()
+                && class_of(receiver).is_subclass(skipped) =>
+        {
+            Ok(Super::new(skipped, receiver, class_of(receiver)).value())
+        }
         Some(class) => call_2(cx, callee, class, receiver),
         None => Err(Type::RuntimeError.fixed_error("super(): empty __class__ cell")),
     }
-}
-
-#[traced]
-fn make_function(code: Code, child: u32) -> Result<Function> {
-    if let Some(child) = code.child(child) { Ok(Function::from_code(child)) } else { Err(code.child_error(child)) }
 }

@@ -12,7 +12,7 @@ const MAX_CHANGES: u8 = 2;
 pub(crate) struct Binding {
     #[quasi_immutable]
     constant: Value,
-    current: Value,
+    pub(super) current: Value,
     changes: u8,
 }
 

@@ -27,9 +27,12 @@ pub struct Class {
     /// Its direct subclasses.
     #[immutable]
     pub(super) heirs: WeakList,
-    /// What a new instance has.
+    /// What a new instance may have.
     #[immutable]
     pub instance_record: Record,
+    /// The same, with room for as many attributes as its instances have turned out to need.
+    #[quasi_immutable]
+    pub roomy_record: Record,
     /// The default record of its instances' layout.
     #[immutable]
     pub layout: Record,
@@ -49,19 +52,27 @@ pub struct Class {
     pub is_final: bool,
     #[quasi_immutable]
     pub(crate) version: u64,
+    /// Made when first needed, and dropped with the version.
+    specials: Option<Specials>,
 }
 
-/// The record that stands for the class and shape of `value`. A trace is specialized to it.
+/// For each [`Name`] that has been looked up in a class, what was found. The binding of one that is absent holds null.
+#[object]
+pub(super) struct Specials {
+    bindings: [Option<Binding>],
+}
+
+/// The record that stands for the class and shape of `value`. A trace is specialized to it, unless it has met many.
 #[traced]
 #[inline(always)]
 pub fn record_of(value: Value) -> Record {
-    promote(any_record_of(value))
+    try_promote(any_record_of(value))
 }
 
 /// The same, of which a trace knows only what it has checked already.
 #[traced]
 #[inline(always)]
-pub(crate) fn any_record_of(value: Value) -> Record {
+fn any_record_of(value: Value) -> Record {
     if tracing() {
         // A trace that has a float unboxed should not have to box it to learn its class.
         if is_constant(value.is_float()) && value.is_float() {
@@ -124,12 +135,26 @@ impl Class {
     /// What the MRO has under an interned name, with no descriptor applied.
     #[inline]
     pub fn lookup(self, name: Str) -> Option<Value> {
-        Some(plan_for(promote(self).instance_record(), name, false).binding()?.get())
+        Some(plan_for(try_promote(self).instance_record(), name, false).binding()?.get())
     }
 
     #[inline(always)]
     pub fn special(self, name: Name) -> Option<Value> {
-        self.lookup(name.str())
+        if is_constant(try_promote(self)) { self.lookup(name.str()) } else { non_null(self.cached_special(name)) }
+    }
+
+    /// No trace loads what it writes.
+    #[residual(writes())]
+    #[inline(always)]
+    fn cached_special(self, name: Name) -> Value {
+        let known = self.specials().and_then(|specials| specials.get(name as usize));
+        known.unwrap_or_else(|| self.cache_special(name)).get()
+    }
+
+    /// Whether it has for `name` what `object` has.
+    #[inline(always)]
+    pub fn inherits_from_object(self, name: Name) -> bool {
+        self.special(name) == Type::Object.class().special(name)
     }
 
     /// The record for `base.__new__(self)` to allocate with.
@@ -221,6 +246,7 @@ impl Class {
             dict,
             subclasses,
             record,
+            record,
             layout,
             member_count,
             has_dict,
@@ -229,6 +255,7 @@ impl Class {
             true,
             spec.is_final,
             0,
+            None,
         );
         class.introduce().expect("there is room for the builtins");
         if is_first && record != layout {
@@ -295,6 +322,15 @@ impl Class {
         self.mro().find_map(|class| class.dict().bound_binding(name))
     }
 
+    #[cold]
+    fn cache_special(self, name: Name) -> Binding {
+        let specials = self.specials().unwrap_or_else(|| Specials::new(Name::ALL.len()));
+        let binding = self.find(name.str()).unwrap_or(vm().absent());
+        specials.set(name as usize, Some(binding));
+        self.set_specials(Some(specials));
+        binding
+    }
+
     /// Sets or deletes an entry of the class's own dict. Says whether there was one.
     pub fn set_own(self, cx: Cx, name: Str, value: Option<Value>) -> bool {
         let binding = self.dict().bound_binding(name);
@@ -323,6 +359,7 @@ impl Class {
     }
 
     pub(super) fn change_version(self, cx: Cx) {
+        self.set_specials(None);
         self.set_version(cx, self.version() + 1);
         for subclass in self.subclasses() {
             subclass.change_version(cx);

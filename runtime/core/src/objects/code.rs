@@ -32,12 +32,16 @@ pub struct Code {
     constants: Tuple,
     #[immutable]
     names: Tuple,
+    /// Of the parameters that are not `*args` or `**kwargs`.
+    #[immutable]
+    parameter_names: Tuple,
     /// For each name, its binding among the globals and among the builtins, once they have been needed.
     #[immutable]
     bindings: Array,
     /// For each attribute site, the plan that it last used.
     #[immutable]
     pub(crate) sites: PlanCache,
+    /// The [`Blueprint`] of each function that it defines, once that has been needed.
     #[immutable]
     children: Array,
     #[immutable]
@@ -47,9 +51,6 @@ pub struct Code {
     /// How many arguments fill the parameters in order, if there are no other kinds. Otherwise no call has so many.
     #[immutable]
     pub(crate) plain_arity: usize,
-    /// Whether any function that was made with it has been assigned other code.
-    #[quasi_immutable]
-    pub(crate) is_replaced: bool,
     /// The number of its instructions, or zero while it is observed.
     #[quasi_immutable]
     unobserved_length: usize,
@@ -63,48 +64,46 @@ pub struct Code {
 }
 
 impl Code {
-    pub fn link(unit: &Arc<CodeUnit>, globals: Dict) -> Result<Code> {
+    pub fn link(unit: &Arc<CodeUnit>, globals: Dict) -> Code {
         let builtins = builtins_of(globals);
         globals.make_namespace();
         builtins.make_namespace();
-        let constants = Tuple::new(&unit.constants.iter().map(materialize).collect::<Result<Vec<_>>>()?);
-        let names = Tuple::new(&unit.names.iter().map(|name| Str::interned(name).value()).collect::<Vec<_>>());
-        let doc = unit.doc.as_ref().map_or(NONE, |doc| Str::from_units(doc).value());
+        let named_parameters = usize::from(unit.positional_count + unit.keyword_only_count);
+        let [names, parameter_names] = [&unit.names[..], &unit.local_names[..named_parameters]]
+            .map(|names| Tuple::collect(names.iter().map(|name| Str::interned(name).value())));
         let [bindings, children] = [unit.names.len() * 2, unit.children.len()].map(Array::new);
         let plain_arity =
             if unit.parameter_count() == unit.positional_count { unit.positional_count.into() } else { usize::MAX };
-        let is_observable = !unit.filename.starts_with(EMBEDDED_PREFIX);
-        let is_observed = is_observable && vm().hooks().are_set();
         let code = Code::new(
             Native::new(unit.clone()),
             globals,
             builtins,
             Str::interned(&unit.name),
-            Str::from_text(&unit.qualified_name),
-            doc,
-            constants,
+            Str::interned(&unit.qualified_name),
+            docstring(unit),
+            Tuple::collect(unit.constants.iter().map(materialize)),
             names,
+            parameter_names,
             bindings,
             PlanCache::new(unit.sites.len()),
             children,
             Counters::for_instructions(unit.instructions.len()),
             unit.register_count.into(),
             plain_arity,
-            false,
-            if is_observed { 0 } else { unit.instructions.len() },
+            0,
             0,
             None,
             None,
             &unit.instructions,
         );
-        if is_observable && !is_observed {
-            vm().hooks().note_unobserved(code)?;
+        if code.is_embedded() || !vm().hooks().are_set() && vm().hooks().note_unobserved(code).is_ok() {
+            code.store_unobserved_length(code.len());
         }
-        Ok(code)
+        code
     }
 
     /// This code, to run with `globals`. If it is a module's, its names may be in a mapping of their own.
-    pub fn linked_to(self, globals: Dict, has_own_namespace: bool) -> Result<Code> {
+    pub fn linked_to(self, globals: Dict, has_own_namespace: bool) -> Code {
         let original = self.visible();
         let fits = |code: &Code| {
             let is_rewritten = !Arc::ptr_eq(code.unit().get(), original.unit().get());
@@ -112,17 +111,17 @@ impl Code {
         };
         let last = original.last_copy().and_then(|last| Code::of(last.target()?.value()));
         if let Some(linked) = [Some(self), Some(original), last].into_iter().flatten().find(fits) {
-            return Ok(linked);
+            return linked;
         }
         let unit = original.unit().get().clone();
-        let copy = Code::link(&if has_own_namespace { Arc::new(unit.with_own_namespace()) } else { unit }, globals)?;
+        let copy = Code::link(&if has_own_namespace { Arc::new(unit.with_own_namespace()) } else { unit }, globals);
         copy.set_original(Some(original));
         original.set_last_copy(Some(Weak::to(copy.object())));
-        Ok(copy)
+        copy
     }
 
     /// `co_consts`: its docstring, its constants, and the code of what it defines.
-    pub fn all_constants(self) -> Result<Vec<Value>> {
+    pub fn all_constants(self) -> Vec<Value> {
         let unit = self.unit().get().clone();
         let mut all: Vec<Value> = Some(self.doc()).filter(|&doc| doc != NONE).into_iter().collect();
         let small = unit.instructions.iter().filter_map(|instruction| match instruction {
@@ -131,11 +130,13 @@ impl Code {
         });
         all.extend(small.collect::<std::collections::BTreeSet<_>>().into_iter().map(Value::from_i32));
         all.extend(self.constants().items());
-        for index in 0..unit.children.len() as u32 {
-            all.push(self.child(index).ok_or_else(|| self.child_error(index))?.value());
-        }
-        Ok(all)
+        all.extend((0..unit.children.len() as u32).map(|index| self.child(index).code().value()));
+        all
     }
+}
+
+pub(super) fn docstring(unit: &CodeUnit) -> Value {
+    unit.doc.as_ref().map_or(NONE, |doc| Str::from_units(doc).value())
 }
 
 fn builtins_of(globals: Dict) -> Dict {
@@ -201,22 +202,27 @@ impl Code {
     }
 }
 
-pub fn materialize(constant: &Constant) -> Result<Value> {
-    Ok(match constant {
+pub fn materialize(constant: &Constant) -> Value {
+    match constant {
         Constant::None => NONE,
         Constant::Ellipsis => ELLIPSIS,
         Constant::Bool(flag) => from_bool(*flag),
         Constant::Int(n) => from_i64(*n),
-        Constant::BigInt(n) => from_big(n)?,
+        Constant::BigInt(n) => BigInt::constant(n).value(),
         Constant::Float(x) => Value::from_f64(*x),
         Constant::Complex(x, y) => Complex::new(*x, *y).value(),
-        Constant::FrozenSet(items) => FrozenSet::new(Set::of_constants(items.iter().map(materialize))?).value(),
-        Constant::Str(codes) if let [code] = codes[..] => Str::character(code).intern().value(),
-        Constant::Str(codes) if sidewinder_text::chars::is_identifier(codes) => Str::from_units(codes).intern().value(),
+        Constant::FrozenSet(items) => Set::of_constants(items.iter().map(materialize)).frozen().value(),
+        Constant::Str(codes) if codes.len() == 1 || codes.iter().all(|&code| is_name_character(code)) => {
+            Str::from_units(codes).intern().value()
+        }
         Constant::Str(codes) => Str::from_units(codes).value(),
         Constant::Bytes(bytes) => Bytes::new(bytes).value(),
-        Constant::Tuple(items) => Tuple::new(&items.iter().map(materialize).collect::<Result<Vec<_>>>()?).value(),
-    })
+        Constant::Tuple(items) => Tuple::collect(items.iter().map(materialize)).value(),
+    }
+}
+
+fn is_name_character(code: u32) -> bool {
+    u8::try_from(code).is_ok_and(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 /// What a call needs to know to bind its arguments.
@@ -267,12 +273,12 @@ impl Code {
         binding
     }
 
-    /// `None` if it cannot be linked.
-    pub(crate) fn child(self, index: u32) -> Option<Code> {
-        Code::of(self.children().get(index as usize)).or_else(|| {
-            let child = Code::link(&self.unit().get().children[index as usize], self.globals()).ok()?;
+    #[inline]
+    pub(crate) fn child(self, index: u32) -> Blueprint {
+        Blueprint::of(self.children().get(index as usize)).unwrap_or_else(|| {
+            let child = Blueprint::of_child(self, index);
             self.children().set(index as usize, child.value());
-            Some(child)
+            child
         })
     }
 
@@ -329,23 +335,22 @@ impl Code {
 
     /// The register that the keyword argument `name` goes to.
     pub(crate) fn keyword_register(self, name: Value) -> Option<usize> {
-        let (unit, name) = (self.unit(), Str::of(name)?);
-        let unit = unit.get();
-        let mut named =
-            usize::from(unit.positional_only_count)..usize::from(unit.positional_count + unit.keyword_only_count);
-        named.find(|&index| name.is(&unit.local_names[index])).map(|index| index + 1)
+        let (names, name) = (self.parameter_names(), Str::of(name)?.intern().value());
+        (self.unit().get().positional_only_count.into()..names.len()).find(|&at| names.get(at) == name).map(|at| at + 1)
+    }
+
+    #[inline]
+    pub(crate) fn parameter_name(self, register: usize) -> Str {
+        Str::of(self.parameter_names().get(register - 1)).expect("names are strings")
+    }
+
+    #[inline]
+    pub(crate) fn suspends(self) -> bool {
+        self.unit().get().kind.suspends()
     }
 
     pub(crate) fn local_name(self, register: usize) -> Str {
         Str::interned(&self.unit().get().local_names[register - 1])
-    }
-}
-
-#[residual(writes())]
-impl Code {
-    #[cold]
-    pub(crate) fn child_error(self, index: u32) -> Exception {
-        Code::link(&self.unit().get().children[index as usize], self.globals()).err().unwrap_or_else(memory_error)
     }
 }
 

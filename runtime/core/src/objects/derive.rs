@@ -55,6 +55,7 @@ impl Class {
             dict,
             WeakList::empty(),
             record,
+            record,
             layout,
             member_count,
             has_dict,
@@ -63,6 +64,7 @@ impl Class {
             false,
             false,
             0,
+            None,
         );
         for (index, &member) in (base.member_count()..).zip(&members) {
             if dict.get_name(member).is_none() {
@@ -82,6 +84,20 @@ impl Class {
 
 #[collects]
 impl Class {
+    /// An instance has had no room for its attribute number `count`. Later ones get more.
+    pub(super) fn make_room_for(self, cx: Cx, count: usize) {
+        let slot_count = (self.member_count() + 1 + count.min(MAX_INLINE_ATTRIBUTES)) as u8;
+        // Only the first record has the finalizer.
+        if self.layout() == Type::Object.class().layout()
+            && slot_count > self.roomy_record().slot_count()
+            && self.special(Name::Del).is_none()
+            && let Some(record) = self.layout().sibling(slot_count)
+        {
+            Shape::first(self, record);
+            self.set_roomy_record(cx, record);
+        }
+    }
+
     /// `self.__bases__ = bases`, which are not none. Instances keep their layout, so the new base must have the old one's.
     pub fn rebase(self, cx: Cx, bases: Vec<Class>) -> Result<()> {
         if bases.iter().any(|base| base.is_subclass(self)) {

@@ -59,6 +59,15 @@ impl Probe {
     }
 }
 
+impl Places {
+    #[inline(always)]
+    fn add(self, hash: Value, position: usize) {
+        let mut probe = Probe::new(hash);
+        let free = std::iter::repeat_with(|| probe.next(self)).find(|&place| self.get(place) == 0);
+        self.set(free.expect("the search is endless"), u32::try_from(position + 1).expect("out of memory"));
+    }
+}
+
 #[inline(always)]
 fn stored_hash(hash: i64) -> Value {
     Value::from_small_i64(hash << 1 >> 1)
@@ -95,7 +104,7 @@ impl Dict {
     }
 
     /// Null if it is absent, and [`UNDECIDED`] if only Python code could tell.
-    #[residual(writes())]
+    #[residual(reads(Dict.length, Dict.entries, Dict.places, Entries.words, Places.places, Binding.current))]
     pub fn try_get(self, key: Value) -> Value {
         match simple_hash(key).map(|hash| self.search(key, hash, &mut Probe::new(stored_hash(hash)))) {
             Some(Search::Found(position)) => self.value_at(position),
@@ -164,11 +173,25 @@ impl Dict {
         self.append(name.hash(), name.value(), value);
     }
 
-    /// The first entry from `position` on, with the position after it.
+    /// The first entry from `start` on, with the position after it.
+    #[inline]
+    pub fn next_entry(self, start: usize) -> Option<(usize, Value, Value)> {
+        let entries = if start < self.used() { self.entries()? } else { return None };
+        let position = if entries.get(start * ENTRY_WORDS + 1).is_null() { self.next_position(start)? } else { start };
+        let stored = entries.get(position * ENTRY_WORDS + 2);
+        let value = if self.bindings().is_some()
+            && let Some(binding) = Binding::of(stored)
+        {
+            binding.current()
+        } else {
+            stored
+        };
+        Some((position + 1, entries.get(position * ENTRY_WORDS + 1), value))
+    }
+
     #[residual(writes())]
-    pub fn next_entry(self, position: usize) -> Option<(usize, Value, Value)> {
-        let position = (position..self.used()).find(|&position| !self.word(position, 1).is_null())?;
-        Some((position + 1, self.word(position, 1), self.value_at(position)))
+    fn next_position(self, start: usize) -> Option<usize> {
+        (start..self.used()).find(|&position| !self.word(position, 1).is_null())
     }
 
     /// The last entry before `position`, with its own position.
@@ -215,12 +238,13 @@ impl Dict {
     /// Goes on from where `probe` is.
     #[inline(always)]
     fn search(self, key: Value, hash: i64, probe: &mut Probe) -> Search {
-        let Some(places) = self.places() else { return Search::Absent };
+        let Some((places, entries)) = self.places().zip(self.entries()) else { return Search::Absent };
         while let Some(position) = (places.get(probe.next(places)) as usize).checked_sub(1) {
-            let candidate = self.word(position, 1);
+            let entry = entries.words().slice(position * ENTRY_WORDS..(position + 1) * ENTRY_WORDS);
+            let candidate = entry.get(1);
             if candidate == key {
                 return Search::Found(position);
-            } else if self.word(position, 0) == stored_hash(hash) && !candidate.is_null() {
+            } else if entry.get(0) == stored_hash(hash) && !candidate.is_null() {
                 match simple_equal(candidate, key) {
                     Some(true) => return Search::Found(position),
                     Some(false) => {}
@@ -231,11 +255,12 @@ impl Dict {
         Search::Absent
     }
 
-    #[inline]
+    #[inline(always)]
     fn position_of_name(self, name: Str) -> Option<usize> {
-        let mut probe = Probe::new(stored_hash(name.hash()));
+        let hash = name.hash();
+        let mut probe = Probe::new(stored_hash(hash));
         loop {
-            match self.search(name.value(), name.hash(), &mut probe) {
+            match self.search(name.value(), hash, &mut probe) {
                 Search::Found(position) => return Some(position),
                 Search::Undecided(position) if Str::of(self.word(position, 1)).is_some_and(|key| key.equals(name)) => {
                     return Some(position);
@@ -286,21 +311,13 @@ impl Dict {
         if self.used() * ENTRY_WORDS >= self.entries().map_or(0, Entries::len) {
             self.rebuild();
         }
-        let position = self.used();
-        [stored_hash(hash), key, value]
-            .into_iter()
-            .enumerate()
-            .for_each(|(part, word)| self.set_word(position, part, word));
-        self.place(position);
+        let (position, entries) = (self.used(), self.entries().expect("it has room"));
+        entries.set(position * ENTRY_WORDS, stored_hash(hash));
+        entries.set(position * ENTRY_WORDS + 1, key);
+        entries.set(position * ENTRY_WORDS + 2, value);
+        self.places().expect("it has room").add(stored_hash(hash), position);
         self.set_used(position + 1);
         self.set_length(self.length() + 1);
-    }
-
-    #[inline]
-    fn place(self, position: usize) {
-        let (places, mut probe) = (self.places().expect("it has room"), Probe::new(self.word(position, 0)));
-        let free = std::iter::repeat_with(|| probe.next(places)).find(|&place| places.get(place) == 0);
-        places.set(free.expect("the search is endless"), u32::try_from(position + 1).expect("out of memory"));
     }
 
     /// Drops the deleted entries, and makes room for at least as many again as are left.
@@ -315,9 +332,10 @@ impl Dict {
             (filled, start) = (filled + end - start, end + 1);
         }
         self.set_entries(Some(new));
-        self.set_places(Some(Places::new(size)));
+        let places = Places::new(size);
+        (0..self.length()).for_each(|position| places.add(new.get(position * ENTRY_WORDS), position));
+        self.set_places(Some(places));
         self.set_used(self.length());
-        (0..self.used()).for_each(|position| self.place(position));
     }
 
     /// Returns the entry's value.
@@ -348,20 +366,39 @@ impl Dict {
 
     pub fn to_vec(self) -> Vec<(Value, Value)> {
         let entries = std::iter::successors(self.next_entry(0), |&(next, ..)| self.next_entry(next));
-        entries.map(|(_, key, value)| (key, value)).collect()
+        let mut pairs = Vec::with_capacity(self.length());
+        pairs.extend(entries.map(|(_, key, value)| (key, value)));
+        pairs
     }
 
     /// An exact dict that is no namespace. It neither hashes nor compares anything.
     pub fn copy(self) -> Dict {
         let copy = Dict::empty();
-        for position in (0..self.used()).filter(|&position| !self.word(position, 1).is_null()) {
-            copy.append(
-                self.word(position, 0).int().expect("a hash is an int"),
-                self.word(position, 1),
-                self.value_at(position),
-            );
-        }
+        copy.fill_from(self);
         copy
+    }
+
+    /// Takes all the entries of `source` if it has none itself and is no namespace, and says whether it has.
+    pub fn fill_from(self, source: Dict) -> bool {
+        if self.used() > 0 || self.bindings().is_some() {
+            return false;
+        }
+        match source.entries().zip(source.places()) {
+            Some((entries, places)) if source.used() == source.length() && source.bindings().is_none() => {
+                let (own_entries, own_places) = (Entries::new(entries.len()), Places::new(places.len()));
+                own_entries.copy_from(0, entries, 0, source.used() * ENTRY_WORDS);
+                own_places.copy_from(0, places, 0, places.len());
+                self.set_entries(Some(own_entries));
+                self.set_places(Some(own_places));
+                self.set_used(source.used());
+                self.set_length(source.length());
+            }
+            _ => (0..source.used()).filter(|&position| !source.word(position, 1).is_null()).for_each(|position| {
+                let hash = source.word(position, 0).int().expect("a hash is an int");
+                self.append(hash, source.word(position, 1), source.value_at(position));
+            }),
+        }
+        true
     }
 
     /// Lets code bind to its names, as the globals of a module or the attributes of a class.

@@ -1,8 +1,10 @@
 //! What Python adds to the toolkit's frame objects. Invariant: a frame's `data` is null, its [`FrameState`], or, while that
 //! is all there is to say, the frame that an exception left it for.
 
+use super::delegation::caller_in_chain;
 use crate::prelude::*;
 use sidewinder_compiler::Instruction;
+use sidewinder_metainterp::{call_position, frame_object};
 
 #[object]
 pub struct FrameState {
@@ -52,21 +54,28 @@ impl FrameState {
     }
 }
 
-/// The depth of the call that a program counts as `wanted` calls out. Like builtins, the runtime's own Python is left out.
+/// The call that a program counts as `wanted` calls out. Like builtins, the runtime's own Python is left out.
 #[traced]
-pub fn visible_depth(cx: Cx, wanted: usize) -> Option<usize> {
+pub fn visible_frame(cx: Cx, wanted: usize) -> Option<FrameObject> {
     let (mut depth, mut left) = (0, wanted);
+    // Passing over a call needs no frame object, unless it is a generator's, whose callers may have been bypassed.
     #[unroll]
     loop {
-        let (code, _) = sidewinder_metainterp::call_position(cx, depth)?;
-        if !Code::of(code)?.is_embedded() {
-            if left == 0 {
-                return Some(depth);
+        let code = Code::of(call_position(cx, depth)?.0)?;
+        if !code.is_embedded() {
+            if left == 0 || code.suspends() {
+                break;
             }
             left -= 1;
         }
         depth += 1;
     }
+    let mut frame = frame_object(cx, depth)?;
+    #[unroll]
+    for _ in 0..left {
+        frame = caller_of(cx, frame)?;
+    }
+    Some(frame)
 }
 
 /// `f_back`.
@@ -82,6 +91,11 @@ pub fn caller_of(cx: Cx, frame: FrameObject) -> Option<FrameObject> {
 
 #[traced]
 fn any_caller_of(cx: Cx, frame: FrameObject) -> Option<FrameObject> {
+    if Code::of_frame(frame).suspends()
+        && let Some(caller) = caller_in_chain(cx, frame)
+    {
+        return Some(caller);
+    }
     match FrameState::of(frame.data()) {
         _ if frame.is_active() => frame.caller(cx),
         Some(state) => state.former_caller(),
@@ -136,7 +150,7 @@ fn last_position(cx: Cx, frame: FrameObject) -> usize {
 #[collects]
 pub fn generator_of(cx: Cx, frame: FrameObject) -> Option<Generator> {
     let context = frame.get(cx, sidewinder_compiler::CONTEXT.into());
-    let suspends = Code::of_frame(frame).unit().get().kind.suspends();
+    let suspends = Code::of_frame(frame).suspends();
     Generator::of(context).filter(|generator| suspends && generator.progress() != Progress::Finished)
 }
 

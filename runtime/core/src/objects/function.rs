@@ -8,13 +8,14 @@ use crate::prelude::*;
 pub struct Function {
     /// It never changes, so that a trace which knows the function knows it. Use [`Function::code`].
     #[immutable]
-    pub(crate) first_code: Code,
+    pub(crate) blueprint: Blueprint,
     pub defaults: Option<Tuple>,
     pub keyword_defaults: Option<Dict>,
     pub closure: Option<Tuple>,
     pub name: Str,
     pub qualified_name: Str,
-    pub doc: Value,
+    /// Null until it is asked for. Use [`Function::doc`].
+    pub known_doc: Value,
     pub module: Value,
     pub extras: Option<Extras>,
 }
@@ -29,31 +30,53 @@ pub struct Extras {
     assigned_code: Option<Code>,
 }
 
-#[traced]
 impl Function {
     pub fn from_code(code: Code) -> Function {
-        let module = code.globals().binding(Name::Name.str()).get();
-        let (record, module) = (Type::Function.class().instance_record(), if module.is_null() { NONE } else { module });
-        Function::new_as(record, code, None, None, None, code.name(), code.qualified_name(), code.doc(), module, None)
+        Function::from_blueprint(Blueprint::of_code(code))
+    }
+
+    pub fn doc(self) -> Value {
+        self.set_known_doc(non_null(self.known_doc()).unwrap_or_else(|| self.blueprint().doc()));
+        self.known_doc()
+    }
+
+    pub fn globals(self) -> Dict {
+        self.blueprint().parent().globals()
+    }
+}
+
+#[traced]
+impl Function {
+    pub(crate) fn from_blueprint(blueprint: Blueprint) -> Function {
+        let module = non_null(blueprint.parent().globals().binding(Name::Name.str()).get()).unwrap_or(NONE);
+        let (name, qualified_name) = (blueprint.name(), blueprint.qualified_name());
+        let record = Type::Function.class().instance_record();
+        Function::new_as(record, blueprint, None, None, None, name, qualified_name, Value::NULL, module, None)
     }
 
     #[inline(always)]
     pub fn code(self) -> Code {
-        let first = self.first_code();
-        if first.is_replaced()
+        self.code_from(self.blueprint())
+    }
+
+    /// `blueprint` is its own, which a trace may know better than the function.
+    #[inline(always)]
+    pub(crate) fn code_from(self, blueprint: Blueprint) -> Code {
+        if blueprint.is_replaced()
             && let Some(extras) = self.extras()
+            && let Some(assigned) = extras.assigned_code()
         {
-            extras.assigned_code().unwrap_or(first)
+            try_promote(assigned)
         } else {
-            first
+            blueprint.code()
         }
     }
 
     #[residual]
     pub fn set_code(self, cx: Cx, code: Code) {
         self.ensure_extras().set_assigned_code(Some(code));
-        if !self.first_code().is_replaced() {
-            self.first_code().set_is_replaced(cx, true);
+        if !self.blueprint().is_replaced() {
+            self.blueprint().set_is_replaced(cx, true);
         }
     }
 

@@ -35,8 +35,15 @@ pub struct Generator {
     thrown: Option<Exception>,
     /// The iterator of a `yield from`, or null.
     pub delegate: Value,
+    /// The generator that first made it its delegate.
+    pub(super) delegator: Option<Generator>,
+    /// The last of its chain of delegates to have been resumed in its place, and whether that is running now.
+    pub(super) innermost: Option<Generator>,
+    pub(super) is_bypassed: bool,
+    /// What it may hand its items to, while it runs.
+    pub(super) consumer: Option<Consumer>,
     /// What it was handling when it yielded.
-    handled: Value,
+    pub(super) handled: Value,
     /// Whether something will close it if it is abandoned: a finalizer, or the loop that owns it.
     pub has_closer: bool,
 }
@@ -47,6 +54,14 @@ pub struct Step {
     pub value: Value,
     /// If not, `value` was returned.
     pub yielded: bool,
+}
+
+#[traced]
+impl Step {
+    #[inline(always)]
+    pub fn item(self) -> Option<Value> {
+        if self.yielded { Some(self.value) } else { None }
+    }
 }
 
 #[traced]
@@ -63,6 +78,10 @@ impl Generator {
             NONE,
             None,
             Value::NULL,
+            None,
+            None,
+            false,
+            None,
             NONE,
             false,
         );
@@ -135,6 +154,31 @@ impl Generator {
             }
             _ => {}
         }
+        if self.has_busy_delegate() {
+            self.resume_chain(cx, sent, thrown)
+        } else {
+            self.resume_itself(cx, sent, thrown)
+        }
+    }
+
+    /// The same, but it yields only what `consumer` refuses.
+    pub(super) fn resume_for(self, cx: Cx, consumer: Consumer, sent: Value, thrown: Option<Exception>) -> Result<Step> {
+        let former = self.consumer();
+        self.set_consumer(Some(consumer));
+        let outcome = self.resume(cx, sent, thrown);
+        self.set_consumer(former);
+        outcome
+    }
+
+    /// Says whether its consumer has taken the item, so that it need not yield it.
+    #[inline(always)]
+    pub(crate) fn hand_over(self, item: Value) -> bool {
+        if let Some(consumer) = self.consumer() { consumer.take(item) } else { false }
+    }
+
+    /// It has been created or is suspended.
+    #[inline]
+    pub(super) fn resume_itself(self, cx: Cx, sent: Value, thrown: Option<Exception>) -> Result<Step> {
         self.set_sent(sent);
         self.set_thrown(thrown);
         self.set_progress(Progress::Running);
@@ -196,9 +240,14 @@ impl Generator {
     /// Takes the first step of `iterator`, and returns what that yields. One that ends at once is never stored, so a trace
     /// need not make it.
     pub(crate) fn delegate_to(self, cx: Cx, iterator: Value) -> Result<Option<Value>> {
-        let step = forward(cx, iterator, NONE, None)?;
+        let step = forward(cx, iterator, NONE, None, self.consumer())?;
         self.set_delegate(if step.yielded { iterator } else { Value::NULL });
         if step.yielded {
+            if let Some(delegate) = Generator::of(iterator)
+                && delegate.delegator().is_none()
+            {
+                delegate.set_delegator(Some(self));
+            }
             return Ok(Some(step.value));
         }
         // It is none already, but this saves a trace from checking.
@@ -220,7 +269,7 @@ impl Generator {
                 Ok(Step { value: sent, yielded: false })
             };
         }
-        let outcome = forward(cx, delegate, sent, thrown);
+        let outcome = forward(cx, delegate, sent, thrown, self.consumer());
         if !(if let Ok(step) = outcome { step.yielded } else { false }) {
             self.set_delegate(Value::NULL);
         }
@@ -350,11 +399,20 @@ impl Generator {
 }
 
 #[traced]
-fn forward(cx: Cx, delegate: Value, sent: Value, thrown: Option<Exception>) -> Result<Step> {
+fn forward(
+    cx: Cx,
+    delegate: Value,
+    sent: Value,
+    thrown: Option<Exception>,
+    consumer: Option<Consumer>,
+) -> Result<Step> {
     if thrown.is_none()
         && let Some(generator) = Generator::of(delegate)
     {
-        return generator.resume(cx, sent, None);
+        return match consumer {
+            Some(consumer) => generator.resume_for(cx, consumer, sent, None),
+            None => generator.resume(cx, sent, None),
+        };
     }
     let outcome = if let Some(exception) = thrown {
         forward_thrown(cx, delegate, exception)

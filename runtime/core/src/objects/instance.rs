@@ -73,6 +73,7 @@ pub(crate) fn add_attribute(cx: Cx, instance: Value, name: Str, value: Value) ->
         }
     }
     object_of(instance).set_record(next.instance_record());
+    shape.class().make_room_for(cx, next.attribute_count());
     Ok(())
 }
 

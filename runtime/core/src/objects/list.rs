@@ -130,14 +130,14 @@ impl List {
             self.splice(end, 0, count)?;
             self.storage().items().slice(end..end + count).copy_from(other.storage().items().slice(0..count));
         } else {
-            let iterator = iterate(cx, iterable)?;
+            let consumer = Consumer::start(cx, Purpose::Append, self.value(), iterable)?;
             // Asking would cost most builtin iterables more than it saves, and nothing can tell that they were not asked.
             if let Some(range) = Range::of(iterable) {
                 self.reserve(end + range.length() as usize)?;
             } else if !class_of(iterable).is_builtin() {
                 length_hint(cx, iterable)?;
             }
-            while let Some(item) = next_item(cx, iterator)? {
+            while let Some(item) = consumer.next_refused(cx)? {
                 self.push(item)?;
             }
         }

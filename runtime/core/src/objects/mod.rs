@@ -4,8 +4,11 @@
 //! does not, and is what a fast path must ask, since a subclass may override anything.
 
 mod binding;
+mod blueprint;
 mod class;
 mod code;
+mod consumer;
+mod delegation;
 mod derive;
 mod dict;
 mod exception;
@@ -22,8 +25,10 @@ mod string;
 mod weak_list;
 
 pub(crate) use binding::Binding;
+pub(crate) use blueprint::Blueprint;
 pub use class::*;
 pub use code::*;
+pub use consumer::*;
 pub use dict::*;
 pub use exception::*;
 pub use frame::*;

@@ -26,6 +26,12 @@ impl BigInt {
         BigInt::try_new_as(record, sign == Sign::Negative, words).ok_or_else(memory_error)
     }
 
+    /// `n` needs more than a word, and is in memory already.
+    pub(crate) fn constant(n: &IBig) -> BigInt {
+        let (sign, words) = n.as_sign_words();
+        BigInt::new(sign == Sign::Negative, words)
+    }
+
     pub fn to_big(self) -> IBig {
         IBig::from_parts(
             if self.is_negative() { Sign::Negative } else { Sign::Positive },

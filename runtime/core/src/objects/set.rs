@@ -25,6 +25,30 @@ struct Hashes {
 pub struct FrozenSet {
     #[immutable]
     pub members: Set,
+    /// Zero until it is first needed.
+    cached_hash: i64,
+}
+
+impl FrozenSet {
+    /// CPython's, which does not depend on the order.
+    pub fn hash(self) -> i64 {
+        if self.cached_hash() == 0 {
+            let hashes = self.members().entries().map(|(_, hash)| hash as u64);
+            let mixed = hashes.fold(0, |all, hash| all ^ (hash ^ 89_869_747 ^ hash << 16).wrapping_mul(3_644_798_167));
+            let sized = mixed ^ (self.members().length() as u64 + 1).wrapping_mul(1_927_868_237);
+            let hash = (sized ^ sized >> 11 ^ sized >> 25).wrapping_mul(69_069).wrapping_add(907_133_923) as i64;
+            self.set_cached_hash(if hash == -1 { 590_923_713 } else { hash });
+        }
+        self.cached_hash()
+    }
+}
+
+enum Search {
+    Found(usize),
+    /// With the place for the key.
+    Absent(usize),
+    /// Only Python code can tell whether this place has the key.
+    Undecided(usize),
 }
 
 const MIN_SIZE: usize = 8;
@@ -36,13 +60,17 @@ struct Probe {
     offset: usize,
     perturbation: u64,
     mask: usize,
+    /// The last place passed whose key had been removed.
+    vacated: Option<usize>,
 }
 
 impl Probe {
+    #[inline(always)]
     fn new(hash: i64, size: usize) -> Probe {
-        Probe { run: hash as usize & (size - 1), offset: 0, perturbation: hash as u64, mask: size - 1 }
+        Probe { run: hash as usize & (size - 1), offset: 0, perturbation: hash as u64, mask: size - 1, vacated: None }
     }
 
+    #[inline(always)]
     fn next(&mut self) -> usize {
         if self.offset > if self.run + LINEAR_PROBES <= self.mask { LINEAR_PROBES } else { 0 } {
             self.perturbation >>= 5;
@@ -53,22 +81,63 @@ impl Probe {
     }
 }
 
-#[residual]
+#[traced]
 impl Set {
     pub fn empty_as(record: Record) -> Set {
         Set::new_as(record, 0, 0, Array::new(MIN_SIZE), Hashes::new(MIN_SIZE), 0)
     }
 
     pub fn empty() -> Set {
-        Set::empty_as(Record::default_of::<Set>())
+        Set::empty_as(const { Record::default_of::<Set>() })
     }
 
+    /// Nothing may change it afterwards.
+    pub fn frozen(self) -> FrozenSet {
+        FrozenSet::new(self, 0)
+    }
+
+    #[inline]
     pub fn contains(self, cx: Cx, key: Value) -> Result<bool> {
+        if let Some(is_there) = self.try_contains(key) { Ok(is_there) } else { self.contains_any(cx, key) }
+    }
+
+    #[inline]
+    pub fn add(self, cx: Cx, key: Value) -> Result<()> {
+        if self.try_add(key) { Ok(()) } else { self.add_any(cx, key) }
+    }
+
+    /// `None` if only Python code could tell.
+    #[residual(writes())]
+    pub(crate) fn try_contains(self, key: Value) -> Option<bool> {
+        let hash = simple_hash(key)?;
+        match self.search(key, hash, &mut Probe::new(hash, self.keys().len())) {
+            Search::Found(_) => Some(true),
+            Search::Absent(_) => Some(false),
+            Search::Undecided(_) => None,
+        }
+    }
+
+    /// Says whether it could, without running Python code. No trace loads the places themselves.
+    #[residual(writes(Set.length, Set.filled, Set.keys, Set.hashes))]
+    pub(crate) fn try_add(self, key: Value) -> bool {
+        let Some(hash) = simple_hash(key) else { return false };
+        match self.search(key, hash, &mut Probe::new(hash, self.keys().len())) {
+            Search::Found(_) => {}
+            Search::Absent(place) => self.fill(place, key, hash),
+            Search::Undecided(_) => return false,
+        }
+        true
+    }
+}
+
+#[residual]
+impl Set {
+    fn contains_any(self, cx: Cx, key: Value) -> Result<bool> {
         let hash = hash_key(cx, key, "set element")?;
         Ok(self.find(cx, key, hash)?.is_ok())
     }
 
-    pub fn add(self, cx: Cx, key: Value) -> Result<()> {
+    fn add_any(self, cx: Cx, key: Value) -> Result<()> {
         let hash = hash_key(cx, key, "set element")?;
         self.add_hashed(cx, key, hash)
     }
@@ -97,9 +166,9 @@ impl Set {
             return Ok(());
         }
         self.make_room_for(Dict::exactly(iterable).map_or(0, Dict::length));
-        let iterator = iterate(cx, iterable)?;
-        while let Some(key) = next_item(cx, iterator)? {
-            self.add(cx, key)?;
+        let consumer = Consumer::start(cx, Purpose::Add, self.value(), iterable)?;
+        while let Some(key) = consumer.next_refused(cx)? {
+            self.add_any(cx, key)?;
         }
         Ok(())
     }
@@ -115,24 +184,41 @@ impl Set {
 
 #[collects]
 impl Set {
+    /// Goes on from where `probe` is.
+    #[inline(always)]
+    fn search(self, key: Value, hash: i64, probe: &mut Probe) -> Search {
+        let (keys, hashes) = (self.keys(), self.hashes());
+        loop {
+            let place = probe.next();
+            match keys.get(place) {
+                Value::NULL => return Search::Absent(probe.vacated.unwrap_or(place)),
+                UNDECIDED => probe.vacated = Some(place),
+                candidate if hashes.get(place) == hash => match simple_equal(candidate, key) {
+                    Some(true) => return Search::Found(place),
+                    Some(false) => {}
+                    None => return Search::Undecided(place),
+                },
+                _ => {}
+            }
+        }
+    }
+
     /// The place that has the key, or else the one for it.
     fn find(self, cx: Cx, key: Value, hash: i64) -> Result<std::result::Result<usize, usize>> {
-        let (mut probe, mut removed) = (Probe::new(hash, self.keys().len()), None);
+        let mut probe = Probe::new(hash, self.keys().len());
         loop {
-            let (place, keys) = (probe.next(), self.keys());
-            let candidate = keys.get(place);
-            if candidate.is_null() {
-                return Ok(Err(removed.unwrap_or(place)));
-            } else if candidate == UNDECIDED {
-                removed = Some(place);
-            } else if self.hashes().get(place) == hash {
-                let matches = equal(cx, candidate, key)?;
-                // `__eq__` may have changed the set, and then the search starts again.
-                if keys != self.keys() || keys.get(place) != candidate {
-                    (probe, removed) = (Probe::new(hash, self.keys().len()), None);
-                } else if matches {
-                    return Ok(Ok(place));
-                }
+            let place = match self.search(key, hash, &mut probe) {
+                Search::Found(place) => return Ok(Ok(place)),
+                Search::Absent(place) => return Ok(Err(place)),
+                Search::Undecided(place) => place,
+            };
+            let (keys, candidate) = (self.keys(), self.keys().get(place));
+            let matches = equal(cx, candidate, key)?;
+            // `__eq__` may have changed the set, and then the search starts again.
+            if keys != self.keys() || keys.get(place) != candidate {
+                probe = Probe::new(hash, self.keys().len());
+            } else if matches {
+                return Ok(Ok(place));
             }
         }
     }
@@ -156,21 +242,17 @@ impl Set {
     }
 
     /// A set of constants, made without running Python code.
-    pub(crate) fn of_constants(keys: impl Iterator<Item = Result<Value>>) -> Result<Set> {
+    pub(crate) fn of_constants(keys: impl Iterator<Item = Value>) -> Set {
         let set = Set::empty();
         for key in keys {
-            let key = key?;
-            let hash =
-                simple_hash(key).ok_or_else(|| unsupported(format!("a {} in a constant set", type_name(key))))?;
-            let (keys, mut probe) = (set.keys(), Probe::new(hash, set.keys().len()));
-            let ends_search =
-                |&place: &usize| keys.get(place).is_null() || simple_equal(keys.get(place), key) == Some(true);
-            let place = std::iter::repeat_with(|| probe.next()).find(ends_search).expect("the search is endless");
-            if keys.get(place).is_null() {
+            let hash = constant_hash(key);
+            let mut probe = Probe::new(hash, set.keys().len());
+            let mut searches = std::iter::repeat_with(|| set.search(key, hash, &mut probe));
+            if let Some(Search::Absent(place)) = searches.find(|search| !matches!(search, Search::Undecided(_))) {
                 set.fill(place, key, hash);
             }
         }
-        Ok(set)
+        set
     }
 
     fn remove_at(self, place: usize) {
@@ -213,7 +295,13 @@ impl Set {
     fn rebuild(self, more_than: usize) {
         let size = (more_than + 1).next_power_of_two().max(MIN_SIZE);
         let (keys, hashes) = (Array::new(size), Hashes::new(size));
-        for (key, hash) in self.entries() {
+        let (old_keys, old_hashes) = (self.keys(), self.hashes());
+        for (key, hash) in old_keys
+            .items()
+            .iter()
+            .zip(old_hashes.hashes().iter())
+            .filter(|(key, _)| !matches!(*key, Value::NULL | UNDECIDED))
+        {
             let mut probe = Probe::new(hash, size);
             let free = std::iter::repeat_with(|| probe.next())
                 .find(|&place| keys.get(place).is_null())

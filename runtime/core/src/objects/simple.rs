@@ -49,6 +49,12 @@ impl Tuple {
     }
 }
 
+impl Tuple {
+    pub fn collect(mut items: impl ExactSizeIterator<Item = Value>) -> Tuple {
+        Tuple::new_from_fn(Record::default_of::<Tuple>(), items.len(), |_| items.next().expect("it knows its length"))
+    }
+}
+
 #[object]
 pub struct Complex {
     #[immutable]

@@ -10,11 +10,28 @@ use std::hash::{BuildHasher, Hasher};
 pub struct Str {
     /// Zero until it is first needed.
     cached_hash: i64,
+    is_interned: bool,
     /// The logarithm of the bytes in a character.
     #[immutable]
     shift: u8,
     #[immutable]
     data: [u8],
+}
+
+/// The one string for each Latin-1 character, and then the empty one.
+#[object]
+pub(crate) struct ShortStrings {
+    #[immutable]
+    strings: [Str],
+}
+
+const EMPTY: usize = 256;
+
+impl ShortStrings {
+    pub fn all() -> ShortStrings {
+        let characters = (0..=u8::MAX).map(|byte| Str::new(0, false, 0, &[byte]));
+        ShortStrings::new(&characters.chain([Str::new(0, false, 0, &[])]).collect::<Vec<_>>())
+    }
 }
 
 /// The characters of a string. All access goes through this, so that the representation can change.
@@ -45,28 +62,62 @@ impl Str {
         self.len() >> self.shift()
     }
 
-    /// The string of one character. Not pure, since `is` tells apart those beyond Latin-1.
-    #[residual(writes())]
+    #[inline(always)]
+    pub fn empty() -> Str {
+        vm().short_strings().get(EMPTY)
+    }
+
+    #[inline(always)]
     pub fn character(code: u32) -> Str {
-        let Ok(byte) = u8::try_from(code) else { return Str::from_units(&[code]) };
-        Str::of(vm().characters().get(byte.into())).unwrap_or_else(|| {
-            let made = Str::new(0, 0, &[byte]);
-            vm().characters().set(byte.into(), made.value());
-            made
-        })
+        if (code as usize) < EMPTY { vm().short_strings().get(code as usize) } else { Str::wide_character(code) }
+    }
+
+    /// Not pure, since `is` tells its results apart.
+    #[residual(writes())]
+    fn wide_character(code: u32) -> Str {
+        Str::from_units(&[code])
+    }
+
+    #[inline(always)]
+    pub fn code_at(self, index: usize) -> u32 {
+        if self.shift() == 0 { self.get(index) as u32 } else { self.wide_code_at(index) }
     }
 
     #[residual(pure)]
     #[inline]
     #[allow(clippy::useless_conversion)]
-    pub fn code_at(self, index: usize) -> u32 {
+    fn wide_code_at(self, index: usize) -> u32 {
         with_units!(self.units(), |units| units[index].into())
+    }
+
+    #[inline(always)]
+    pub fn equals(self, other: Str) -> bool {
+        // A trace compares with a character in place. A string of one byte is narrow.
+        if is_constant(other) && other.len() == 1 {
+            self.len() == 1 && self.get(0) == other.get(0)
+        } else {
+            self.has_text_of(other)
+        }
     }
 
     #[residual(pure)]
     #[inline]
-    pub fn equals(self, other: Str) -> bool {
+    fn has_text_of(self, other: Str) -> bool {
         self == other || self.shift() == other.shift() && self.data() == other.data()
+    }
+
+    #[residual(writes())]
+    pub fn from_int(n: i64) -> Str {
+        Str::from_units(itoa::Buffer::new().format(n).as_bytes())
+    }
+
+    /// `self + suffix`.
+    #[residual(writes())]
+    pub fn followed_by(self, suffix: Str) -> Result<Str> {
+        if self.shift() != suffix.shift() || self.len() == 0 || suffix.len() == 0 {
+            return Str::concatenate(&[self, suffix]);
+        }
+        Str::from_runs(0, false, self.shift(), &[self.data(), suffix.data()]).ok_or_else(memory_error)
     }
 
     #[residual(pure)]
@@ -77,24 +128,39 @@ impl Str {
 
     /// The one exact string with this text. Attribute names are interned, and compared by identity.
     #[residual(pure)]
+    #[inline(always)]
     pub fn intern(self) -> Str {
-        let table = vm().interned();
-        table.get_name(self).and_then(Str::of).unwrap_or_else(|| {
-            let exact = if self.record().is_default() { self } else { self.with_record(Record::default_of::<Str>()) };
-            table.append_name(exact, exact.value());
-            exact
-        })
+        if self.is_interned() { self } else { self.find_interned() }
     }
 }
 
+/// Positive, and small enough to need no big int.
+pub fn hash_bytes(data: &[u8]) -> i64 {
+    let mut hasher = foldhash::quality::FixedState::with_seed(vm().hash_seed()).build_hasher();
+    hasher.write(data);
+    (hasher.finish() >> 3).max(1) as i64
+}
+
 impl Str {
+    fn find_interned(self) -> Str {
+        let table = vm().interned();
+        table.get_name(self).and_then(Str::of).unwrap_or_else(|| {
+            let exact = self.exact();
+            table.append_name(exact, exact.value());
+            exact.set_is_interned(true);
+            exact
+        })
+    }
+
     #[inline(never)]
     fn first_hash(self) -> i64 {
-        let mut hasher = foldhash::quality::FixedState::with_seed(vm().hash_seed()).build_hasher();
-        hasher.write(self.data());
-        // Positive, and small enough to need no big int.
-        self.set_cached_hash((hasher.finish() >> 3).max(1) as i64);
+        self.set_cached_hash(hash_bytes(self.data()));
         self.cached_hash()
+    }
+
+    /// Itself, unless it is an instance of a subclass.
+    pub fn exact(self) -> Str {
+        if self.record().is_default() { self } else { self.with_record(Record::default_of::<Str>()) }
     }
 
     #[inline]
@@ -107,14 +173,24 @@ impl Str {
     }
 
     /// From code points of any width.
+    #[inline]
     pub fn from_units<U: Copy + Into<u32> + bytemuck::Pod>(units: &[U]) -> Str {
-        let widest = if size_of::<U>() == 1 { 0 } else { units.iter().fold(0, |all, &unit| all | unit.into()) };
-        let shift = u8::from(widest > 0xff) + u8::from(widest > 0xffff);
-        if size_of::<U>() == 1 << shift {
-            return Str::new(0, shift, bytemuck::cast_slice(units));
+        match *units {
+            [] => return Str::empty(),
+            [only] if (only.into() as usize) < EMPTY => return Str::character(only.into()),
+            _ => {}
         }
-        let byte = |index: usize| units[index >> shift].into().to_ne_bytes()[index & ((1 << shift) - 1)];
-        Str::new_from_fn(Record::default_of::<Str>(), 0, shift, units.len() << shift, byte)
+        let widest = if size_of::<U>() == 1 { 0 } else { units.iter().fold(0, |all, &unit| all | unit.into()) };
+        let (record, shift) = (Record::default_of::<Str>(), u8::from(widest > 0xff) + u8::from(widest > 0xffff));
+        if size_of::<U>() == 1 << shift {
+            Str::new(0, false, shift, bytemuck::cast_slice(units))
+        } else if shift == 0 {
+            Str::new_from_fn(record, 0, false, 0, units.len(), |index| units[index].into() as u8)
+        } else {
+            Str::new_from_fn(record, 0, false, 1, units.len() * 2, |index| {
+                units[index / 2].into().to_ne_bytes()[index % 2]
+            })
+        }
     }
 
     pub fn from_text(text: &str) -> Str {
@@ -131,44 +207,72 @@ impl Str {
 
     /// A copy, as an instance of a subclass or of `str` itself.
     pub fn with_record(self, record: Record) -> Str {
-        Str::new_as(record, 0, self.shift(), self.data())
+        Str::new_as(record, 0, false, self.shift(), self.data())
     }
 
     pub fn size_in_bytes(self) -> usize {
         self.len()
     }
 
-    /// `count` copies of each part in turn.
-    pub fn concatenate(parts: &[Str], count: usize) -> Result<Str> {
-        let shift = parts.iter().map(|part| part.shift()).max().filter(|_| count > 0).unwrap_or(0);
-        let mut data = Vec::new();
-        let size = parts.iter().map(|part| part.length() << shift).sum();
-        check_size(size)?;
-        data.try_reserve_exact(size).map_err(|_| memory_error())?;
-        for part in parts.iter().filter(|_| count > 0) {
-            if part.shift() == shift {
-                data.extend_from_slice(part.data());
-            } else {
-                part.codes().for_each(|code| data.extend_from_slice(&code.to_ne_bytes()[..1 << shift]));
-            }
-        }
-        Str::try_new(0, shift, &repeat_bytes(data, count)?).ok_or_else(memory_error)
+    pub fn concatenate(parts: &[Str]) -> Result<Str> {
+        Str::join(parts.iter().copied())
     }
 
+    /// It goes through the parts twice.
+    pub fn join(parts: impl Iterator<Item = Str> + Clone) -> Result<Str> {
+        let (length, shift) =
+            parts.clone().fold((0, 0), |(length, shift), part| (part.length() + length, part.shift().max(shift)));
+        if length <= 1 {
+            return Ok(parts.clone().find(|part| part.len() > 0).map_or(Str::empty(), Str::exact));
+        }
+        let draft = Str::draft(0, false, shift, length << shift).ok_or_else(memory_error)?;
+        let mut filled = 0;
+        let mut put = |bytes: &[u8]| {
+            draft.items().slice(filled..filled + bytes.len()).copy_from_slice(bytes);
+            filled += bytes.len();
+        };
+        parts.for_each(|part| match part.shift() == shift {
+            true => put(part.data()),
+            false => part.codes().for_each(|code| put(&code.to_ne_bytes()[..1 << shift])),
+        });
+        Ok(draft.finish(length << shift))
+    }
+
+    pub fn repeat(self, count: usize) -> Result<Str> {
+        if count == 0 || self.len() == 0 {
+            return Ok(Str::empty());
+        }
+        Str::try_new(0, false, self.shift(), &repeat_bytes(self.data().to_vec(), count)?).ok_or_else(memory_error)
+    }
+
+    #[inline]
     pub fn substring(self, range: std::ops::Range<usize>) -> Str {
+        if range.len() == self.length() && self.record().is_default() {
+            return self;
+        }
         with_units!(self.units(), |units| Str::from_units(&units[range]))
+    }
+
+    /// Its bytes, if they are all ASCII.
+    pub fn ascii(&self) -> Option<&[u8]> {
+        (self.shift() == 0 && self.data().is_ascii()).then(|| self.data())
     }
 
     pub fn codes(&self) -> impl DoubleEndedIterator<Item = u32> + ExactSizeIterator + '_ {
         (0..self.length()).map(|index| self.code_at(index))
     }
 
+    #[allow(clippy::useless_conversion)]
     pub fn to_codes(self) -> Vec<u32> {
-        self.codes().collect()
+        with_units!(self.units(), |units| units.iter().copied().map(Into::into).collect())
     }
 
     pub fn is(self, text: &str) -> bool {
-        self.codes().eq(text.chars().map(u32::from))
+        if text.is_ascii() {
+            self.shift() == 0 && self.data() == text.as_bytes()
+        } else {
+            self.codes().eq(text.chars().map(u32::from))
+        }
     }
 
     pub fn compare(self, other: Str) -> Ordering {
@@ -203,6 +307,9 @@ impl From<String> for Str {
 /// For messages. A lone surrogate is shown as its escape.
 impl fmt::Display for Str {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(text) = self.ascii().and_then(|bytes| str::from_utf8(bytes).ok()) {
+            return f.write_str(text);
+        }
         self.codes().try_for_each(|code| match char::from_u32(code) {
             Some(character) => f.write_char(character),
             None => write!(f, "\\u{code:04x}"),

@@ -112,6 +112,19 @@ fn of_floats(operator: BinaryOperator, x: f64, y: f64) -> Option<f64> {
     }
 }
 
+/// An int that is a word, or a `bool`.
+#[traced]
+#[inline(always)]
+pub(crate) fn small_int(value: Value) -> Option<i64> {
+    if let Some(n) = value.int() {
+        Some(n)
+    } else if value.object().is_none() && (value == TRUE || value == FALSE) {
+        Some((value == TRUE) as i64)
+    } else {
+        None
+    }
+}
+
 /// Whether `value` is exactly an `int`, a `bool` or a `float`.
 #[traced]
 #[inline]
@@ -122,10 +135,23 @@ pub(super) fn is_exact_number(value: Value) -> bool {
 #[traced]
 #[inline(never)]
 fn binary_objects(cx: Cx, operator: BinaryOperator, a: Value, b: Value, in_place: bool) -> Result<Value> {
+    if let Some(x) = small_int(a)
+        && let Some(y) = small_int(b)
+        && let Some(result) = of_small_ints(operator, x, y)
+    {
+        let is_logical = matches!(operator, BinaryOperator::And | BinaryOperator::Or | BinaryOperator::Xor);
+        let stays_bool = is_logical && a.int().is_none() && b.int().is_none();
+        return Ok(if stays_bool { from_bool(result != from_length(0)) } else { result });
+    }
     let (name, reflected_name, in_place_name) = Name::of_binary(operator);
     let mut result = NOT_IMPLEMENTED;
     if is_exact_number(a) && is_exact_number(b) {
         result = numeric::binary(operator, a, b)?;
+    } else if operator == BinaryOperator::Add
+        && let Some(text) = Str::exactly(a)
+        && let Some(suffix) = Str::exactly(b)
+    {
+        result = text.followed_by(suffix)?.value();
     } else {
         if in_place && let Some(method) = class_of(a).special(in_place_name) {
             result = call_method_1(cx, method, a, b)?;

@@ -68,8 +68,17 @@ impl Plan {
 
     /// The function to call with `object` as its first argument, if that is what loading would bind.
     #[inline(always)]
-    pub fn method(self) -> Option<Value> {
-        if self.action() == Action::Method && !self.is_overridden() { self.in_class() } else { None }
+    pub fn method(self, object: Value) -> Option<Value> {
+        match self.action() {
+            _ if self.is_overridden() => None,
+            Action::Method => self.in_class(),
+            Action::Bag if Function::of(self.in_class()?).is_some() && self.in_bag(object).is_none() => self.in_class(),
+            _ => None,
+        }
+    }
+
+    fn in_bag(self, object: Value) -> Option<Value> {
+        Dict::of(slot(object, self.class().member_count()))?.get_name(self.name())
     }
 
     #[inline(always)]
@@ -104,9 +113,7 @@ impl Plan {
             Action::Member => return Ok(non_null(slot(object, self.index()))),
             Action::Overflow => return Ok(Some(self.overflow(object).get(self.index()))),
             Action::Data => return Ok(self.in_class()),
-            Action::Bag if let Some(dict) = Dict::of(slot(object, self.class().member_count())) => {
-                dict.get_name(self.name())
-            }
+            Action::Bag => self.in_bag(object),
             Action::OfClass
                 if let Some(class) = Class::of(object)
                     && let Some(found) = class.lookup(self.name()) =>
@@ -114,7 +121,7 @@ impl Plan {
                 Some(bind_descriptor(cx, found, None, class)?)
             }
             Action::OfModule if let Some(module) = Module::of(object) => {
-                let own = non_null(promote(module.dict()).binding(self.name()).get());
+                let own = non_null(try_promote(module.dict()).binding(self.name()).get());
                 if own.is_none()
                     && self.binding().is_none()
                     && let Some(hook) = module.dict().get_name(Name::GetAttr.str())

@@ -8,8 +8,7 @@ use crate::prelude::*;
 
 #[traced]
 #[inline(never)]
-pub(super) fn bind(function: Function, frame: Frame, args: Args, names: Option<Tuple>) -> Result<()> {
-    let code = promote(function.code());
+pub(super) fn bind(function: Function, code: Code, frame: Frame, args: Args, names: Option<Tuple>) -> Result<()> {
     let (parameters, given) = (code.parameters(), args.len() - keyword_count(names));
     let (taken, mut next) = (given.min(parameters.positional), 1 + parameters.positional + parameters.keyword_only);
     copy_args(args.slice(0, taken), frame, 1);
@@ -50,7 +49,7 @@ pub(super) fn bind(function: Function, frame: Frame, args: Args, names: Option<T
     #[unroll]
     for register in 1 + taken..1 + parameters.positional + parameters.keyword_only {
         if frame.get(register).is_null() {
-            match default(function, register, parameters.positional) {
+            match default(function, code, register, parameters.positional) {
                 Some(value) => frame.set(register, value),
                 None => is_complete = false,
             }
@@ -65,9 +64,9 @@ pub(super) fn bind(function: Function, frame: Frame, args: Args, names: Option<T
 
 #[traced]
 #[inline]
-fn default(function: Function, register: usize, positional: usize) -> Option<Value> {
+fn default(function: Function, code: Code, register: usize, positional: usize) -> Option<Value> {
     if register > positional {
-        return function.keyword_defaults()?.get_name(promote(function.code()).local_name(register));
+        return function.keyword_defaults()?.get_name(code.parameter_name(register));
     }
     let (defaults, from_end) = (function.defaults()?, positional + 1 - register);
     if from_end <= defaults.len() { Some(defaults.get(defaults.len() - from_end)) } else { None }

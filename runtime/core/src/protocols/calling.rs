@@ -47,8 +47,11 @@ impl Function {
         } else if !tracing() && sidewinder_gc::poll_is_due() {
             poll(cx)?;
         }
-        let first = try_promote(self.first_code());
-        let code = if first.is_replaced() { try_promote(self.code()) } else { first };
+        let blueprint = try_promote(self.blueprint());
+        if tracing() && !is_constant(blueprint) {
+            return self.call_any(cx, args, names);
+        }
+        let code = self.code_from(blueprint);
         if tracing() && !is_constant(code) {
             return self.call_any(cx, args, names);
         }
@@ -56,7 +59,7 @@ impl Function {
         frame.set(CONTEXT as usize, self.value());
         if names.is_none() && args.len() == code.plain_arity() {
             copy_args(args, frame, 1);
-        } else if let Err(error) = bind(self, frame, args, names) {
+        } else if let Err(error) = bind(self, code, frame, args, names) {
             frame.pop();
             return Err(error);
         }
@@ -167,8 +170,7 @@ pub fn call_with(cx: Cx, callee: Value, positional: Vec<Value>, keywords: Vec<(S
     if !Frame::fits(count) {
         return Err(memory_error());
     }
-    let names = Some(Tuple::new(&keywords.iter().map(|(name, _)| name.value()).collect::<Vec<_>>()))
-        .filter(|names| names.len() > 0);
+    let names = (!keywords.is_empty()).then(|| Tuple::collect(keywords.iter().map(|(name, _)| name.value())));
     let args = Frame::push(count);
     positional
         .into_iter()
@@ -198,7 +200,7 @@ pub fn instantiate(cx: Cx, class: Class, args: Args, names: Option<Tuple>) -> Re
             if !args.is_empty() && class.special(Name::Init) == plain_init {
                 return Err(takes_no_arguments(class));
             }
-            Instance::new_as(class.instance_record()).value()
+            Instance::new_as(class.roomy_record()).value()
         }
         Some(new) => call_with_receiver(cx, bind_descriptor(cx, new, None, class)?, class.value(), args, names)?,
         None => unreachable!("`object` has `__new__`"),

@@ -2,6 +2,7 @@
 
 use super::arithmetic::{is_exact_in_float, is_exact_number};
 use crate::prelude::*;
+use sidewinder_metainterp::is_virtual;
 use std::cmp::Ordering;
 
 /// How deep in nested tuples the paths without `cx` go, since they cannot raise `RecursionError`.
@@ -48,7 +49,7 @@ fn exact_real(value: Value) -> Option<f64> {
 
 #[traced]
 #[inline(always)]
-fn compare_words(operator: Comparison, a: Value, b: Value) -> Option<bool> {
+pub(crate) fn compare_words(operator: Comparison, a: Value, b: Value) -> Option<bool> {
     if let Some(x) = a.int()
         && let Some(y) = b.int()
     {
@@ -95,8 +96,20 @@ fn compare_objects(cx: Cx, operator: Comparison, a: Value, b: Value) -> Result<V
         return Ok(from_bool(compare_strings(operator, x, y)));
     } else if is_exact_number(a) && is_exact_number(b) {
         return Ok(from_bool(compare_numbers(operator, a, b)));
+    } else if (is_virtual(a) || is_virtual(b))
+        && let Some(x) = Tuple::exactly(a)
+        && let Some(y) = Tuple::exactly(b)
+        && x.len() == y.len()
+    {
+        return compare_in_place(cx, operator, x, y);
     }
     let (left, right) = (class_of(a), class_of(b));
+    if operator == Comparison::Equal
+        && left.inherits_from_object(Name::Equal)
+        && right.inherits_from_object(Name::Equal)
+    {
+        return Ok(from_bool(a == b));
+    }
     let is_reflected_first = left != right && right.is_subclass(left);
     let mut result = NOT_IMPLEMENTED;
     if is_reflected_first {
@@ -114,6 +127,22 @@ fn compare_objects(cx: Cx, operator: Comparison, a: Value, b: Value) -> Result<V
         Comparison::NotEqual => Ok(from_bool(!a.is(b))),
         _ => Err(unordered(operator, a, b)),
     }
+}
+
+/// For equally long tuples, one of which a trace can then do without.
+#[traced]
+fn compare_in_place(cx: Cx, operator: Comparison, x: Tuple, y: Tuple) -> Result<Value> {
+    #[unroll]
+    for index in 0..promote(x.len()) {
+        if !equal(cx, x.get(index), y.get(index))? {
+            return match operator {
+                Comparison::Equal => Ok(FALSE),
+                Comparison::NotEqual => Ok(TRUE),
+                _ => compare(cx, operator, x.get(index), y.get(index)),
+            };
+        }
+    }
+    Ok(from_bool(compare_ints(operator, 0, 0)))
 }
 
 #[traced]
@@ -136,13 +165,20 @@ fn reflection(operator: Comparison) -> Comparison {
     }
 }
 
-#[residual(pure)]
+#[traced]
+#[inline]
 fn compare_strings(operator: Comparison, a: Str, b: Str) -> bool {
     match operator {
         Comparison::Equal => a.equals(b),
         Comparison::NotEqual => !a.equals(b),
-        _ => satisfies(operator, Some(a.compare(b))),
+        _ if a.length() == 1 && b.length() == 1 => compare_ints(operator, a.code_at(0) as i64, b.code_at(0) as i64),
+        _ => compare_ints(operator, order_of_strings(a, b), 0),
     }
+}
+
+#[residual(pure)]
+fn order_of_strings(a: Str, b: Str) -> i64 {
+    a.compare(b) as i64
 }
 
 #[residual(pure)]
@@ -161,28 +197,51 @@ fn unordered(operator: Comparison, a: Value, b: Value) -> Exception {
     ))
 }
 
-/// [`equal`] for exact strings, numbers, `None` and tuples of those. `None` if it would take Python code.
-#[inline]
+/// [`equal`] for exact strings, bytes and numbers, objects that compare by identity, and tuples of those. `None` if it
+/// would take Python code.
+#[inline(always)]
 pub fn simple_equal(a: Value, b: Value) -> Option<bool> {
     equal_within(a, b, MAX_SIMPLE_DEPTH)
 }
 
+#[inline(always)]
 fn equal_within(a: Value, b: Value, depth: usize) -> Option<bool> {
-    let is_simple = |value| {
-        value == NONE || is_exact_number(value) || Str::exactly(value).is_some() || Tuple::exactly(value).is_some()
-    };
-    if a.is(b) {
-        Some(true)
+    if a == b || a.int().is_some() && b.int().is_some() {
+        Some(a == b)
     } else if let Some((x, y)) = Str::exactly(a).zip(Str::exactly(b)) {
         Some(x.equals(y))
-    } else if let Some((x, y)) = Tuple::exactly(a).zip(Tuple::exactly(b)) {
+    } else {
+        others_equal_within(a, b, depth)
+    }
+}
+
+fn others_equal_within(a: Value, b: Value, depth: usize) -> Option<bool> {
+    let is_simple = |value| {
+        is_exact_number(value)
+            || Str::exactly(value).is_some()
+            || Tuple::exactly(value).is_some()
+            || class_of(value).inherits_from_object(Name::Equal)
+    };
+    if let Some((x, y)) = Tuple::exactly(a).zip(Tuple::exactly(b)) {
         let depth = depth.checked_sub(1)?;
         let mut answers = x.items().iter().zip(y.items()).map(|(&x, &y)| equal_within(x, y, depth));
         answers.find(|&answer| answer != Some(true)).unwrap_or(Some(x.len() == y.len()))
+    } else if let Some((x, y)) = Bytes::exactly(a).zip(Bytes::exactly(b)) {
+        Some(x.bytes() == y.bytes())
+    } else if is_exact_number(a) && is_exact_number(b) {
+        Some(
+            a.is(b)
+                || compare_words(Comparison::Equal, a, b).unwrap_or_else(|| compare_numbers(Comparison::Equal, a, b)),
+        )
     } else {
-        compare_words(Comparison::Equal, a, b)
-            .or_else(|| (is_simple(a) && is_simple(b)).then(|| compare_numbers(Comparison::Equal, a, b)))
+        (is_simple(a) && is_simple(b)).then_some(false)
     }
+}
+
+#[residual(writes())]
+fn simple_search(tuple: Tuple, item: Value) -> Option<bool> {
+    let mut answers = tuple.items().iter().map(|&candidate| simple_equal(candidate, item));
+    answers.find(|&answer| answer != Some(false)).unwrap_or(Some(false))
 }
 
 /// `item in container`.
@@ -190,6 +249,14 @@ fn equal_within(a: Value, b: Value, depth: usize) -> Option<bool> {
 pub fn contains(cx: Cx, container: Value, item: Value) -> Result<bool> {
     if let Some(dict) = Dict::exactly(container) {
         return Ok(dict.get(cx, item)?.is_some());
+    } else if let Some(set) = Set::exactly(container)
+        && let Some(is_there) = set.try_contains(item)
+    {
+        return Ok(is_there);
+    } else if let Some(tuple) = Tuple::exactly(container)
+        && let Some(is_there) = simple_search(tuple, item)
+    {
+        return Ok(is_there);
     }
     match class_of(container).special(Name::Contains) {
         Some(method) if method != NONE => is_true(cx, call_method_1(cx, method, container, item)?),

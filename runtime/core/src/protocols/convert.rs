@@ -45,6 +45,8 @@ fn builtin_length(value: Value) -> Option<usize> {
         Some(tuple.len())
     } else if let Some(text) = Str::exactly(value) {
         Some(text.length())
+    } else if let Some(set) = Set::exactly(value) {
+        Some(set.length())
     } else {
         Some(Dict::exactly(value)?.length())
     }
@@ -67,7 +69,9 @@ pub fn length(cx: Cx, value: Value) -> Result<i64> {
 /// `operator.index(value)`, which is an exact int, or `None` if it has no `__index__`.
 #[residual]
 pub fn try_integer(cx: Cx, value: Value) -> Result<Option<Value>> {
-    if let Some(n) = as_big(value) {
+    if value.int().is_some() {
+        return Ok(Some(value));
+    } else if let Some(n) = as_big(value) {
         return from_big(&n).map(Some);
     }
     let Some(method) = class_of(value).special(Name::Index) else { return Ok(None) };
@@ -141,7 +145,13 @@ pub fn to_repr(cx: Cx, value: Value) -> Result<Str> {
 /// `str(value)`.
 #[traced]
 pub fn to_str(cx: Cx, value: Value) -> Result<Str> {
-    if let Some(text) = Str::exactly(value) { Ok(text) } else { to_str_slowly(cx, value) }
+    if let Some(text) = Str::exactly(value) {
+        Ok(text)
+    } else if let Some(n) = value.int() {
+        Ok(Str::from_int(n))
+    } else {
+        to_str_slowly(cx, value)
+    }
 }
 
 #[residual]
@@ -157,12 +167,18 @@ pub fn to_ascii(cx: Cx, value: Value) -> Result<Str> {
 }
 
 /// `format(value, spec)`.
-#[residual]
+#[traced]
 pub fn format_value(cx: Cx, value: Value, spec: Option<Str>) -> Result<Str> {
     if spec.is_none() && (Str::exactly(value).is_some() || value.object().is_none()) {
-        return to_str(cx, value);
+        to_str(cx, value)
+    } else {
+        call_format(cx, value, spec.unwrap_or(Str::empty()))
     }
+}
+
+#[residual]
+fn call_format(cx: Cx, value: Value, spec: Str) -> Result<Str> {
     let method = class_of(value).special(Name::Format).expect("`object` has it");
-    let result = call_method_1(cx, method, value, spec.unwrap_or_else(|| Str::from_text("")).value())?;
+    let result = call_method_1(cx, method, value, spec.value())?;
     Str::of(result).ok_or_else(|| Type::TypeError.error_about("__format__ must return a str, not {}", result))
 }

@@ -7,45 +7,61 @@ use sidewinder_text::hash;
 /// What CPython has for `None`.
 const NONE_HASH: i64 = 0xfca8_6420;
 
-/// For exact strings, numbers, `None` and tuples of those. `None` if it would take Python code.
-#[residual(pure)]
-#[inline]
+/// For exact builtin values, objects that hash by identity, and tuples of those. `None` if it would take Python code.
+#[residual(writes())]
+#[inline(always)]
 pub fn simple_hash(value: Value) -> Option<i64> {
+    hash_within(value, MAX_SIMPLE_DEPTH)
+}
+
+/// For one of a code object's constants, which the compiler has been able to recurse through.
+pub(crate) fn constant_hash(constant: Value) -> i64 {
+    hash_within(constant, usize::MAX).expect("a constant hashes without Python code")
+}
+
+#[inline(always)]
+fn hash_within(value: Value, depth: usize) -> Option<i64> {
     match (value.int(), Str::exactly(value)) {
         (Some(n), _) => Some(hash::int(n)),
         (_, Some(text)) => Some(text.hash()),
-        _ => hash_within(value, MAX_SIMPLE_DEPTH),
+        _ => hash_other(value, depth),
     }
 }
 
-fn hash_within(value: Value, depth: usize) -> Option<i64> {
-    if let Some(n) = value.int() {
-        Some(hash::int(n))
-    } else if let Some(x) = value.float() {
-        // Every NaN with the same bits is the same object here, so they can share a hash.
-        Some(hash::float(x).unwrap_or(0))
-    } else if let Some(tuple) = Tuple::exactly(value) {
+fn hash_other(value: Value, depth: usize) -> Option<i64> {
+    if let Some(tuple) = Tuple::exactly(value) {
         let depth = depth.checked_sub(1)?;
-        let state = tuple
-            .items()
-            .iter()
-            .try_fold(hash::TUPLE_START, |state, &item| Some(hash::tuple_step(state, hash_within(item, depth)?)))?;
-        Some(hash::tuple_finish(state, tuple.len()))
-    } else {
-        match value {
-            NONE => Some(NONE_HASH),
-            TRUE | FALSE => Some((value == TRUE).into()),
-            _ => Str::exactly(value)
-                .map(Str::hash)
-                .or_else(|| BigInt::exactly(value).map(|n| hash::big_int(&n.to_big()))),
-        }
+        let step = |state, &item| Some(hash::tuple_step(state, hash_within(item, depth)?));
+        return Some(hash::tuple_finish(tuple.items().iter().try_fold(hash::TUPLE_START, step)?, tuple.len()));
     }
+    Some(match value {
+        // Every NaN with the same bits is the same object here, so they can share a hash.
+        _ if let Some(x) = value.float() => hash::float(x).unwrap_or(0),
+        NONE => NONE_HASH,
+        TRUE | FALSE => (value == TRUE).into(),
+        _ if let Some(n) = BigInt::exactly(value) => hash::big_int(&n.to_big()),
+        _ if let Some(data) = Bytes::exactly(value) => hash_bytes(data.bytes()),
+        _ if let Some(set) = FrozenSet::exactly(value) => set.hash(),
+        _ if let Some(z) = Complex::exactly(value) => hash::complex(z.real(), z.imaginary()),
+        _ if class_of(value).inherits_from_object(Name::Hash) => identity_hash(value),
+        _ => return None,
+    })
+}
+
+/// The low bits of an address are zeros, which would crowd a table.
+#[residual(writes())]
+pub fn identity_hash(value: Value) -> i64 {
+    let address = || value.object().map_or(value.bits(), |object| object.identity());
+    (value.float().map_or_else(address, f64::to_bits) >> 3) as i64
 }
 
 /// `hash(value)`.
 #[traced]
 pub fn hash_of(cx: Cx, value: Value) -> Result<i64> {
-    if let Some(hash) = simple_hash(value) {
+    // A trace that follows the method of an instance may not have to allocate that.
+    if !(tracing() && Instance::of(value).is_some())
+        && let Some(hash) = simple_hash(value)
+    {
         return Ok(hash);
     }
     match class_of(value).special(Name::Hash) {
@@ -54,8 +70,16 @@ pub fn hash_of(cx: Cx, value: Value) -> Result<i64> {
     }
 }
 
-#[residual(writes())]
+#[traced]
 fn as_hash(result: Value) -> Result<i64> {
+    match result.int() {
+        Some(hash) if hash != -1 => Ok(hash),
+        _ => as_unusual_hash(result),
+    }
+}
+
+#[residual(writes())]
+fn as_unusual_hash(result: Value) -> Result<i64> {
     let big = || as_big(result).map(|n| i64::try_from(&n).unwrap_or_else(|_| hash::big_int(&n)));
     let hash =
         result.int().or_else(big).ok_or_else(|| Type::TypeError.error("__hash__ method should return an integer"))?;

@@ -46,8 +46,7 @@ pub fn advance(cx: Cx, iterator: Value) -> Result<Value> {
 #[traced]
 pub fn next_item(cx: Cx, iterator: Value) -> Result<Option<Value>> {
     if let Some(generator) = Generator::exactly(iterator) {
-        let step = generator.resume(cx, NONE, None)?;
-        return Ok(if step.yielded { Some(step.value) } else { None });
+        return Ok(generator.resume(cx, NONE, None)?.item());
     }
     match advance(cx, iterator) {
         Ok(item) => Ok(non_null(item)),

@@ -77,7 +77,7 @@ pub(crate) fn plan_for(record: Record, name: Str, is_store: bool) -> Plan {
 #[traced]
 #[inline(always)]
 pub(crate) fn plan_at(code: Code, site: u32, object: Value, is_store: bool) -> Plan {
-    let record = try_promote(any_record_of(object));
+    let record = record_of(object);
     if is_constant(record) {
         plan_for(record, code.site_name(site), is_store)
     } else {

@@ -157,7 +157,7 @@ fn repr(cx: Cx, this: Partial) -> Result<Str> {
     let mut position = parts.len() - keys.len();
     for key in keys {
         let name = to_str(cx, key)?;
-        parts[position] = Str::concatenate(&[name, Str::from_text("="), parts[position]], 1)?;
+        parts[position] = Str::concatenate(&[name, Str::from_text("="), parts[position]])?;
         position += 1;
     }
     crate::listed(&format!("{}(", full_name(class_of(this.value()))), &parts, ")")

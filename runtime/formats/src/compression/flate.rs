@@ -106,8 +106,8 @@ impl Flate {
         let reason = match code {
             Z_BUF_ERROR => ": incomplete or truncated stream".into(),
             Z_STREAM_ERROR => ": inconsistent stream state".into(),
-            // SAFETY: a message is a constant C string.
             _ if !self.stream.msg.is_null() => {
+                // SAFETY: a message is a constant C string.
                 format!(": {}", unsafe { CStr::from_ptr(self.stream.msg) }.to_string_lossy())
             }
             Z_DATA_ERROR => ": invalid input data".into(),

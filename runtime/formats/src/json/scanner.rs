@@ -66,7 +66,10 @@ impl Reader {
     #[inline(always)]
     fn eat(&mut self, wanted: u8) -> bool {
         let is_there = self.byte_at(self.position) == wanted;
-        self.position += usize::from(is_there);
+        // Not `+= usize::from(is_there)`, which rustc 1.95 miscompiles: see `scripts/audit`.
+        if is_there {
+            self.position += 1;
+        }
         is_there
     }
 

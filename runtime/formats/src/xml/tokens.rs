@@ -156,7 +156,7 @@ fn stray(cursor: &mut Cursor) -> Parsed<()> {
     let word = cursor.take_while(continues_name);
     match cursor.peek() {
         Err(_) if !cursor.is_last => Err(Stop::Incomplete),
-        Ok(next) if !is_space(next) && !(word.is_empty() && "\"'[]>(),|%#".contains(next)) => {
+        Ok(next) if !(is_space(next) || word.is_empty() && "\"'[]>(),|%#".contains(next)) => {
             cursor.fault(Fault::InvalidToken)
         }
         _ => Err(Fault::Syntax.into()),

@@ -165,7 +165,7 @@ pub(super) fn decode(
         None => decoder::checked_text(input)?,
     };
     if this.holds_return() && (is_final || text.length() > 0) {
-        text = Str::concatenate(&[Str::character(CR), text], 1)?;
+        text = Str::concatenate(&[Str::character(CR), text])?;
         this.set_holds_return(false);
     }
     if !is_final && text.codes().next_back() == Some(CR) {

@@ -8,7 +8,7 @@ use sidewinder_calls::to_bytes;
 use sidewinder_core::prelude::*;
 
 fn join(parts: Vec<Str>) -> Result<Str> {
-    if let [only] = parts[..] { Ok(only) } else { Str::concatenate(&parts, 1) }
+    if let [only] = parts[..] { Ok(only) } else { Str::concatenate(&parts) }
 }
 
 #[collects]

@@ -316,7 +316,8 @@ class _SimpleCData(_CData):
             if code not in "zZ" or not isinstance(value, int):
                 return cls(value)
         except TypeError:
-            pass
+            if code not in "zZPcu":
+                raise
         raise TypeError(f"{type(value).__name__!r} object cannot be interpreted as ctypes.{cls.__name__}")
 
     def __bool__(self) -> bool:

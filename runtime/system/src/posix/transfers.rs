@@ -132,8 +132,8 @@ fn posix_fallocate(cx: Cx, fd: Descriptor, offset: i64, length: i64) -> Result<(
 
 #[builtin]
 fn posix_fadvise(cx: Cx, fd: Descriptor, offset: i64, length: i64, advice: CInt) -> Result<()> {
-    // SAFETY: it touches no memory.
     system_call(cx, NO_PATHS, move || {
+        // SAFETY: it touches no memory.
         unless_failed(unsafe { libc::posix_fadvise(fd.number, offset, length, advice.number) })
     })
 }

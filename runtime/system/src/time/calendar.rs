@@ -219,7 +219,6 @@ fn strftime(cx: Cx, format: Str, time: Option<Value>) -> Result<Str> {
         &runs
             .map(|run| if is_plain(&run[0]) { expand(run, &fields) } else { Str::from_units(run) })
             .collect::<Vec<_>>(),
-        1,
     )
 }
 

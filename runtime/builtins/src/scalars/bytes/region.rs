@@ -50,12 +50,11 @@ impl Region {
 
     /// They are atomic because another process, or a C function on another thread, may be writing them.
     pub fn cells(&self) -> &[AtomicU8] {
-        // SAFETY: the module's invariant.
         if self.length() == 0 {
-            &[]
-        } else {
-            unsafe { std::slice::from_raw_parts(self.start() as *const AtomicU8, self.length()) }
+            return &[];
         }
+        // SAFETY: the module's invariant.
+        unsafe { std::slice::from_raw_parts(self.start() as *const AtomicU8, self.length()) }
     }
 
     pub fn read(self, span: Range<usize>) -> Vec<u8> {

@@ -39,7 +39,7 @@ fn text(this: Binary) -> Str {
 
 #[builtin(name = "__hash__")]
 pub(super) fn hash(this: Bytes) -> i64 {
-    Str::from_units(this.bytes()).hash()
+    hash_bytes(this.bytes())
 }
 
 #[builtin(traced, name = "__len__")]

@@ -12,17 +12,17 @@ fn trim(method: &str, text: Str, characters: Option<Value>, ends: [bool; 2]) -> 
     Ok(text.substring(trimmed(text, characters.transpose()?, ends)))
 }
 
-#[builtin]
+#[builtin(writes())]
 fn strip(this: Str, characters: Option<Value>) -> Result<Str> {
     trim("strip", this, characters, [true, true])
 }
 
-#[builtin]
+#[builtin(writes())]
 fn lstrip(this: Str, characters: Option<Value>) -> Result<Str> {
     trim("lstrip", this, characters, [true, false])
 }
 
-#[builtin]
+#[builtin(writes())]
 fn rstrip(this: Str, characters: Option<Value>) -> Result<Str> {
     trim("rstrip", this, characters, [false, true])
 }
@@ -37,7 +37,7 @@ fn pad(text: Str, width: i64, fill: Option<Value>, on_left: impl FnOnce(usize) -
     }
     let padding = (width.max(0) as usize).saturating_sub(text.length());
     let left = on_left(padding);
-    Str::concatenate(&[Str::concatenate(&[fill], left)?, text, Str::concatenate(&[fill], padding - left)?], 1)
+    Str::concatenate(&[fill.repeat(left)?, text, fill.repeat(padding - left)?])
 }
 
 #[builtin]
@@ -59,7 +59,7 @@ pub(in crate::scalars) fn center(this: Str, width: i64, fill: Option<Value>) -> 
 pub(in crate::scalars) fn zfill(this: Str, width: i64) -> Result<Str> {
     let sign = usize::from(this.codes().next().is_some_and(|code| code == '+'.into() || code == '-'.into()));
     let (digits, zero) = (this.substring(sign..this.length()), Str::character('0'.into()).value());
-    Str::concatenate(&[this.substring(0..sign), rjust(digits, width.saturating_sub(sign as i64), Some(zero))?], 1)
+    Str::concatenate(&[this.substring(0..sign), rjust(digits, width.saturating_sub(sign as i64), Some(zero))?])
 }
 
 #[builtin]

@@ -33,11 +33,28 @@ macro_rules! case_methods {
     )*};
 }
 
-case_methods!(lower upper casefold capitalize title swapcase);
+case_methods!(casefold capitalize title swapcase);
+
+fn change_case(text: Str, of_ascii: impl Fn(&[u8]) -> Vec<u8>, of_any: fn(&[u32]) -> Vec<u32>) -> Str {
+    match text.ascii() {
+        Some(bytes) => Str::from_units(&of_ascii(bytes)),
+        None => Str::from_units(&of_any(&text.to_codes())),
+    }
+}
+
+#[builtin(writes())]
+fn lower(this: Str) -> Str {
+    change_case(this, <[u8]>::to_ascii_lowercase, case::lower)
+}
+
+#[builtin(writes())]
+fn upper(this: Str) -> Str {
+    change_case(this, <[u8]>::to_ascii_uppercase, case::upper)
+}
 
 macro_rules! class_methods {
     ($($name:ident $is_member:ident)*) => {$(
-        #[builtin]
+        #[builtin(writes())]
         fn $name(this: Str) -> bool {
             this.length() > 0 && this.codes().all(chars::$is_member)
         }

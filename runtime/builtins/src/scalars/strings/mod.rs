@@ -73,7 +73,7 @@ fn repr(this: Str) -> Str {
 
 #[builtin(name = "__str__")]
 fn exact(this: Str) -> Str {
-    Str::exactly(this.value()).unwrap_or_else(|| this.with_record(Record::default_of::<Str>()))
+    this.exact()
 }
 
 #[builtin(name = "__getnewargs__")]
@@ -126,12 +126,7 @@ fn character_at(cx: Cx, text: Str, key: Value) -> Result<Str> {
 
 #[builtin(traced, name = "__add__")]
 fn plus(this: Str, other: Value) -> Result<Value> {
-    if let Some(suffix) = Str::of(other) { Ok(append(this, suffix)?.value()) } else { Ok(NOT_IMPLEMENTED) }
-}
-
-#[residual(writes())]
-fn append(text: Str, suffix: Str) -> Result<Str> {
-    Str::concatenate(&[text, suffix], 1)
+    if let Some(suffix) = Str::of(other) { Ok(this.followed_by(suffix)?.value()) } else { Ok(NOT_IMPLEMENTED) }
 }
 
 #[builtin(name = "__mul__")]
@@ -143,7 +138,7 @@ fn times(cx: Cx, this: Str, count: Value) -> Result<Value> {
         return Err(Type::OverflowError.error("repeated string is too long"));
     }
     cx.make_room(this.size_in_bytes().saturating_mul(count))?;
-    Ok(Str::concatenate(&[this], count)?.value())
+    Ok(this.repeat(count)?.value())
 }
 
 #[builtin(name = "__rmul__")]

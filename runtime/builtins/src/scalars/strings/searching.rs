@@ -1,13 +1,12 @@
 //! Finding one string in another.
 
-use super::spans::{End, first_match, has_affix, search, span_of};
+use super::spans::{End, bounds_of, first_match, has_affix, search, span_between, span_of};
 use sidewinder_core::prelude::*;
-use std::ops::Range;
 
 pub(super) const METHODS: &[Definition] =
     definitions![has, find, rfind, index, rindex, count, startswith, endswith, removeprefix, removesuffix];
 
-#[builtin(name = "__contains__")]
+#[builtin(writes(), name = "__contains__")]
 fn has(this: Str, sought: Value) -> Result<bool> {
     let complaint = || Type::TypeError.error_about("'in <string>' requires string as left operand, not {}", sought);
     Ok(first_match(this, Str::of(sought).ok_or_else(complaint)?, 0..this.length(), End::Left).is_some())
@@ -38,7 +37,9 @@ fn count(cx: Cx, this: Str, part: Str, start: Option<Value>, end: Option<Value>)
     Ok(total)
 }
 
-fn has_any_affix(method: &str, text: Str, affixes: Value, span: Range<usize>, end: End) -> Result<bool> {
+#[residual(writes())]
+fn has_any_affix(text: Str, affixes: Value, start: i64, stop: i64, end: End) -> Result<bool> {
+    let (method, span) = (if end == End::Left { "startswith" } else { "endswith" }, span_between(text, start, stop));
     let refuse = |complaint: String, culprit| Type::TypeError.error(format!("{complaint}, not {}", type_name(culprit)));
     let Some(affixes) = Tuple::of(affixes) else {
         let complaint = || refuse(format!("{method} first arg must be str or a tuple of str"), affixes);
@@ -53,16 +54,16 @@ fn has_any_affix(method: &str, text: Str, affixes: Value, span: Range<usize>, en
     Ok(false)
 }
 
-#[builtin]
+#[builtin(traced)]
 fn startswith(cx: Cx, this: Str, prefixes: Value, start: Option<Value>, end: Option<Value>) -> Result<bool> {
-    let span = span_of(cx, this, start, end)?;
-    has_any_affix("startswith", this, prefixes, span, End::Left)
+    let (start, end) = bounds_of(cx, start, end)?;
+    has_any_affix(this, prefixes, start, end, End::Left)
 }
 
-#[builtin]
+#[builtin(traced)]
 fn endswith(cx: Cx, this: Str, suffixes: Value, start: Option<Value>, end: Option<Value>) -> Result<bool> {
-    let span = span_of(cx, this, start, end)?;
-    has_any_affix("endswith", this, suffixes, span, End::Right)
+    let (start, end) = bounds_of(cx, start, end)?;
+    has_any_affix(this, suffixes, start, end, End::Right)
 }
 
 #[builtin]

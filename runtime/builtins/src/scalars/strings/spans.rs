@@ -41,7 +41,7 @@ fn codes(text: impl Text) -> impl DoubleEndedIterator<Item = u32> {
     (0..text.length()).map(move |index| text.code_at(index))
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Data)]
 pub(in crate::scalars) enum End {
     Left,
     Right,
@@ -74,8 +74,10 @@ pub(in crate::scalars) fn first_match<T: Text>(text: T, part: T, span: Range<usi
     }
     let last_start = span.end - part.length();
     match (text.narrow(), part.narrow(), from) {
+        (Some(text), Some(&[byte]), End::Left) => Some(span.start + memchr::memchr(byte, &text[span])?),
         (Some(text), Some(part), End::Left) => Some(span.start + memmem::find(&text[span], part)?),
         (Some(text), Some(part), End::Right) => Some(span.start + memmem::rfind(&text[span], part)?),
+        (.., End::Left) if part.length() == 1 => span.into_iter().find(|&index| text.code_at(index) == part.code_at(0)),
         (.., End::Left) => {
             Some(span.start + scan(span.map(|index| text.code_at(index)), &codes(part).collect::<Vec<_>>())?)
         }
@@ -110,7 +112,12 @@ fn scan(text: impl Iterator<Item = u32>, part: &[u32]) -> Option<usize> {
     Some(end + 1 - part.len())
 }
 
-/// The start is not clamped to the length, since not even an empty string is found beyond it.
+#[traced]
+#[inline]
+pub(in crate::scalars) fn bounds_of(cx: Cx, start: Option<Value>, end: Option<Value>) -> Result<(i64, i64)> {
+    Ok((bound(cx, start.unwrap_or(NONE), 0)?, bound(cx, end.unwrap_or(NONE), Value::MAX_INT)?))
+}
+
 #[collects]
 pub(in crate::scalars) fn span_of<T: Text>(
     cx: Cx,
@@ -118,10 +125,15 @@ pub(in crate::scalars) fn span_of<T: Text>(
     start: Option<Value>,
     end: Option<Value>,
 ) -> Result<Range<usize>> {
-    let (start, end) = (bound(cx, start.unwrap_or(NONE), 0)?, bound(cx, end.unwrap_or(NONE), Value::MAX_INT)?);
+    let (start, end) = bounds_of(cx, start, end)?;
+    Ok(span_between(text, start, end))
+}
+
+/// The start is not clamped to the length, since not even an empty string is found beyond it.
+pub(in crate::scalars) fn span_between(text: impl Text, start: i64, end: i64) -> Range<usize> {
     let length = text.length() as i64;
     let [start, end] = [start, end.min(length)].map(|index| if index < 0 { (index + length).max(0) } else { index });
-    Ok(start as usize..end as usize)
+    start as usize..end as usize
 }
 
 pub(in crate::scalars) fn has_affix<T: Text>(text: T, affix: T, span: Range<usize>, end: End) -> bool {

@@ -1,13 +1,15 @@
 //! Taking strings apart, and joining them.
 
-use super::spans::{End, around, between, limit_of, lines, nonempty, words};
+use super::spans::{End, around, between, limit_of, lines, nonempty, search, words};
 use sidewinder_core::prelude::*;
 use std::ops::Range;
 
 pub(super) const METHODS: &[Definition] = definitions![split, rsplit, splitlines, partition, rpartition, join, replace];
 
 fn list_of(text: Str, spans: Vec<Range<usize>>) -> List {
-    List::from_slice(&spans.into_iter().map(|span| text.substring(span).value()).collect::<Vec<_>>())
+    let parts = Array::new(spans.len());
+    spans.into_iter().enumerate().for_each(|(index, span)| parts.set(index, text.substring(span).value()));
+    List::new(parts.len(), parts)
 }
 
 fn split_from(from: End, text: Str, separator: Option<Value>, limit: Option<i64>) -> Result<List> {
@@ -21,7 +23,7 @@ fn split_from(from: End, text: Str, separator: Option<Value>, limit: Option<i64>
     Ok(list_of(text, spans))
 }
 
-#[builtin]
+#[builtin(writes())]
 fn split(this: Str, #[named] sep: Option<Value>, #[named] maxsplit: Option<i64>) -> Result<List> {
     split_from(End::Left, this, sep, maxsplit)
 }
@@ -42,38 +44,43 @@ fn partition_from(from: End, text: Str, separator: Value) -> Result<Tuple> {
     Ok(Tuple::new(&spans.map(|span| text.substring(span).value())))
 }
 
-#[builtin]
+#[builtin(writes())]
 fn partition(this: Str, separator: Value) -> Result<Tuple> {
     partition_from(End::Left, this, separator)
 }
 
-#[builtin]
+#[builtin(writes())]
 fn rpartition(this: Str, separator: Value) -> Result<Tuple> {
     partition_from(End::Right, this, separator)
 }
 
-fn joined(separator: Str, parts: impl IntoIterator<Item = Str>) -> Result<Str> {
-    Str::concatenate(&parts.into_iter().flat_map(|part| [separator, part]).skip(1).collect::<Vec<_>>(), 1)
+fn joined(separator: Str, parts: impl Iterator<Item = Str> + Clone) -> Result<Str> {
+    if separator.length() == 0 { Str::join(parts) } else { Str::join(parts.flat_map(|part| [separator, part]).skip(1)) }
 }
 
 #[builtin]
 fn join(cx: Cx, this: Str, iterable: Value) -> Result<Str> {
-    if !is_iterable(iterable) {
-        return Err(Type::TypeError.error("can only join an iterable"));
-    }
-    let items = List::collect(cx, iterable)?;
-    if let Some(only) = (items.length() == 1).then(|| Str::exactly(items.get(0))).flatten() {
+    let items = match List::exactly(iterable) {
+        Some(list) => list,
+        None if is_iterable(iterable) => List::collect(cx, iterable)?,
+        None => return Err(Type::TypeError.error("can only join an iterable")),
+    };
+    if let Some(index) = (0..items.length()).find(|&index| Str::of(items.get(index)).is_none()) {
+        let found = type_name(items.get(index));
+        return Err(Type::TypeError.error(format!("sequence item {index}: expected str instance, {found} found")));
+    } else if let Some(only) = (items.length() == 1).then(|| Str::exactly(items.get(0))).flatten() {
         return Ok(only);
     }
-    let part = |index| {
-        let complaint =
-            || format!("sequence item {index}: expected str instance, {} found", type_name(items.get(index)));
-        Str::of(items.get(index)).ok_or_else(|| Type::TypeError.error(complaint()))
-    };
-    joined(this, (0..items.length()).map(part).collect::<Result<Vec<_>>>()?)
+    joined(this, (0..items.length()).filter_map(|index| Str::of(items.get(index))))
 }
 
-#[builtin]
+#[builtin(writes())]
 fn replace(this: Str, old: Str, new: Str, #[named] count: Option<i64>) -> Result<Str> {
-    joined(new, between(this, old, End::Left, limit_of(count)).into_iter().map(|span| this.substring(span)))
+    let (mut parts, mut start) = (Vec::new(), 0);
+    search(this, old, 0..this.length(), End::Left, limit_of(count), |found| {
+        parts.extend([this.substring(start..found), new]);
+        start = found + old.length();
+    });
+    parts.push(this.substring(start..this.length()));
+    if let [whole] = parts[..] { Ok(whole) } else { Str::concatenate(&parts) }
 }

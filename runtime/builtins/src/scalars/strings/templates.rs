@@ -28,7 +28,7 @@ fn fill(cx: Cx, pieces: Vec<Piece>, positional: Option<Tuple>, named: Value) -> 
         };
         parts.push(part);
     }
-    Str::concatenate(&parts, 1)
+    Str::concatenate(&parts)
 }
 
 fn key_value(key: Key) -> Value {

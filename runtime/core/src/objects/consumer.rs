@@ -1,0 +1,131 @@
+//! The loops of `list`, `set`, `sum`, `any`, `min` and their kin. Invariant: a consumer takes only the items that it can
+//! without running Python code, and leaves the others to its caller.
+//!
+//! So nothing can tell who hands it an item. A generator does that itself in place of yielding, and its loop is then
+//! compiled as one with the consumer's step inside.
+
+use crate::prelude::*;
+use crate::protocols::{compare_words, small_int};
+
+#[derive(Clone, Copy, PartialEq, Eq, Data)]
+pub enum Purpose {
+    /// The result is a list.
+    Append,
+    /// The result is a set.
+    Add,
+    Sum,
+    Any,
+    All,
+    /// The result is the best item so far, or null.
+    Min,
+    Max,
+}
+
+#[object]
+pub struct Consumer {
+    #[immutable]
+    purpose: Purpose,
+    /// A list or a tuple, or else an iterator.
+    #[immutable]
+    source: Value,
+    position: usize,
+    pub result: Value,
+    /// What rounding has cost a sum of floats.
+    pub lost: f64,
+}
+
+#[collects]
+impl Consumer {
+    pub fn start(cx: Cx, purpose: Purpose, result: Value, iterable: Value) -> Result<Consumer> {
+        let is_direct = List::exactly(iterable).is_some()
+            || Tuple::exactly(iterable).is_some()
+            || Generator::exactly(iterable).is_some();
+        let source = if is_direct { iterable } else { iterate(cx, iterable)? };
+        Ok(Consumer::new(purpose, source, 0, result, 0.0))
+    }
+
+    /// Takes items up to one that it cannot, and returns that. `None` at the end.
+    pub fn next_refused(self, cx: Cx) -> Result<Option<Value>> {
+        if let Some(list) = List::exactly(self.source()) {
+            return Ok(self.take_from(list.length(), |position| list.get(position)));
+        } else if let Some(tuple) = Tuple::exactly(self.source()) {
+            return Ok(self.take_from(tuple.len(), |position| tuple.get(position)));
+        }
+        loop {
+            let item = match Generator::exactly(self.source()) {
+                Some(generator) => generator.resume_for(cx, self, NONE, None)?.item(),
+                None => next_item(cx, self.source())?,
+            };
+            if !item.is_some_and(|item| self.take(item)) {
+                return Ok(item);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn take_from(self, length: usize, item_at: impl Fn(usize) -> Value) -> Option<Value> {
+        let refused = (self.position()..length).find(|&position| !self.take(item_at(position)))?;
+        self.set_position(refused + 1);
+        Some(item_at(refused))
+    }
+}
+
+#[traced]
+impl Consumer {
+    /// Says whether it could.
+    #[inline(always)]
+    pub(crate) fn take(self, item: Value) -> bool {
+        match self.purpose() {
+            Purpose::Append => {
+                if let Some(list) = List::of(self.result()) {
+                    list.push(item).is_ok()
+                } else {
+                    false
+                }
+            }
+            Purpose::Add => {
+                if let Some(set) = Set::of(self.result()) {
+                    set.try_add(item)
+                } else {
+                    false
+                }
+            }
+            Purpose::Sum => self.add(item),
+            Purpose::Any => item == FALSE,
+            Purpose::All => item == TRUE,
+            Purpose::Min => self.keep_if(Comparison::Less, item),
+            Purpose::Max => self.keep_if(Comparison::Greater, item),
+        }
+    }
+
+    #[inline(always)]
+    fn add(self, item: Value) -> bool {
+        if let Some(total) = self.result().int() {
+            let Some(n) = small_int(item) else { return false };
+            let Some(sum) = Value::from_i64(total + n) else { return false };
+            self.set_result(sum);
+            return true;
+        }
+        let Some(x) = self.result().float() else { return false };
+        let y = match small_int(item) {
+            Some(n) => n as f64,
+            None if let Some(y) = item.float() => y,
+            None => return false,
+        };
+        // Knuth's two-sum finds the error that CPython compensates for, without a branch.
+        let rounded = x + y;
+        let part_of_y = rounded - x;
+        self.set_lost(self.lost() + ((x - (rounded - part_of_y)) + (y - part_of_y)));
+        self.set_result(Value::from_f64(rounded));
+        true
+    }
+
+    #[inline(always)]
+    fn keep_if(self, beats: Comparison, item: Value) -> bool {
+        let Some(is_better) = compare_words(beats, item, self.result()) else { return false };
+        if is_better {
+            self.set_result(item);
+        }
+        true
+    }
+}
