@@ -29,6 +29,12 @@ pub unsafe trait Stored: Copy + 'static {
 /// All-zero bytes are a valid instance.
 pub unsafe trait Zeroable: Stored {}
 
+#[inline(always)]
+pub fn zero<T: Zeroable>() -> T {
+    // SAFETY: the trait's promise.
+    unsafe { std::mem::zeroed() }
+}
+
 macro_rules! zeroable {
     // SAFETY: zero is a number, `false`, and null.
     ($($ty:ty),*) => { $(unsafe impl Zeroable for $ty {})* };

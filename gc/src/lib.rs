@@ -80,7 +80,7 @@ pub mod raw {
     pub use crate::barrier::{CARD_SIZE, remember};
     pub use crate::collect::{promote_all, verify};
     pub use crate::cx::Cx;
-    pub use crate::handle::Reference;
+    pub use crate::handle::{Reference, zero};
     pub use crate::header::Header;
     pub use crate::heap::{Host, is_young};
     pub use crate::layout::{Field, ItemField, LAYOUTS, Layout, Tracing};

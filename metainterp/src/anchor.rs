@@ -74,7 +74,11 @@ impl Jit {
         let (patience, last_used) = (Patience::default(), self.epoch.clone());
         let anchor = Rc::new(Anchor { position, is_call, frame_length, arguments, entry, patience, last_used });
         self.entries.borrow_mut().insert(anchor.key(), entry);
-        self.anchors.borrow_mut().insert(entry.0, anchor.clone());
+        let (mut anchors, number) = (self.anchors.borrow_mut(), entry.0 as usize);
+        if anchors.len() <= number {
+            anchors.resize(number + 1, None);
+        }
+        anchors[number] = Some(anchor.clone());
         Some(anchor)
     }
 
@@ -89,6 +93,6 @@ impl Jit {
 
     #[inline]
     pub fn anchor_at(&self, entry: EntryId) -> Rc<Anchor> {
-        self.anchors.borrow()[&entry.0].clone()
+        self.anchors.borrow()[entry.0 as usize].clone().expect("an entry in use has its anchor")
     }
 }

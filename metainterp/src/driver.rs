@@ -110,7 +110,7 @@ impl Jit {
         let (exit, anchor) = (trace.exit(id), &trace.tree.anchor);
         self.statistics.borrow_mut().exits += 1;
         anchor.last_used.set(self.epoch.get());
-        let is_frequent = exit.failures.get() >= self.pace.get().guard_threshold();
+        let is_frequent = exit.failures.get() >= self.thresholds.get().guard;
         exit.failures.set(if is_frequent { 0 } else { exit.failures.get() + 1 });
         if let Some(forced) = forced.filter(|_| is_frequent) {
             forced.culprits.iter().for_each(|&culprit| self.learn_escape(culprit));

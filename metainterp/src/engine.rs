@@ -56,8 +56,7 @@ pub struct Options {
     pub heap: Config,
     /// The most machine code, in bytes, up to 1 GB. When it is all in use, what is not compiled yet is interpreted.
     pub code_capacity: usize,
-    /// With these, every run compiles the same traces. Without, they start at the mode's, and in [`Mode::On`] they
-    /// rise while compiling takes much of the time.
+    /// Without these, they start at the mode's, and in [`Mode::On`] they rise with the number of traces.
     pub thresholds: Option<Thresholds>,
 }
 

@@ -3,10 +3,9 @@
 
 use crate::anchor::Anchor;
 use crate::driver::complete;
-use crate::engine::{Mode, Options};
+use crate::engine::{Mode, Options, Thresholds};
 use crate::jitcode::JitCode;
 use crate::machine::Machine;
-use crate::pace::Pace;
 use crate::portal::PortalInfo;
 use crate::report::Statistics;
 use crate::stage::{self, HeaderFields};
@@ -21,8 +20,8 @@ use std::rc::{Rc, Weak};
 type Watchers = FxHashMap<(u64, i32), Vec<Weak<Tree>>>;
 
 pub(crate) struct Jit {
-    options: Options,
-    pub pace: Cell<Pace>,
+    pub options: Options,
+    pub thresholds: Cell<Thresholds>,
     pub call_limit: Cell<i64>,
     cpu: OnceCell<Option<Box<dyn Cpu>>>,
     pub descrs: RefCell<Descrs>,
@@ -30,7 +29,7 @@ pub(crate) struct Jit {
     /// By the function that stages each, and the word that it is given.
     jitcodes: RefCell<FxHashMap<(usize, u64), Box<JitCode>>>,
     /// By the numbers of their entries.
-    pub anchors: RefCell<FxHashMap<u32, Rc<Anchor>>>,
+    pub anchors: RefCell<Vec<Option<Rc<Anchor>>>>,
     /// Of the anchors, by their keys.
     pub entries: RefCell<FxHashMap<(u64, usize), EntryId>>,
     /// By the CPU's numbers.
@@ -73,7 +72,7 @@ impl Jit {
     pub fn new(options: Options) -> Jit {
         let mut descrs = Descrs::default();
         Jit {
-            pace: Cell::new(Pace::new(&options)),
+            thresholds: Cell::new(crate::pace::thresholds(&options, &Statistics::default())),
             dice: (options.mode == Mode::Flaky).then(Box::default),
             options,
             call_limit: Cell::new(1000),
@@ -96,15 +95,15 @@ impl Jit {
     /// Runs `action`, on a thread that has just entered this JIT's heap.
     pub fn activate<R>(&self, action: impl FnOnce() -> R) -> R {
         let _restore = scopeguard::guard(THRESHOLD.get(), |outer| THRESHOLD.set(outer));
-        self.set_pace(self.pace.get());
+        self.set_thresholds(self.thresholds.get());
         thread().stack.calls_left.set(self.call_limit.get().clamp(0, crate::Options::MAX_CALL_DEPTH));
         action()
     }
 
     /// This is the thread's JIT.
-    pub fn set_pace(&self, pace: Pace) {
-        self.pace.set(pace);
-        THRESHOLD.set(pace.anchor_threshold());
+    pub fn set_thresholds(&self, thresholds: Thresholds) {
+        self.thresholds.set(thresholds);
+        THRESHOLD.set(thresholds.anchor);
     }
 
     /// `None` if the JIT is off, or the system refuses executable memory. Then everything is interpreted.

@@ -1,55 +1,36 @@
-//! How hot code must be before it is traced. Compiling must pay, so the thresholds rise while it takes a large share of
-//! the time, and fall back when it does not. Invariant: they are never below the mode's, and fixed ones never move.
+//! How hot code must be before it is traced. Compiling must pay, and the more traces a program has already, the less
+//! likely the next one is to. So the thresholds rise with their number, up to where going without a trace has cost about as
+//! much as making it will.
+//!
+//! Invariant: they depend on no clock, so a busy machine changes nothing about what is compiled.
 
 use crate::counters::COMPILED;
 use crate::engine::{Mode, Options, Thresholds};
 use crate::jit::Jit;
-use std::time::{Duration, Instant};
+use crate::report::Statistics;
 
-/// The share is judged over at least this long, so a short program's warm-up changes nothing.
-const WINDOW: Duration = Duration::from_millis(100);
-const MAX_DOUBLINGS: u32 = 5;
+const HIGHEST: Thresholds = Thresholds::new(30_000, 250);
+/// The threshold of loops and functions rises by this, times the square of their number.
+const STEEPNESS: u64 = 3;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Pace {
-    least: Thresholds,
-    doublings: u32,
-    /// When the window began, and how much had been spent by then. `None` if the thresholds are fixed.
-    window: Option<(Instant, Duration)>,
-}
-
-impl Pace {
-    pub fn new(options: &Options) -> Pace {
-        let least = options.thresholds.unwrap_or(options.mode.thresholds());
-        let adapts = options.mode == Mode::On && options.thresholds.is_none();
-        Pace { least, doublings: 0, window: adapts.then(|| (Instant::now(), Duration::ZERO)) }
+/// The thresholds, after as much compiling as `so_far` says.
+pub(crate) fn thresholds(options: &Options, so_far: &Statistics) -> Thresholds {
+    let least = options.thresholds.unwrap_or(options.mode.thresholds());
+    if options.mode != Mode::On || options.thresholds.is_some() {
+        return Thresholds::new(least.anchor.min(COMPILED - 1), least.guard);
     }
-
-    pub fn anchor_threshold(self) -> u32 {
-        (self.least.anchor << self.doublings).min(COMPILED - 1)
-    }
-
-    pub fn guard_threshold(self) -> u32 {
-        self.least.guard << self.doublings
-    }
-
-    /// `spent` is all the time that tracing and compiling have taken by `now`.
-    pub fn adjusted(self, now: Instant, spent: Duration) -> Pace {
-        let Some((start, before)) = self.window.filter(|&(start, _)| now - start >= WINDOW) else { return self };
-        let doublings = match (spent - before).div_duration_f64(now - start) {
-            0.25.. => (self.doublings + 1).min(MAX_DOUBLINGS),
-            ..0.05 => self.doublings / 2,
-            _ => self.doublings,
-        };
-        Pace { doublings, window: Some((now, spent)), ..self }
-    }
+    let trees = so_far.loops + so_far.functions + so_far.aborts;
+    let raise = |least: u32, by: u64, highest: u32| by.saturating_add(least.into()).min(highest.into()) as u32;
+    Thresholds::new(
+        raise(least.anchor, trees.saturating_mul(trees * STEEPNESS), HIGHEST.anchor),
+        raise(least.guard, so_far.bridges, HIGHEST.guard),
+    )
 }
 
 impl Jit {
     /// Call after each recording.
     pub fn review_pace(&self) {
-        let spent = self.statistics.borrow().tracing_time + self.statistics.borrow().compiling_time;
-        self.set_pace(self.pace.get().adjusted(Instant::now(), spent));
+        self.set_thresholds(thresholds(&self.options, &self.statistics.borrow()));
     }
 }
 
@@ -57,23 +38,16 @@ impl Jit {
 mod tests {
     use super::*;
 
-    /// The anchor threshold after windows in which compiling took these percentages.
-    fn after(options: &Options, shares: &[u32]) -> u32 {
-        let (mut pace, mut now, mut spent) = (Pace::new(options), Instant::now(), Duration::ZERO);
-        for &share in shares {
-            (now, spent) = (now + WINDOW * 1000, spent + WINDOW * 10 * share);
-            pace = pace.adjusted(now, spent);
-        }
-        pace.anchor_threshold()
-    }
-
     #[test]
-    fn thresholds_follow_the_share_of_compiling() {
+    fn thresholds_rise_with_the_number_of_traces() {
+        let after = |options: &Options, loops, bridges| {
+            thresholds(options, &Statistics { loops, bridges, ..Statistics::default() })
+        };
         let options = Options::default();
-        assert_eq!(after(&options, &[10, 10]), 300);
-        assert_eq!(after(&options, &[50, 50, 10]), 1200);
-        assert_eq!(after(&options, &[90; 20]), 9600);
-        assert_eq!(after(&options, &[50, 50, 1, 1]), 300);
-        assert_eq!(after(&Options { thresholds: Some(Mode::On.thresholds()), ..options }, &[90; 3]), 300);
+        assert_eq!(after(&options, 0, 0), Thresholds::new(300, 60));
+        assert_eq!(after(&options, 10, 40), Thresholds::new(600, 100));
+        assert_eq!(after(&options, 1 << 40, 1 << 40), HIGHEST);
+        let fixed = Options { thresholds: Some(Thresholds::new(7, 2)), ..options };
+        assert_eq!(after(&fixed, 500, 500), Thresholds::new(7, 2));
     }
 }

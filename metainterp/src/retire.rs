@@ -46,7 +46,7 @@ impl Jit {
         }
         // Whatever needs an anchor, such as a link or a recording, shares it.
         let is_idle = |anchor: &Rc<Anchor>| Rc::strong_count(anchor) == 1 && !self.is_recent(anchor.last_used.get());
-        for (_, anchor) in self.anchors.borrow_mut().extract_if(|_, anchor| is_idle(anchor)) {
+        for anchor in self.anchors.borrow_mut().iter_mut().filter_map(|place| place.take_if(|anchor| is_idle(anchor))) {
             let is_freed = cpu.free_entry(anchor.entry);
             assert!(is_freed, "a trace that names an entry shares its anchor");
             self.entries.borrow_mut().remove(&anchor.key());

@@ -31,7 +31,7 @@ impl Jit {
 unsafe impl Host for Jit {
     fn scan(&self, visitor: &mut Visitor) {
         if visitor.wants_old_objects() {
-            self.anchors.borrow().values().for_each(|anchor| visitor.visit(&mut anchor.position.program()));
+            self.anchors.borrow().iter().flatten().for_each(|anchor| visitor.visit(&mut anchor.position.program()));
         }
     }
 

@@ -1,6 +1,7 @@
 """The command line of scripts/conform."""
 
 import argparse
+import signal
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -43,6 +44,8 @@ def row(name: str, counts: Counter[str]) -> str:
 
 def main() -> int:
     options = parse()
+    # A shell starts a background job with this ignored, which the cases would inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         suite.fetch()
         cpython = find_peer(CPYTHON, options.cpython)

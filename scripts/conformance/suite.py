@@ -18,8 +18,12 @@ PACKAGES = ["libpython3.11-testsuite", "libpython3.11-stdlib"]
 # The tests import these, and Python 3.14 no longer has them.
 REMOVED_HELPERS = ["_compression.py", "asynchat.py", "asyncore.py", "smtpd.py"]
 GUEST = Path(__file__).with_name("guest.py")
-# It reads the `__annotations__` of its module, which Python 3.14 no longer binds.
-EXPECTS_ANNOTATIONS = "ann_module.py"
+# Without these changes a whole file could not be imported. Python 3.14 binds no `__annotations__` in a module, and the
+# Japanese encodings are optional.
+EDITS = [
+    ("ann_module.py", "\n__annotations__[", "\n__annotations__ = {}; __annotations__["),
+    ("test_zipfile.py", "\\n\".encode('shift_jis')", "\\n\".encode()"),
+]
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,9 @@ def fetch() -> None:
         shutil.copytree(library / "unittest/test", folder / "suite/unittest_tests/test")
         for helper in REMOVED_HELPERS:
             (folder / "suite" / helper).write_text((library / helper).read_text().replace("(3, 12)", "(4, 0)"))
-        path = folder / "suite/test" / EXPECTS_ANNOTATIONS
-        path.write_text(path.read_text().replace("\n__annotations__[", "\n__annotations__ = {}; __annotations__[", 1))
+        for file, old, new in EDITS:
+            path = folder / "suite/test" / file
+            path.write_text(path.read_text().replace(old, new))
         (folder / "suite").rename(SUITE)
 
 

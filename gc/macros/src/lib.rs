@@ -26,6 +26,7 @@ pub fn collects(options: TokenStream, item: TokenStream) -> TokenStream {
 /// | the struct | `new(fields..)`, `new_as(record, fields..)`, `of(value)`, `exactly(value)`, `value()`, `record()` |
 /// | `x: T` | `x()`, `set_x(x)` |
 /// | `#[immutable] x: T` | `x()` |
+/// | `#[zeroed] x: T` | `x()`, `set_x(x)`; no constructor takes it, and it starts as zero, null or `None` |
 /// | a last field `xs: [T]` | `len()`, `get(i)`, `set(i, x)`, `xs()` as `Items`; `new` takes a length and zeroes them |
 /// | `#[immutable] xs: [T]` | `len()`, `get(i)`, `xs()` as a slice; `new` takes a slice, `from_runs` several, and `from_fn` a closure |
 ///

@@ -12,6 +12,8 @@ struct Field {
     visibility: Visibility,
     docs: Vec<Attribute>,
     immutable: bool,
+    /// No constructor takes it.
+    zeroed: bool,
     /// Another macro wraps the setter, and names it here.
     setter: Option<Ident>,
 }
@@ -19,17 +21,18 @@ struct Field {
 impl Field {
     fn parse(field: &syn::Field) -> Result<Field> {
         let name = field.ident.clone().ok_or_else(|| Error::new_spanned(field, "an object's fields have names"))?;
-        let (mut docs, mut immutable, mut setter) = (Vec::new(), false, None);
+        let (mut docs, mut immutable, mut zeroed, mut setter) = (Vec::new(), false, false, None);
         for attribute in &field.attrs {
             match attribute.path().require_ident()?.to_string().as_str() {
                 "doc" => docs.push(attribute.clone()),
                 "immutable" => immutable = true,
+                "zeroed" => zeroed = true,
                 "private_setter" => setter = Some(attribute.parse_args()?),
-                _ => return Err(Error::new_spanned(attribute, "expected `#[immutable]`")),
+                _ => return Err(Error::new_spanned(attribute, "expected `#[immutable]` or `#[zeroed]`")),
             }
         }
         let ty = if let Type::Slice(slice) = &field.ty { (*slice.elem).clone() } else { field.ty.clone() };
-        Ok(Field { name, ty, visibility: field.vis.clone(), docs, immutable, setter })
+        Ok(Field { name, ty, visibility: field.vis.clone(), docs, immutable, zeroed, setter })
     }
 
     fn descr(&self) -> Ident {
@@ -108,6 +111,11 @@ fn layout_id(name: &str) -> u16 {
 }
 
 impl Object {
+    /// The fields that a constructor takes.
+    fn parameters(&self) -> impl Iterator<Item = &Field> {
+        self.fields.iter().filter(|field| !field.zeroed)
+    }
+
     fn layout(&self) -> TokenStream {
         let Object { name, layout_name, born_old, tracing, .. } = self;
         let (names, types): (Vec<_>, Vec<_>) = self.fields.iter().map(|field| (&field.name, &field.ty)).unzip();
@@ -176,8 +184,10 @@ impl Object {
 
     fn constructors(&self) -> TokenStream {
         let visibility = &self.visibility;
-        let (names, types): (Vec<_>, Vec<_>) = self.fields.iter().map(|field| (&field.name, &field.ty)).unzip();
-        let descrs = self.fields.iter().map(Field::descr);
+        let (names, types): (Vec<_>, Vec<_>) = self.parameters().map(|field| (&field.name, &field.ty)).unzip();
+        let descrs = self.parameters().map(Field::descr);
+        let (zeroed_descrs, zeroed_types): (Vec<_>, Vec<_>) =
+            self.fields.iter().filter(|field| field.zeroed).map(|field| (field.descr(), &field.ty)).unzip();
         let (items, length, zeroed, fill, bound) = match &self.items {
             None => (quote!(), quote!(0), false, quote!(), quote!()),
             Some(Field { ty, immutable: false, .. }) => {
@@ -210,6 +220,7 @@ impl Object {
                     let __request = raw::Request { header: __header, length: __length, zeroed: __zeroed, is_fallible: __is_fallible };
                     let __object = raw::allocate(LAYOUT, __request)?;
                     #(__object.initialize(Self::#descrs.offset, #names);)*
+                    #(__object.initialize(Self::#zeroed_descrs.offset, ::sidewinder_gc::raw::zero::<#zeroed_types>());)*
                     Some(Self(__object))
                 }
             }
@@ -245,7 +256,7 @@ impl Object {
 
     fn item_constructors(&self, items: &Field) -> TokenStream {
         let (visibility, ty, descr) = (&self.visibility, &items.ty, items.descr());
-        let (names, types): (Vec<_>, Vec<_>) = self.fields.iter().map(|field| (&field.name, &field.ty)).unzip();
+        let (names, types): (Vec<_>, Vec<_>) = self.parameters().map(|field| (&field.name, &field.ty)).unzip();
         let (record, default) =
             (quote!(::sidewinder_gc::Record), quote!(::sidewinder_gc::Record::default_of::<Self>()));
         let draft = quote! {

@@ -9,8 +9,8 @@ use std::ops::Range;
 
 pub(super) const PAGE: usize = 4096;
 /// Huge pages make marking and growing much cheaper, but a small heap would pay for their size.
-const HUGE_PAGES_FROM: usize = 32 << 20;
-const LEAST_RESERVATION: usize = 2 * HUGE_PAGES_FROM;
+const HUGE_PAGES_FROM: usize = 8 << 20;
+const LEAST_RESERVATION: usize = 64 << 20;
 
 /// Zeroed memory that costs nothing until it is touched.
 pub(crate) fn reserve(size: usize) -> io::Result<MmapRaw> {

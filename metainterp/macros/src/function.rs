@@ -93,7 +93,7 @@ pub fn expand(mode: &Mode, item: TokenStream) -> Result<TokenStream> {
             Ok(quote! {
                 #[::sidewinder_gc::collects] #f
                 #hide #[allow(non_camel_case_types)] #visibility struct #name {}
-                impl #name { #hide #[inline(never)] #visibility #header { #body } }
+                impl #name { #hide #[cold] #[inline(never)] #visibility #header { #body } }
             })
         }
         Item::Impl(mut block) => {
@@ -103,7 +103,7 @@ pub fn expand(mode: &Mode, item: TokenStream) -> Result<TokenStream> {
                 let (function, mode) = (Function::new(&f.sig, true)?, mode.of_member(&mut f.attrs)?);
                 let (header, body) = (function.header(), function.twin_body(&mode, &f.attrs, &mut f.block)?);
                 let visibility = &f.vis;
-                twins.push(ImplItem::Verbatim(quote!(#hide #[inline(never)] #visibility #header { #body })));
+                twins.push(ImplItem::Verbatim(quote!(#hide #[cold] #[inline(never)] #visibility #header { #body })));
             }
             block.items.extend(twins);
             Ok(quote!(#[::sidewinder_gc::collects] #block))

@@ -55,7 +55,9 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
                 #visibility fn #setter(self, this: Var<Self>, value: Var<#ty>) -> Var<()> where #bound { #field_info.store(this, value) }
             });
         }
-        constructor.fields.push((format_ident!("field_{name}"), field.ty.clone(), field_info));
+        if !field.attrs.iter().any(|attribute| attribute.path().is_ident("zeroed")) {
+            constructor.fields.push((format_ident!("field_{name}"), field.ty.clone(), field_info));
+        }
     }
     let (name, stage) = (&item.ident, stage());
     let is_sealed = options.clone().into_iter().any(|token| token.to_string() == "sealed");

@@ -19,7 +19,7 @@ const MAX_INLINE_DEPTH: usize = 10;
 /// The most of those that run the same code.
 const MAX_RECURSIVE_DEPTH: usize = 2;
 /// A callee that has led to this many bridges is called from then on, so that all its callers share one set.
-const MAX_BRIDGES_BRED: u32 = 64;
+const MAX_BRIDGES_BRED: u32 = 6;
 
 pub(super) type Helds = SmallVec<[Held; 8]>;
 

@@ -15,7 +15,7 @@ use std::rc::Rc;
 const MAX_LENGTH: usize = 6000;
 /// Past this many bridges, a tree's new ones end at the guest's next join, so that its code grows no faster than paths
 /// meet.
-const MAX_FREE_BRIDGES: usize = 64;
+const MAX_FREE_BRIDGES: usize = 24;
 /// Past this many at one guard, virtual objects are allocated, or each later guard would describe them all again.
 const MAX_VIRTUALS: usize = 48;
 

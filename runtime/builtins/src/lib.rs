@@ -16,7 +16,7 @@ pub use containers::resuming::{position_from, reduction_at, reduction_by};
 pub use containers::sequences::{index_of, repetitions};
 pub use containers::{is_less, itself, show_once};
 pub use language::class_get_item;
-pub use native::{ModuleError, decline, decline_to_repeat, is_number, is_sequence};
+pub use native::{ModuleError, cannot_concatenate, cannot_repeat, is_number, is_sequence};
 pub use report::{report_exception, report_uncaught, syntax_error};
 pub use scalars::bytes::{
     BUFFER_METHODS, Buffer, ItemKind, Region, TypedArray, ViewHolder, hexadecimal, narrow_real, view_of, widen_real,

@@ -38,14 +38,12 @@ pub fn is_sequence(value: Value) -> bool {
     Dict::of(value).is_none() && class_of(value).special(Name::GetItem).is_some()
 }
 
-/// What a sequence's operator does with an operand that it cannot take. One whose reflected method is written in Python
-/// gets its turn. No builtin one would accept the sequence.
-pub fn decline(operand: Value, reflected: Name, error: Exception) -> Result<Value> {
-    let has_turn = class_of(operand).special(reflected).is_some_and(|method| Builtin::of(method).is_none());
-    if has_turn { Ok(NOT_IMPLEMENTED) } else { Err(error) }
+#[residual(writes())]
+#[cold]
+pub fn cannot_concatenate(kind: &'static str, other: Value) -> Exception {
+    Type::TypeError.error(format!("can only concatenate {kind} (not \"{}\") to {kind}", type_name(other)))
 }
 
-pub fn decline_to_repeat(count: Value) -> Result<Value> {
-    let error = Type::TypeError.error_about("can't multiply sequence by non-int of type '{}'", count);
-    decline(count, Name::ReflectedMultiply, error)
+pub fn cannot_repeat(count: Value) -> Exception {
+    Type::TypeError.error_about("can't multiply sequence by non-int of type '{}'", count)
 }

@@ -41,6 +41,8 @@ pub struct CodeUnit {
     /// `local_names[i]` names register `i + 1`: the positional and keyword-only parameters, `*args`, `**kwargs`, the
     /// other locals and cells, then the free variables. A comprehension's variable may repeat an earlier name.
     pub local_names: Vec<String>,
+    /// Those of its comprehensions, each of which is bound only while that runs.
+    pub inlined_variables: Range<Reg>,
     pub free_variables: Range<Reg>,
     pub register_count: u16,
     pub instructions: Vec<Instruction>,

@@ -77,7 +77,11 @@ pub(crate) fn misfit_error(signature: Static<Signature>, args: Args, given: usiz
             )
         }
         Misfit::UnknownKeyword(keyword) if takes_keywords => {
-            format!("{name}() got an unexpected keyword argument '{keyword}'")
+            let known: Vec<_> =
+                signature.names.iter().filter(|name| !name.is_empty()).map(|name| name.to_string()).collect();
+            let meant = sidewinder_text::suggest::closest(&keyword.to_string(), &known);
+            let hint = meant.map(|meant| format!(". Did you mean '{meant}'?")).unwrap_or_default();
+            format!("{name}() got an unexpected keyword argument '{keyword}'{hint}")
         }
         Misfit::UnknownKeyword(_) => format!("{qualified}() takes no keyword arguments"),
         Misfit::Missing(index) if !signature.names[index].is_empty() => {

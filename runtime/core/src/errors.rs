@@ -79,9 +79,37 @@ impl From<sidewinder_gc::OutOfMemory> for Exception {
     }
 }
 
+/// Builtins may recurse this deep, or as deep as the recursion limit if that is more. Like CPython's, they use none of it up.
+const MAX_NATIVE_DEPTH: i64 = 10_000;
+
+thread_local! {
+    static NATIVE_DEPTH: std::cell::Cell<i64> = const { std::cell::Cell::new(0) };
+}
+
+/// One level of recursion, until it is dropped.
+#[must_use]
+pub struct Deeper(());
+
+sidewinder_gc::root_as_nothing!(Deeper);
+
+impl Drop for Deeper {
+    #[inline]
+    fn drop(&mut self) {
+        NATIVE_DEPTH.set(NATIVE_DEPTH.get() - 1);
+    }
+}
+
 /// Hold the result while recursing through objects, as `repr` and `==` do.
-pub fn deeper() -> Result<sidewinder_metainterp::Deeper> {
-    sidewinder_metainterp::one_call_deeper().ok_or_else(recursion_error)
+#[inline]
+pub fn deeper() -> Result<Deeper> {
+    let depth = NATIVE_DEPTH.get();
+    if depth >= MAX_NATIVE_DEPTH && depth >= sidewinder_metainterp::call_limit()
+        || !sidewinder_metainterp::stacks_have_room()
+    {
+        return Err(recursion_error());
+    }
+    NATIVE_DEPTH.set(depth + 1);
+    Ok(Deeper(()))
 }
 
 pub fn type_name(value: Value) -> String {

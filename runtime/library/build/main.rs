@@ -34,14 +34,12 @@ fn main() {
         let workers: Vec<_> = files.chunks(share).map(|chunk| scope.spawn(move || work(chunk))).collect();
         workers.into_iter().flat_map(|worker| worker.join().expect("every module compiles")).collect()
     });
-    let (mut data, mut index) = (Vec::new(), Vec::new());
-    for parts in built {
-        let start = data.len();
-        let [path, bytecode, source] = parts.map(|part| {
-            data.extend(part);
-            data.len()
-        });
-        index.push([start, path, bytecode, source]);
+    let (mut data, mut index) = (Vec::new(), vec![[[0; 2]; 3]; built.len()]);
+    for column in 0..3 {
+        for (row, parts) in index.iter_mut().zip(&built) {
+            row[column] = [data.len(), data.len() + parts[column].len()];
+            data.extend(&parts[column]);
+        }
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets it"));
     fs::write(out.join("data"), data).expect("the build folder is writable");

@@ -6,15 +6,18 @@
 
 use std::ops::Range;
 
-static DATA: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/data"));
-/// Sorted by path. A row has where a file's path, bytecode and deflated source start in `DATA`, and where that ends.
-static INDEX: &[[u32; 4]] = &include!(concat!(env!("OUT_DIR"), "/index.rs"));
+type Row = [[u32; 2]; 3];
 
-fn part(row: &[u32; 4], column: usize) -> Range<usize> {
-    row[column] as usize..row[column + 1] as usize
+static DATA: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/data"));
+/// Sorted by path. A row has where a file's path, bytecode and deflated source start and end in `DATA`. The paths
+/// lie together there, so a search brings few pages into memory.
+static INDEX: &[Row] = &include!(concat!(env!("OUT_DIR"), "/index.rs"));
+
+fn part(row: &Row, column: usize) -> Range<usize> {
+    row[column][0] as usize..row[column][1] as usize
 }
 
-fn find(path: &str) -> Option<&'static [u32; 4]> {
+fn find(path: &str) -> Option<&'static Row> {
     INDEX.binary_search_by_key(&path.as_bytes(), |row| &DATA[part(row, 0)]).ok().map(|position| &INDEX[position])
 }
 

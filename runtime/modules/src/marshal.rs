@@ -270,7 +270,7 @@ impl Reader {
             }
             b'c' => {
                 let (filename, bytes) = (self.run(cx, false)?, self.run(cx, false)?);
-                let unit = CodeUnit::from_bytes(&bytes, &String::from_utf8_lossy(&filename));
+                let unit = CodeUnit::from_bytes(bytes.into(), &String::from_utf8_lossy(&filename));
                 Code::link(&unit.ok_or_else(|| damaged("code that is damaged, or of another version"))?, Dict::empty())
                     .value()
             }

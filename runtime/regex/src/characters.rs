@@ -14,6 +14,8 @@ impl Folding {
     #[inline]
     pub fn apply(self, code: u32) -> u32 {
         match (self, char::from_u32(code)) {
+            (Folding::Unicode, Some('A'..='Z' | 'À'..='Ö' | 'Ø'..='Þ')) => code + 0x20,
+            (Folding::Unicode, Some(..='ÿ')) => code,
             (Folding::Ascii, Some(character)) => character.to_ascii_lowercase().into(),
             (Folding::Unicode, Some(character)) => character.to_lowercase().next().map_or(code, u32::from),
             _ => code,
@@ -76,9 +78,18 @@ pub struct CharacterClass {
 
 impl CharacterClass {
     pub fn new(items: Vec<Item>, is_negated: bool, folding: Folding) -> CharacterClass {
-        let mut class = CharacterClass { table: [false; 256], items, is_negated, folding };
-        class.table = std::array::from_fn(|code| class.consult_items(code as u32));
-        class
+        let mut unfolded = [false; 256];
+        for item in &items {
+            match *item {
+                Item::Range(first, last) => {
+                    unfolded.iter_mut().take(last as usize + 1).skip(first as usize).for_each(|has| *has = true)
+                }
+                _ => unfolded.iter_mut().zip(0..).for_each(|(has, code)| *has |= item.contains(code)),
+            }
+        }
+        // The lower case of a Latin-1 character is one too.
+        let table = std::array::from_fn(|code| unfolded[folding.apply(code as u32) as usize] != is_negated);
+        CharacterClass { table, items, is_negated, folding }
     }
 
     /// One that has either case of each ASCII letter in `items`, which `re` has not folded.

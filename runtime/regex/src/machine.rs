@@ -5,6 +5,7 @@ use crate::characters::is_word;
 use crate::program::{Appetite, Instruction, Program, UNBOUNDED};
 
 pub const UNSET: usize = usize::MAX;
+const LONG_TEXT: usize = 200;
 const FAILURES_BETWEEN_PAUSES: u32 = 1 << 20;
 
 pub trait Unit: Copy + Into<u32> + PartialEq {
@@ -99,6 +100,12 @@ impl Machine {
                 };
                 let skipped = match &program.starts[0] {
                     Some(starts) if !is_anchored && let Some(byte) = starts.only => U::find(rest, byte),
+                    _ if !is_anchored
+                        && text.len() >= LONG_TEXT
+                        && let Some(prefix) = program.prefix() =>
+                    {
+                        prefix.find(rest)
+                    }
                     Some(starts) if !is_anchored => rest.iter().position(|&unit| starts.admit(unit.into())),
                     _ => Some(0),
                 };

@@ -8,7 +8,7 @@ use crate::substitution::{sub, subn};
 use sidewinder_builtins::{class_get_item, mapping_proxy};
 use sidewinder_core::prelude::*;
 use sidewinder_core::{builtin_handles, with_units};
-use sidewinder_gc::Native;
+use sidewinder_gc::{ExternalMemory, Native};
 use std::cell::{Ref, RefCell};
 
 const FLAG_NAMES: [&str; 8] = ["IGNORECASE", "LOCALE", "MULTILINE", "DOTALL", "UNICODE", "VERBOSE", "DEBUG", "ASCII"];
@@ -19,6 +19,7 @@ pub struct Compiled {
     pub program: Program,
     /// It has the last match, and room that the next search can use again.
     machine: RefCell<Machine>,
+    _claim: ExternalMemory,
 }
 
 #[object]
@@ -93,7 +94,7 @@ pub(crate) fn compile(
         code.to_tuple()?,
         numbers,
         names,
-        Native::new(Compiled { program, machine: RefCell::default() }),
+        Native::new(Compiled { _claim: ExternalMemory::new(program.size()), program, machine: RefCell::default() }),
     ))
 }
 
@@ -143,7 +144,7 @@ impl Scanner {
 
     fn resume(self) -> Outcome {
         let (compiled, subject) = (self.pattern().compiled(), self.subject());
-        let Compiled { program, machine } = compiled.get();
+        let Compiled { program, machine, .. } = compiled.get();
         with_units!(subject.units(), |units| machine.borrow_mut().search(program, &units[..self.end()]))
     }
 

@@ -4,7 +4,8 @@
 //! `lastindex`, and each loop, atomic group and lookaround has a pair of its own.
 
 use crate::characters::{CharacterClass, Folding, Item};
-use crate::starts::{self, Starts};
+use crate::starts::{self, Prefix, Starts};
+use std::cell::OnceCell;
 
 pub const UNBOUNDED: u32 = u32::MAX;
 
@@ -69,6 +70,8 @@ pub struct Program {
     pub classes: Vec<CharacterClass>,
     /// For the first instruction, and those that follow an `Either` or a `Run`: what the next character must be.
     pub starts: Vec<Option<Box<Starts>>>,
+    /// Only a search of a long text works it out.
+    prefix: OnceCell<Option<Box<Prefix>>>,
     pub group_count: usize,
     pub register_count: usize,
     pub min_length: usize,
@@ -91,11 +94,21 @@ mod op {
 }
 
 impl Program {
+    /// In bytes, roughly.
+    pub fn size(&self) -> usize {
+        let starts = self.starts.iter().flatten().count() * size_of::<Starts>();
+        size_of_val(&*self.instructions) + size_of_val(&*self.classes) + starts
+    }
+
+    pub fn prefix(&self) -> Option<&Prefix> {
+        self.prefix.get_or_init(|| Prefix::of(self)).as_deref()
+    }
+
     /// `None` if `code` is malformed.
     pub fn translate(code: &[u32], group_count: usize) -> Option<Program> {
         let register_count = group_count.checked_mul(2)? + 1;
-        let (instructions, classes, starts) = (Vec::new(), Vec::new(), Vec::new());
-        let program = Program { instructions, classes, starts, group_count, register_count, min_length: 0 };
+        let (instructions, classes, starts, prefix) = Default::default();
+        let program = Program { instructions, classes, starts, prefix, group_count, register_count, min_length: 0 };
         let mut translator = Translator { code, position: 0, program };
         translator.block(op::SUCCESS)?;
         translator.emit(Instruction::Succeed);

@@ -21,6 +21,39 @@ impl Starts {
     }
 }
 
+/// What each of the first few characters of a match must be. It finds them all in one pass, by shifting a word of bits.
+pub struct Prefix {
+    /// For each Latin-1 character, a bit for each offset at which it may stand.
+    offsets: [u8; 256],
+    length: u32,
+}
+
+impl Prefix {
+    /// `None` if it would rule out no more than the first character does.
+    pub fn of(program: &Program) -> Option<Box<Prefix>> {
+        let (mut prefix, mut pending) = (Box::new(Prefix { offsets: [0; 256], length: 0 }), vec![0]);
+        while prefix.length < u8::BITS
+            && let Some(step) =
+                step_from(program, pending, usize::MAX, &mut vec![usize::MAX; program.instructions.len()], 0)
+        {
+            prefix.offsets.iter_mut().zip(step.table).for_each(|(bits, has)| *bits |= u8::from(has) << prefix.length);
+            (pending, prefix.length) = (step.successors, prefix.length + 1);
+        }
+        (prefix.length > 1).then_some(prefix)
+    }
+
+    /// The first position at which a match may start.
+    #[inline]
+    pub fn find<U: Copy + Into<u32>>(&self, text: &[U]) -> Option<usize> {
+        let mut matched = 0_u8;
+        let last = text.iter().position(|&unit| {
+            matched = (matched << 1 | 1) & self.offsets.get(unit.into() as usize).copied().unwrap_or(u8::MAX);
+            matched & 1 << (self.length - 1) != 0
+        })?;
+        Some(last + 1 - self.length as usize)
+    }
+}
+
 pub fn analyze(program: &Program) -> Vec<Option<Box<Starts>>> {
     let mut visited_for = vec![usize::MAX; program.instructions.len()];
     let after_choice =
@@ -33,11 +66,33 @@ pub fn analyze(program: &Program) -> Vec<Option<Box<Starts>>> {
     starts.collect()
 }
 
-fn starts_at(program: &Program, first: usize, mut steps_left: usize, visited_for: &mut [usize]) -> Option<Box<Starts>> {
+fn starts_at(program: &Program, first: usize, max_steps: usize, visited_for: &mut [usize]) -> Option<Box<Starts>> {
+    let Step { table, is_ascii, .. } = step_from(program, vec![first as u32], max_steps, visited_for, first)?;
+    let mut admitted = (0..=u8::MAX).filter(|&byte| table[usize::from(byte)]);
+    let only = admitted.next().filter(|_| is_ascii && admitted.next().is_none());
+    Some(Box::new(Starts { table, only }))
+}
+
+/// The characters that some ways can take next.
+struct Step {
+    table: [bool; 256],
+    is_ascii: bool,
+    /// Where they may be afterwards.
+    successors: Vec<u32>,
+}
+
+/// `None` if one of the ways at `pending` may take none. It puts `visitor` at each instruction that it passes.
+fn step_from(
+    program: &Program,
+    mut pending: Vec<u32>,
+    mut steps_left: usize,
+    visited_for: &mut [usize],
+    visitor: usize,
+) -> Option<Step> {
     use Instruction::*;
-    let (mut table, mut is_ascii, mut pending) = ([false; 256], true, vec![first as u32]);
+    let (mut table, mut is_ascii, mut successors) = ([false; 256], true, Vec::new());
     while let Some(pc) = pending.pop() {
-        if std::mem::replace(&mut visited_for[pc as usize], first) == first {
+        if std::mem::replace(&mut visited_for[pc as usize], visitor) == visitor {
             continue;
         }
         steps_left = steps_left.checked_sub(1)?;
@@ -46,6 +101,7 @@ fn starts_at(program: &Program, first: usize, mut steps_left: usize, visited_for
             Character(code) => {
                 table.get_mut(code as usize).into_iter().for_each(|admitted| *admitted = true);
                 is_ascii &= code < 0x80;
+                successors.push(pc + 1);
             }
             OneOf(class) | Run { class, .. } => {
                 table
@@ -53,6 +109,8 @@ fn starts_at(program: &Program, first: usize, mut steps_left: usize, visited_for
                     .zip(program.classes[class as usize].table)
                     .for_each(|(admitted, has)| *admitted |= has);
                 is_ascii = false;
+                successors.push(pc + 1);
+                successors.extend(matches!(instruction, Run { max: 2.., .. }).then_some(pc));
                 pending.extend(matches!(instruction, Run { min: 0, .. }).then_some(pc + 1));
             }
             At(_) | Mark(_) | Enter(_) => pending.push(pc + 1),
@@ -69,7 +127,5 @@ fn starts_at(program: &Program, first: usize, mut steps_left: usize, visited_for
             Cut { .. } | Back(_) | SameAsGroup { .. } | Succeed => return None,
         }
     }
-    let mut admitted = (0..=u8::MAX).filter(|&byte| table[usize::from(byte)]);
-    let only = admitted.next().filter(|_| is_ascii && admitted.next().is_none());
-    Some(Box::new(Starts { table, only }))
+    Some(Step { table, is_ascii, successors })
 }

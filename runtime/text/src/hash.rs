@@ -21,6 +21,10 @@ pub fn int(value: i64) -> i64 {
     if (value as u64) < MODULUS { value } else { signed(value < 0, value.unsigned_abs() % MODULUS) }
 }
 
+pub fn wide_int(value: i128) -> i64 {
+    signed(value < 0, (value.unsigned_abs() % u128::from(MODULUS)) as u64)
+}
+
 pub fn big_int(value: &IBig) -> i64 {
     signed(*value < IBig::ZERO, value.unsigned_abs() % MODULUS)
 }

@@ -4,6 +4,8 @@
 //! Fetching and converting an argument may run guest code, so the caller does both. For each [`Field`] it looks up
 //! the key, fetches the starred width and precision, fetches the value, and calls the method its conversion names.
 
+use std::ops::Range;
+
 use dashu_int::IBig;
 
 use crate::cursor::{Cursor, size_from_digits};
@@ -12,9 +14,10 @@ use crate::{Error, Result, code_points, float, format, int, lossy_char};
 
 #[derive(Clone, Debug)]
 pub enum Piece {
-    Literal(Vec<u32>),
+    /// A part of the text.
+    Literal(Range<usize>),
     Field(Field),
-    /// Always the last piece.
+    /// Nothing after it has a meaning.
     Malformed(Error),
 }
 
@@ -54,19 +57,17 @@ pub struct Field {
     precision: Option<usize>,
 }
 
-pub fn parse(text: &[u32]) -> Vec<Piece> {
-    let mut cursor = Cursor { rest: text };
-    let mut pieces = Vec::new();
-    while !cursor.rest.is_empty() && !matches!(pieces.last(), Some(Piece::Malformed(_))) {
-        pieces.push(if !cursor.eat('%') {
-            Piece::Literal(cursor.take_while(|next| next != '%').to_vec())
-        } else if cursor.eat('%') {
-            Piece::Literal(code_points("%"))
-        } else {
-            parse_field(&mut cursor, text.len()).map_or_else(Piece::Malformed, Piece::Field)
-        });
-    }
-    pieces
+/// The piece that starts at `start`, and where it ends.
+pub fn piece_at(text: &[u32], start: usize) -> Option<(Piece, usize)> {
+    let mut cursor = Cursor { rest: text.get(start..).filter(|rest| !rest.is_empty())? };
+    let piece = if !cursor.eat('%') {
+        Piece::Literal(start..start + cursor.take_while(|next| next != '%').len())
+    } else if cursor.eat('%') {
+        Piece::Literal(start..start + 1)
+    } else {
+        parse_field(&mut cursor, text.len()).map_or_else(Piece::Malformed, Piece::Field)
+    };
+    Some((piece, text.len() - cursor.rest.len()))
 }
 
 fn parse_field(cursor: &mut Cursor, text_length: usize) -> Result<Field> {
@@ -75,7 +76,7 @@ fn parse_field(cursor: &mut Cursor, text_length: usize) -> Result<Field> {
     } else {
         None
     };
-    let flags = cursor.take_while(|next| "-+ #0".contains(next));
+    let flags = cursor.take_while(|next| matches!(next, '-' | '+' | ' ' | '#' | '0'));
     let has_flag = |flag: char| flags.contains(&flag.into());
     let (takes_width, width) = parse_size(cursor, "width", isize::MAX as usize)?;
     let precision = cursor.eat('.').then(|| parse_size(cursor, "precision", i32::MAX as usize)).transpose()?;
@@ -133,6 +134,11 @@ impl Field {
             i32::try_from(precision).map_err(|_| Error::overflow("Python int too large to convert to C int"));
         self.precision = Some(precision?.max(0) as usize);
         Ok(())
+    }
+
+    /// Whether it shows just what `str` would, of anything or of an int.
+    pub fn is_bare(&self) -> bool {
+        self.width == 0 && self.precision.is_none() && self.sign.is_none()
     }
 
     /// How many characters the width and precision alone call for.

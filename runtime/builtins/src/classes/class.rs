@@ -87,7 +87,9 @@ fn set_doc(cx: Cx, this: Class, value: Option<Value>) -> Result<()> {
 fn text_signature(_class: Class) {}
 
 #[builtin(name = "__subclasses__")]
-fn subclasses(this: Class) -> List {
+fn subclasses(cx: Cx, this: Class) -> List {
+    // The list revives those that are garbage. Near the heap's limit they go first, or it could cause a `MemoryError`.
+    _ = cx.make_room(sidewinder_gc::max_size() / 4);
     List::from_slice(&this.subclasses().into_iter().map(Class::value).collect::<Vec<_>>())
 }
 

@@ -4,7 +4,7 @@ use super::address;
 use sidewinder_compiler::{CodeUnit, Position, Reg, UnitKind};
 use sidewinder_core::prelude::*;
 
-const ITERABLE_COROUTINE: i64 = 0x100;
+pub(super) const ITERABLE_COROUTINE: i64 = 0x100;
 
 #[collects]
 pub(super) fn install(cx: Cx) {
@@ -13,10 +13,7 @@ pub(super) fn install(cx: Cx) {
     class.define(cx, definitions![co_argcount, co_posonlyargcount, co_kwonlyargcount, code_repr]);
     class.define(cx, definitions![co_varnames, co_cellvars, co_freevars, co_nlocals, co_names]);
     class.define(cx, definitions![co_lines, co_lnotab, co_consts, co_code, co_stacksize, co_linetable]);
-    class.define(
-        cx,
-        definitions![co_exceptiontable, co_branches, variable_name, is_equal, hash, replace, copy_replacing],
-    );
+    class.define(cx, definitions![co_exceptiontable, co_branches, variable_name, is_equal, hash]);
 }
 
 #[builtin(getter)]
@@ -41,7 +38,8 @@ fn co_firstlineno(this: Code) -> i64 {
 
 #[builtin(getter)]
 fn co_argcount(this: Code) -> i64 {
-    this.unit().get().positional_count.into()
+    // A class body takes its namespace as an argument, which is no business of the program's.
+    if this.unit().get().kind == UnitKind::Class { 0 } else { this.unit().get().positional_count.into() }
 }
 
 #[builtin(getter)]
@@ -113,6 +111,10 @@ fn co_flags(this: Code) -> i64 {
         (0x200, unit.kind == UnitKind::AsyncGenerator),
         (crate::language::FUTURE_ANNOTATIONS, unit.annotations_are_text),
         (0x400_0000, unit.doc.is_some()),
+        (
+            0x800_0000,
+            is_function && unit.qualified_name.rsplit('.').nth(1).is_some_and(|outer| !outer.starts_with('<')),
+        ),
     ];
     flags.iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| flag).sum()
 }
@@ -208,47 +210,6 @@ fn is_equal(this: Code, other: Value) -> Value {
 #[builtin(name = "__hash__")]
 fn hash(this: Code) -> i64 {
     this.name().hash() >> 1 ^ co_firstlineno(this)
-}
-
-#[builtin(name = "__replace__")]
-fn copy_replacing(this: Code, changes: Keywords) -> Result<Code> {
-    replace(this, changes)
-}
-
-#[builtin]
-fn replace(this: Code, changes: Keywords) -> Result<Code> {
-    let mut unit = CodeUnit::clone(this.unit().get());
-    for (name, value) in changes.to_vec() {
-        let wrong = |expected| {
-            let message = format!("replace() argument '{name}' must be {expected}, not {}", type_name(value));
-            Type::TypeError.error(message)
-        };
-        let text = || Str::of(value).map(|text| text.to_string()).ok_or_else(|| wrong("str"));
-        let number = || value.int().ok_or_else(|| wrong("int"));
-        match name.to_string().as_str() {
-            "co_name" => unit.name = text()?,
-            "co_qualname" => unit.qualified_name = text()?,
-            "co_filename" => unit.filename = text()?.into(),
-            "co_firstlineno" => move_to_line(&mut unit, number()?)?,
-            "co_flags" if (number()? ^ co_flags(this)) & !ITERABLE_COROUTINE == 0 => {
-                unit.is_awaitable = number()? & ITERABLE_COROUTINE != 0;
-            }
-            other if other.starts_with("co_") => return Err(unsupported(format!("replacing a code object's {other}"))),
-            other => {
-                return Err(Type::TypeError.error(format!("replace() got an unexpected keyword argument '{other}'")));
-            }
-        }
-    }
-    Ok(Code::link(&unit.into(), this.globals()))
-}
-
-fn move_to_line(unit: &mut CodeUnit, line: i64) -> Result<()> {
-    let line = u32::try_from(line).map_err(|_| Type::ValueError.error("co_firstlineno must be a positive integer"))?;
-    let former = std::mem::replace(&mut unit.first_line, line);
-    for at in &mut unit.positions {
-        [at.line, at.end_line] = [at.line, at.end_line].map(|old| old.saturating_sub(former).saturating_add(line));
-    }
-    Ok(())
 }
 
 #[builtin(name = "__repr__")]

@@ -166,7 +166,7 @@ fn new(cx: Cx, asked: Class, args: Args, keywords: Keywords) -> Result<Value> {
         }
     }
     add_implied_members(cx, class);
-    super::finalizing::watch_instances(cx, class);
+    class.watch_instances(cx);
     class.set_qualified_name(qualified_name);
     if let Some(cell) = cell.and_then(Cell::of) {
         cell.set_content(class.value());

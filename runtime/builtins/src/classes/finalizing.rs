@@ -1,31 +1,13 @@
-//! `__del__`, generators that a loop owns, and the exceptions that either may raise. Invariant: such an exception is
+//! Generators that a loop owns, and the exceptions that they or a finalizer may raise. Invariant: such an exception is
 //! printed and dropped, so the code that was interrupted never sees it.
 
 use crate::report::report_unraisable;
 use sidewinder_core::prelude::*;
-use sidewinder_gc::{Description, entry, set_error_reporter};
+use sidewinder_gc::{entry, set_error_reporter};
 
 pub(super) fn install() {
     set_error_reporter(entry!(report_unraisable));
     define_intrinsics!(OwnGenerator => own_generator, DropGenerator => drop_generator);
-}
-
-/// For a class that has just been made.
-#[collects]
-pub(super) fn watch_instances(cx: Cx, class: Class) {
-    if class.special(Name::Del).is_some() {
-        let mut description = Description::default();
-        description.hooks.finalizer = Some(entry!(finalize));
-        class.instance_record().describe(cx, description);
-    }
-}
-
-#[collects]
-fn finalize(cx: Cx, instance: Value) -> std::result::Result<(), Value> {
-    let Some(method) = class_of(instance).special(Name::Del) else { return Ok(()) };
-    call_method_0(cx, method, instance)
-        .map(drop)
-        .map_err(|error| unraisable(error, "while calling deallocator", method))
 }
 
 #[builtin(traced)]

@@ -1,4 +1,4 @@
-//! Python functions, and the cells and tracebacks through which their workings can be seen.
+//! Python functions. Invariant: a function has a cell for each free variable of its code.
 
 use super::exception::optional;
 use super::{address, required_name};
@@ -11,12 +11,6 @@ pub(super) fn install(cx: Cx) {
     class.define(cx, definitions![doc, set_doc, module, set_module, closure, globals, code, set_code]);
     class.define(cx, definitions![defaults, set_defaults, keyword_defaults, set_keyword_defaults]);
     class.define(cx, definitions![new, builtins]);
-    Type::Cell.class().define(cx, definitions![new_cell, cell_contents, set_cell_contents, cell_repr]);
-    Type::Cell.class().define(cx, COMPARISONS);
-    Type::Cell.class().set_own(cx, Name::Hash.str(), Some(NONE));
-    Type::Traceback
-        .class()
-        .define(cx, definitions![new_traceback, tb_next, set_tb_next, tb_lineno, tb_frame, tb_lasti]);
 }
 
 #[builtin(static_method, name = "__new__")]
@@ -57,11 +51,6 @@ fn check_closure(code: Code, closure: Option<Tuple>) -> Result<()> {
             None => Ok(()),
         },
     }
-}
-
-#[builtin(static_method, name = "__new__")]
-fn new_cell(_class: Class, content: Option<Value>) -> Cell {
-    Cell::new(content.unwrap_or(Value::NULL))
 }
 
 #[builtin(getter, name = "__builtins__")]
@@ -184,81 +173,3 @@ fn set_code(cx: Cx, this: Function, value: Option<Value>) -> Result<()> {
     this.set_code(cx, linked);
     Ok(())
 }
-
-#[builtin(getter)]
-fn cell_contents(this: Cell) -> Result<Value> {
-    non_null(this.content()).ok_or_else(|| Type::ValueError.error("Cell is empty"))
-}
-
-#[builtin(setter, name = "cell_contents")]
-fn set_cell_contents(this: Cell, value: Option<Value>) {
-    this.set_content(value.unwrap_or(Value::NULL));
-}
-
-#[builtin(name = "__repr__")]
-fn cell_repr(this: Cell) -> Str {
-    let content =
-        non_null(this.content()).map(|content| format!("{} object at {}", type_name(content), address(content)));
-    format!("<cell at {}: {}>", address(this.value()), content.as_deref().unwrap_or("empty")).into()
-}
-
-#[builtin(getter)]
-fn tb_next(this: Traceback) -> Option<Traceback> {
-    this.next()
-}
-
-#[builtin(setter, name = "tb_next")]
-fn set_tb_next(this: Traceback, value: Option<Value>) -> Result<()> {
-    let value = value.ok_or_else(|| Type::TypeError.error("can't delete tb_next attribute"))?;
-    let next = optional(value, Traceback::of, &format!("expected traceback object, got '{}'", type_name(value)))?;
-    if std::iter::successors(next, |entry| entry.next()).any(|entry| entry == this) {
-        return Err(Type::ValueError.error("traceback loop detected"));
-    }
-    this.set_next(next);
-    Ok(())
-}
-
-#[builtin(getter)]
-fn tb_lineno(this: Traceback) -> i64 {
-    this.code().unit().get().positions[this.pc()].line.into()
-}
-
-#[builtin(getter)]
-fn tb_frame(this: Traceback) -> FrameObject {
-    this.frame()
-}
-
-/// Offsets count two for an instruction, as CPython's do.
-#[builtin(getter)]
-fn tb_lasti(this: Traceback) -> usize {
-    this.pc() * 2
-}
-
-#[builtin(static_method, name = "__new__")]
-fn new_traceback(
-    _class: Class,
-    #[named] tb_next: Value,
-    #[named] tb_frame: FrameObject,
-    #[named] tb_lasti: i64,
-    #[named] tb_lineno: i64,
-) -> Result<Traceback> {
-    let complaint = format!("expected traceback object or None, got '{}'", type_name(tb_next));
-    let positions = Code::of_frame(tb_frame).unit().get().positions.clone();
-    // An entry has only a pc, so that must be one on the line.
-    let pcs = std::iter::once((tb_lasti / 2) as usize).chain(0..positions.len());
-    let mut on_line = pcs.filter(|&pc| positions.get(pc).is_some_and(|at| i64::from(at.line) == tb_lineno));
-    let pc = on_line.next().unwrap_or((tb_lasti.max(0) as usize / 2).min(positions.len() - 1));
-    Ok(Traceback::new(optional(tb_next, Traceback::of, &complaint)?, tb_frame, pc))
-}
-
-/// An empty cell comes before any other.
-#[collects]
-fn compare_cells(cx: Cx, operator: Comparison, cell: Cell, other: Value) -> Result<Value> {
-    let Some(other) = Cell::of(other) else { return Ok(NOT_IMPLEMENTED) };
-    match (non_null(cell.content()), non_null(other.content())) {
-        (Some(mine), Some(theirs)) => compare(cx, operator, mine, theirs),
-        (mine, theirs) => Ok(from_bool(satisfies(operator, Some(mine.is_some().cmp(&theirs.is_some()))))),
-    }
-}
-
-crate::containers::comparison_methods!(compare_cells, Cell);

@@ -24,11 +24,11 @@ fn new(cx: Cx, class: Class, args: Args, keywords: Keywords) -> Result<Value> {
         return cannot_instantiate(cx, class);
     }
     if !args.is_empty() || keywords.names.is_some() {
-        if !class.inherits_from_object(Name::New) {
+        if !class.inherits(Type::Object, Name::New) {
             return Err(
                 Type::TypeError.fixed_error("object.__new__() takes exactly one argument (the type to instantiate)")
             );
-        } else if class.inherits_from_object(Name::Init) {
+        } else if class.inherits(Type::Object, Name::Init) {
             return Err(takes_no_arguments(class));
         }
     }
@@ -39,7 +39,7 @@ fn new(cx: Cx, class: Class, args: Args, keywords: Keywords) -> Result<Value> {
 #[cold]
 fn cannot_create(class: Class) -> Exception {
     let (name, maker) =
-        (class.name(), class.mro().find(|base| base.is_builtin() && !base.inherits_from_object(Name::New)));
+        (class.name(), class.mro().find(|base| base.is_builtin() && !base.inherits(Type::Object, Name::New)));
     Type::TypeError.error(match maker {
         Some(maker) => format!("object.__new__({name}) is not safe, use {}.__new__()", maker.name()),
         None => format!("cannot create '{name}' instances"),
@@ -49,10 +49,10 @@ fn cannot_create(class: Class) -> Exception {
 #[builtin(traced, name = "__init__")]
 fn init(this: Value, args: Args, keywords: Keywords) -> Result<()> {
     if !args.is_empty() || keywords.names.is_some() {
-        if !class_of(this).inherits_from_object(Name::Init) {
+        if !class_of(this).inherits(Type::Object, Name::Init) {
             return Err(Type::TypeError
                 .fixed_error("object.__init__() takes exactly one argument (the instance to initialize)"));
-        } else if class_of(this).inherits_from_object(Name::New) {
+        } else if class_of(this).inherits(Type::Object, Name::New) {
             return Err(Type::TypeError
                 .error_about("{}.__init__() takes exactly one argument (the instance to initialize)", this));
         }

@@ -82,7 +82,7 @@ fn instance_check(cx: Cx, this: Class, object: Value) -> Result<bool> {
         return Ok(true);
     }
     let is_honest = actual.is_builtin()
-        || actual.inherits_from_object(Name::Class) && actual.inherits_from_object(Name::GetAttribute);
+        || actual.inherits(Type::Object, Name::Class) && actual.inherits(Type::Object, Name::GetAttribute);
     if is_honest { Ok(false) } else { Ok(claimed_subclass(cx, object, class)?.is_some()) }
 }
 

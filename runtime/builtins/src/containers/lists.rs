@@ -106,7 +106,7 @@ fn assign(cx: Cx, this: List, key: Value, value: Value) -> Result<()> {
     if !is_iterable(value) {
         return Err(Type::TypeError.error("must assign iterable to extended slice"));
     }
-    let source = List::collect(cx, value)?;
+    let source = if value == this.value() { List::from_slice(&this.to_vec()) } else { List::collect(cx, value)? };
     this.assign_slice(bounds.within(this.length()), source)
 }
 
@@ -125,7 +125,11 @@ fn delete(cx: Cx, this: List, key: Value) -> Result<()> {
 
 #[builtin(traced, name = "__add__")]
 fn concatenate(this: List, other: Value) -> Result<Value> {
-    if let Some(other) = List::of(other) { Ok(joined(this, other)?.value()) } else { Ok(NOT_IMPLEMENTED) }
+    if let Some(other) = List::of(other) {
+        Ok(joined(this, other)?.value())
+    } else {
+        Err(crate::cannot_concatenate("list", other))
+    }
 }
 
 #[residual(writes())]
@@ -146,19 +150,20 @@ fn extend_in_place(cx: Cx, this: List, iterable: Value) -> Result<List> {
 const MAX_UNCHECKED_LENGTH: i64 = 8192;
 
 #[builtin(traced, name = "__mul__")]
-fn repeat(cx: Cx, this: List, count: Value) -> Result<Value> {
+fn repeat(cx: Cx, this: List, count: Value) -> Result<List> {
     if let Some(count) = count.int()
         && let Some(length) = count.max(0).checked_mul(this.length() as i64)
         && length <= MAX_UNCHECKED_LENGTH
     {
-        return Ok(cycled(this, length as usize)?.value());
+        return cycled(this, length as usize);
     }
     repeat_slowly(cx, this, count)
 }
 
 #[residual]
-fn repeat_slowly(cx: Cx, list: List, count: Value) -> Result<Value> {
-    repeated_length(cx, list, count)?.map_or(Ok(NOT_IMPLEMENTED), |length| Ok(cycled(list, length)?.value()))
+fn repeat_slowly(cx: Cx, list: List, count: Value) -> Result<List> {
+    let length = repeated_length(cx, list, count)?;
+    cycled(list, length)
 }
 
 #[residual(writes())]
@@ -176,13 +181,13 @@ fn cycled(list: List, length: usize) -> Result<List> {
 }
 
 #[builtin(traced, name = "__rmul__")]
-fn repeat_reflected(cx: Cx, this: List, count: Value) -> Result<Value> {
+fn repeat_reflected(cx: Cx, this: List, count: Value) -> Result<List> {
     repeat(cx, this, count)
 }
 
 #[builtin(name = "__imul__")]
 fn repeat_in_place(cx: Cx, this: List, count: Value) -> Result<Value> {
-    let Some(whole) = List::of(repeat(cx, this, count)?) else { return Ok(NOT_IMPLEMENTED) };
+    let whole = repeat(cx, this, count)?;
     this.set_storage(whole.storage());
     this.set_length(whole.length());
     Ok(this.value())

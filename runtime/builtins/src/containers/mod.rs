@@ -7,6 +7,7 @@ mod lists;
 mod ranges;
 pub(crate) mod resuming;
 pub(crate) mod sequences;
+mod set_algebra;
 mod sets;
 mod slices;
 mod sorting;

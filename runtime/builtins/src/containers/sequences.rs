@@ -125,13 +125,13 @@ pub fn repetitions(cx: Cx, count: Value) -> Result<Option<usize>> {
     Ok(Some(count.max(0) as usize))
 }
 
-/// The length of `sequence * count`, for which there is room, or `None` if `count` is no integer.
+/// The length of `sequence * count`, for which there is room.
 #[collects]
-pub(super) fn repeated_length<S: Sequence>(cx: Cx, sequence: S, count: Value) -> Result<Option<usize>> {
-    let Some(count) = repetitions(cx, count)? else { return Ok(None) };
+pub(super) fn repeated_length<S: Sequence>(cx: Cx, sequence: S, count: Value) -> Result<usize> {
+    let count = repetitions(cx, count)?.ok_or_else(|| crate::cannot_repeat(count))?;
     let length = sequence.size().saturating_mul(count);
     cx.make_room(length.saturating_mul(size_of::<Value>()))?;
-    Ok(Some(length))
+    Ok(length)
 }
 
 macro_rules! iterators {

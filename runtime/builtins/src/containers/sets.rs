@@ -1,6 +1,7 @@
-//! `set` and `frozenset`. Each operation visits its operands in CPython's order, which decides the result's own.
+//! The methods of `set` and `frozenset`.
 
 use super::resuming::reduction_by;
+use super::set_algebra::*;
 use super::{comparison_methods, itself, show};
 use sidewinder_core::builtin_handles;
 use sidewinder_core::prelude::*;
@@ -54,12 +55,6 @@ pub(super) fn install(cx: Cx) {
     );
 }
 
-/// The table of either kind of set.
-#[traced]
-pub(super) fn members(value: Value) -> Option<Set> {
-    if let Some(frozen) = FrozenSet::of(value) { Some(frozen.members()) } else { Set::of(value) }
-}
-
 /// A receiver of either kind.
 #[derive(Clone, Copy, Data, Root)]
 struct AnySet {
@@ -72,7 +67,7 @@ impl FromValue for AnySet {
     const EXPECTED: &'static str = "set";
 
     fn from_value(cx: Cx, value: Value) -> Result<Option<AnySet>> {
-        let Some(members) = members(value) else { return Ok(None) };
+        let Some(members) = Set::members_of(value) else { return Ok(None) };
         Ok(Some(AnySet { value, members }))
     }
 }
@@ -82,17 +77,6 @@ impl AnySet {
     fn wrap(self, result: Set) -> Value {
         if FrozenSet::of(self.value).is_some() { result.frozen().value() } else { result.value() }
     }
-}
-
-#[collects]
-fn collect(cx: Cx, iterable: Value) -> Result<Set> {
-    let set = Set::empty();
-    set.update(cx, iterable).map(|()| set)
-}
-
-#[collects]
-fn as_set(cx: Cx, iterable: Value) -> Result<Set> {
-    if let Some(set) = members(iterable) { Ok(set) } else { collect(cx, iterable) }
 }
 
 fn keys(set: Set) -> Vec<Value> {
@@ -127,7 +111,7 @@ fn new_frozen(cx: Cx, class: Class, iterable: Option<Value>) -> Result<FrozenSet
     if let Some(same) = iterable.and_then(FrozenSet::exactly).filter(|_| record.is_default()) {
         return Ok(same);
     }
-    Ok(FrozenSet::new_as(record, if let Some(iterable) = iterable { collect(cx, iterable)? } else { Set::empty() }, 0))
+    Ok(FrozenSet::new_as(record, if let Some(iterable) = iterable { copy_of(cx, iterable)? } else { Set::empty() }))
 }
 
 #[builtin(name = "__hash__")]
@@ -237,76 +221,62 @@ fn copy(cx: Cx, this: AnySet) -> Result<Value> {
     if FrozenSet::exactly(this.value).is_some() {
         return Ok(this.value);
     }
-    let copied = collect(cx, this.value)?;
+    let copied = copy_of(cx, this.value)?;
     Ok(this.wrap(copied))
 }
 
-#[collects]
-fn unite(cx: Cx, set: Set, other: Value) -> Result<()> {
-    set.update(cx, other)
-}
-
-/// Walks the smaller of two sets, and the other operand if it is no set.
-#[collects]
-fn intersect(cx: Cx, set: Set, other: Value) -> Result<()> {
-    let (walked, searched) = members(other)
-        .filter(|other| other.length() > set.length())
-        .map_or((other, set), |larger| (set.value(), larger));
-    let (common, iterator) = (Set::empty(), iterate(cx, members(walked).map_or(walked, Set::value))?);
-    while let Some(key) = next_item(cx, iterator)? {
-        if searched.contains(cx, key)? {
-            common.add(cx, key)?;
+/// Defines the two methods of an operation that takes any number of operands, from a function that makes a set and one that
+/// updates it.
+macro_rules! methods {
+    ($($make:ident, $apply:ident: $method:ident, $update:ident;)*) => {$(
+        #[builtin]
+        fn $update(cx: Cx, this: Set, others: Args) -> Result<()> {
+            for index in 0..others.len() {
+                $apply(cx, this, others.get(index))?;
+            }
+            Ok(())
         }
-    }
-    set.take_from(common);
-    Ok(())
-}
 
-#[collects]
-fn subtract(cx: Cx, set: Set, other: Value) -> Result<()> {
-    let removed: Vec<Value> =
-        if let Some(other) = members(other) { keys(other) } else { List::collect(cx, other)?.to_vec() };
-    for key in removed {
-        set.discard(cx, key)?;
-    }
-    Ok(())
-}
-
-#[collects]
-fn toggle(cx: Cx, set: Set, other: Value) -> Result<()> {
-    for key in keys(as_set(cx, other)?) {
-        if !set.discard(cx, key)? {
-            set.add(cx, key)?;
+        #[builtin]
+        fn $method(cx: Cx, this: AnySet, others: Args) -> Result<Value> {
+            if others.is_empty() {
+                return copy_of(cx, this.members.value()).map(|copy| this.wrap(copy));
+            }
+            let result = $make(cx, this.members, others.get(0))?;
+            $update(cx, result, others.slice(1, others.len() - 1)).map(|()| this.wrap(result))
         }
-    }
-    Ok(())
+    )*};
 }
 
-/// Defines an operation's two methods and its operators, from a function that updates a set in place.
-macro_rules! operations {
-    ($($apply:ident: $method:ident, $update:ident, $operator:ident $name:literal, $reflected:ident $reflected_name:literal, $in_place:ident $in_place_name:literal;)*) => {
+methods! {
+    united, unite: union, update;
+    intersected, intersect: intersection, intersection_update;
+    subtracted, take_away: difference, difference_update;
+}
+
+#[builtin]
+fn symmetric_difference(cx: Cx, this: AnySet, other: Value) -> Result<Value> {
+    toggled(cx, this.members, other).map(|result| this.wrap(result))
+}
+
+#[builtin]
+fn symmetric_difference_update(cx: Cx, this: Set, other: Value) -> Result<()> {
+    toggle(cx, this, other)
+}
+
+macro_rules! operators {
+    ($(
+        $make:ident, $apply:ident:
+        $operator:ident $name:literal, $reflected:ident $reflected_name:literal, $in_place:ident $in_place_name:literal;
+    )*) => {
         $(
-            #[builtin]
-            fn $update(cx: Cx, this: Set, others: Args) -> Result<()> {
-                for index in 0..others.len() {
-                    $apply(cx, this, others.get(index))?;
-                }
-                Ok(())
-            }
-
-            #[builtin]
-            fn $method(cx: Cx, this: AnySet, others: Args) -> Result<Value> {
-                let result = collect(cx, this.value)?;
-                $update(cx, result, others).map(|()| this.wrap(result))
-            }
-
             #[builtin(name = $name)]
             fn $operator(cx: Cx, this: AnySet, other: Value) -> Result<Value> {
-                if members(other).is_none() {
+                if Set::members_of(other).is_none() {
                     return Ok(NOT_IMPLEMENTED);
                 }
-                let result = collect(cx, this.value)?;
-                $apply(cx, result, other).map(|()| this.wrap(result))
+                let result = $make(cx, this.members, other)?;
+                Ok(this.wrap(result))
             }
 
             #[builtin(name = $reflected_name)]
@@ -316,7 +286,11 @@ macro_rules! operations {
 
             #[builtin(name = $in_place_name)]
             fn $in_place(cx: Cx, this: Set, other: Value) -> Result<Value> {
-                if members(other).is_some() { $apply(cx, this, other).map(|()| this.value()) } else { Ok(NOT_IMPLEMENTED) }
+                if Set::members_of(other).is_none() {
+                    return Ok(NOT_IMPLEMENTED);
+                }
+                $apply(cx, this, other)?;
+                Ok(this.value())
             }
         )*
         const OPERATORS: &[Definition] = definitions![$($operator, $reflected),*];
@@ -324,54 +298,46 @@ macro_rules! operations {
     };
 }
 
-operations! {
-    unite: union, update, or "__or__", or_reflected "__ror__", or_in_place "__ior__";
-    intersect: intersection, intersection_update, and "__and__", and_reflected "__rand__", and_in_place "__iand__";
-    subtract: difference, difference_update, minus "__sub__", minus_reflected "__rsub__", minus_in_place "__isub__";
-    toggle: symmetric_difference, symmetric_difference_update, xor "__xor__", xor_reflected "__rxor__", xor_in_place "__ixor__";
-}
-
-/// Whether being in `container` is `expected` of all that `iterable` gives.
-#[collects]
-fn all_are(cx: Cx, iterable: Value, container: Value, expected: bool) -> Result<bool> {
-    let iterator = iterate(cx, iterable)?;
-    while let Some(key) = next_item(cx, iterator)? {
-        if contains(cx, container, key)? != expected {
-            return Ok(false);
-        }
-    }
-    Ok(true)
+operators! {
+    united, unite: or "__or__", or_reflected "__ror__", or_in_place "__ior__";
+    intersected, intersect: and "__and__", and_reflected "__rand__", and_in_place "__iand__";
+    subtracted, take_away: minus "__sub__", minus_reflected "__rsub__", minus_in_place "__isub__";
+    toggled, toggle: xor "__xor__", xor_reflected "__rxor__", xor_in_place "__ixor__";
 }
 
 #[builtin]
-pub(super) fn isdisjoint(cx: Cx, this: Value, other: Value) -> Result<bool> {
-    all_are(cx, other, this, false)
+fn isdisjoint(cx: Cx, this: AnySet, other: Value) -> Result<bool> {
+    match Set::members_of(other) {
+        Some(larger) if larger.length() > this.members.length() => all_members_are(cx, this.members, larger, false),
+        Some(smaller) => all_members_are(cx, smaller, this.members, false),
+        None => all_are(cx, other, this.members.value(), false),
+    }
 }
 
 #[builtin]
 fn issubset(cx: Cx, this: AnySet, other: Value) -> Result<bool> {
-    all_are(cx, this.value, as_set(cx, other)?.value(), true)
+    let other = as_set(cx, other)?;
+    includes(cx, Comparison::LessOrEqual, this.members, other)
 }
 
 #[builtin]
 fn issuperset(cx: Cx, this: AnySet, other: Value) -> Result<bool> {
-    all_are(cx, other, this.value, true)
-}
-
-/// For sets and the views that act like them.
-#[collects]
-pub(super) fn compare_by_inclusion(cx: Cx, operator: Comparison, a: Value, b: Value) -> Result<Value> {
-    let by_size = if operator == Comparison::NotEqual { Comparison::Equal } else { operator };
-    let (inner, outer) =
-        if matches!(operator, Comparison::Greater | Comparison::GreaterOrEqual) { (b, a) } else { (a, b) };
-    let sizes = length(cx, a)?.cmp(&length(cx, b)?);
-    let holds = satisfies(by_size, Some(sizes)) && all_are(cx, inner, outer, true)?;
-    Ok(from_bool(holds != (operator == Comparison::NotEqual)))
+    match Set::members_of(other) {
+        Some(members) => includes(cx, Comparison::GreaterOrEqual, this.members, members),
+        None => all_are(cx, other, this.members.value(), true),
+    }
 }
 
 #[collects]
+#[inline]
 fn compare_sets(cx: Cx, operator: Comparison, set: AnySet, other: Value) -> Result<Value> {
-    if members(other).is_some() { compare_by_inclusion(cx, operator, set.value, other) } else { Ok(NOT_IMPLEMENTED) }
+    let Some(members) = Set::members_of(other) else { return Ok(NOT_IMPLEMENTED) };
+    if let Some((a, b)) = FrozenSet::of(set.value).zip(FrozenSet::of(other))
+        && cannot_include(operator, a, b)
+    {
+        return Ok(FALSE);
+    }
+    includes(cx, operator, set.members, members).map(from_bool)
 }
 
 comparison_methods!(compare_sets, AnySet);

@@ -7,6 +7,9 @@ use std::cmp::Ordering;
 /// Of the tuples that are compared without counting as calls.
 const MAX_NESTING: usize = 8;
 
+/// CPython sorts up to this many items by insertion alone. Doing the same gives its errors, and its order for NaNs.
+const RUN_LENGTH: usize = 63;
+
 /// Nothing else can reach `items`.
 #[collects]
 pub(super) fn sort(cx: Cx, items: List, key: Option<Value>, descending: bool) -> Result<()> {
@@ -47,15 +50,19 @@ fn sort_simply(keys: &[Value], order: &mut [usize]) -> bool {
 
 #[collects]
 fn merge_sort(cx: Cx, keys: List, mut order: Vec<usize>) -> Result<Vec<usize>> {
-    let (count, mut width) = (order.len(), 1);
+    let (count, mut width) = (order.len(), RUN_LENGTH);
+    for start in (0..count).step_by(width) {
+        let end = (start + width).min(count);
+        let run: Vec<usize> = insertion_sort(cx, keys, order[start..end].to_vec())?;
+        order[start..end].copy_from_slice(&run);
+    }
     let mut merged: Vec<usize> = Vec::with_capacity(count);
     while width < count {
         for start in (0..count).step_by(width * 2) {
             let (middle, end) = ((start + width).min(count), (start + width * 2).min(count));
             let (mut left, mut right) = (start, middle);
             // Runs that are in order already cost one comparison, so sorted input takes linear time.
-            let overlap =
-                middle < end && (width == 1 || is_less(cx, keys.get(order[middle]), keys.get(order[middle - 1]))?);
+            let overlap = middle < end && is_less(cx, keys.get(order[middle]), keys.get(order[middle - 1]))?;
             while overlap && left < middle && right < end {
                 let takes_right = is_less(cx, keys.get(order[right]), keys.get(order[left]))?;
                 let next = if takes_right { &mut right } else { &mut left };
@@ -69,6 +76,51 @@ fn merge_sort(cx: Cx, keys: List, mut order: Vec<usize>) -> Result<Vec<usize>> {
         width *= 2;
     }
     Ok(order)
+}
+
+#[collects]
+fn insertion_sort(cx: Cx, keys: List, unsorted: Vec<usize>) -> Result<Vec<usize>> {
+    let (mut order, sorted) = sort_first_run(cx, keys, unsorted)?;
+    for next in sorted..order.len() {
+        let (mut low, mut high) = (0, next);
+        while low < high {
+            let middle = (low + high) / 2;
+            if is_less(cx, keys.get(order[next]), keys.get(order[middle]))? { high = middle } else { low = middle + 1 }
+        }
+        order[low..=next].rotate_right(1);
+    }
+    Ok(order)
+}
+
+/// Finds how many items at the start are in order, once those that are in the opposite order have been turned round.
+#[collects]
+fn sort_first_run(cx: Cx, keys: List, mut order: Vec<usize>) -> Result<(Vec<usize>, usize)> {
+    let mut end = 1;
+    while end < order.len() && !is_less(cx, keys.get(order[end]), keys.get(order[end - 1]))? {
+        end += 1;
+    }
+    if end == order.len() || end > 1 && is_less(cx, keys.get(order[0]), keys.get(order[end - 1]))? {
+        return Ok((order, end));
+    }
+    // Each stretch of equal items is turned round twice, and so keeps its order.
+    order[..end].reverse();
+    let mut equal_from = end;
+    end += 1;
+    while end < order.len() {
+        if is_less(cx, keys.get(order[end]), keys.get(order[end - 1]))? {
+            order[equal_from..end].reverse();
+            equal_from = end;
+        } else if is_less(cx, keys.get(order[end - 1]), keys.get(order[end]))? {
+            break;
+        }
+        end += 1;
+    }
+    order[equal_from..end].reverse();
+    order[..end].reverse();
+    while end < order.len() && !is_less(cx, keys.get(order[end]), keys.get(order[end - 1]))? {
+        end += 1;
+    }
+    Ok((order, end))
 }
 
 /// `bool(a < b)`, for sorts, heaps and searches.

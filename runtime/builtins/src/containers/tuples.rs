@@ -3,7 +3,6 @@
 use super::sequences::*;
 use super::{comparison_methods, show};
 use sidewinder_core::prelude::*;
-use sidewinder_text::hash::{TUPLE_START, tuple_finish, tuple_step};
 
 #[collects]
 pub(super) fn install(cx: Cx) {
@@ -42,11 +41,7 @@ fn repr(cx: Cx, this: Tuple) -> Result<Str> {
 
 #[builtin(name = "__hash__")]
 fn hash(cx: Cx, this: Tuple) -> Result<i64> {
-    let (_deeper, mut state) = (deeper()?, TUPLE_START);
-    for index in 0..this.len() {
-        state = tuple_step(state, hash_of(cx, this.get(index))?);
-    }
-    Ok(tuple_finish(state, this.len()))
+    this.hash(cx)
 }
 
 #[builtin(traced, name = "__len__")]
@@ -76,7 +71,7 @@ fn subscript(cx: Cx, this: Tuple, key: Value) -> Result<Value> {
 
 #[builtin(name = "__add__")]
 fn concatenate(this: Tuple, other: Value) -> Result<Value> {
-    let Some(other) = Tuple::of(other) else { return Ok(NOT_IMPLEMENTED) };
+    let other = Tuple::of(other).ok_or_else(|| crate::cannot_concatenate("tuple", other))?;
     build(this.len() + other.len(), |index| {
         index.checked_sub(this.len()).map_or_else(|| this.get(index), |index| other.get(index))
     })
@@ -84,7 +79,7 @@ fn concatenate(this: Tuple, other: Value) -> Result<Value> {
 
 #[builtin(name = "__mul__")]
 fn repeat(cx: Cx, this: Tuple, count: Value) -> Result<Value> {
-    let Some(length) = repeated_length(cx, this, count)? else { return Ok(NOT_IMPLEMENTED) };
+    let length = repeated_length(cx, this, count)?;
     if length == this.len() && this.record().is_default() {
         return Ok(this.value());
     }

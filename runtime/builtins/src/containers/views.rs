@@ -163,8 +163,12 @@ fn has_item(cx: Cx, this: DictItems, item: Value) -> Result<bool> {
 #[collects]
 fn compare_views(cx: Cx, operator: Comparison, view: Value, other: Value) -> Result<Value> {
     let is_like_a_set =
-        DictKeys::of(other).is_some() || DictItems::of(other).is_some() || super::sets::members(other).is_some();
-    if is_like_a_set { super::sets::compare_by_inclusion(cx, operator, view, other) } else { Ok(NOT_IMPLEMENTED) }
+        DictKeys::of(other).is_some() || DictItems::of(other).is_some() || Set::members_of(other).is_some();
+    if is_like_a_set {
+        super::set_algebra::includes_any(cx, operator, view, other).map(from_bool)
+    } else {
+        Ok(NOT_IMPLEMENTED)
+    }
 }
 
 comparison_methods!(compare_views, Value);
@@ -197,7 +201,7 @@ set_operators! {
 
 #[builtin]
 fn isdisjoint(cx: Cx, this: Value, other: Value) -> Result<bool> {
-    super::sets::isdisjoint(cx, this, other)
+    super::set_algebra::all_are(cx, other, this, false)
 }
 
 #[collects]

@@ -147,10 +147,17 @@ fn repr(cx: Cx, this: FrameObject) -> Str {
     format!("<frame at {at}, file '{}', line {line}, code {}>", code.unit().get().filename, code.name()).into()
 }
 
-/// The mapping that a module's or class's names are in. A function has none.
+/// The mapping that a module's or class's names are in. A function has none, and nor has a running comprehension.
 #[collects]
 fn namespace_of(cx: Cx, frame: FrameObject) -> Option<Value> {
     let kind = f_code(frame).unit().get().kind;
+    if matches!(kind, UnitKind::Module | UnitKind::Class) {
+        for local in locals_of(frame) {
+            if !frame.get(cx, local.slot).is_null() {
+                return None;
+            }
+        }
+    }
     match kind {
         UnitKind::Module => {
             let context = frame.get(cx, CONTEXT.into());
@@ -187,7 +194,7 @@ fn extra_locals(frame: FrameObject) -> Dict {
     extra
 }
 
-/// A named local of a function.
+/// A named local of a function or of a comprehension.
 #[derive(Clone, Copy, Root)]
 struct Local {
     name: Str,
@@ -203,7 +210,9 @@ fn locals_of(frame: FrameObject) -> Vec<Local> {
         slot: register.into(),
         is_cell: cells.contains(&register),
     };
-    unit.local_names.iter().zip(1..).map(local).collect()
+    let is_function = !matches!(unit.kind, UnitKind::Module | UnitKind::Class);
+    let is_shown = |(_, register): &(&String, Reg)| is_function || unit.inlined_variables.contains(register);
+    unit.local_names.iter().zip(1..).filter(is_shown).map(local).collect()
 }
 
 #[collects]

@@ -13,6 +13,7 @@ mod typing;
 pub(crate) use compiling::FUTURE_ANNOTATIONS;
 pub(crate) use compiling::decode_file;
 pub(crate) use frames::locals;
+pub(crate) use nodes::to_constant;
 use sidewinder_core::prelude::*;
 pub use typing::class_get_item;
 

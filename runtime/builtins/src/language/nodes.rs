@@ -227,7 +227,7 @@ impl Reader<'_> {
     }
 }
 
-fn to_constant(value: Value, depth: usize) -> Result<Constant> {
+pub(crate) fn to_constant(value: Value, depth: usize) -> Result<Constant> {
     let is = |class: Type| class_of(value) == class.class();
     let all =
         |items: Vec<Value>| items.into_iter().map(|item| to_constant(item, depth + 1)).collect::<Result<Vec<_>>>();

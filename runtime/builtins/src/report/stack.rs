@@ -1,6 +1,7 @@
 //! The frames of a traceback.
 
 use super::excerpt::excerpt;
+use sidewinder_compiler::Position;
 use sidewinder_core::prelude::*;
 
 /// How many frames in a row are shown for one line.
@@ -17,7 +18,9 @@ pub(super) fn describe(traceback: Option<Traceback>) -> String {
         for (heading, entry) in run.iter().take(MAX_REPEATS) {
             let unit = entry.code().unit();
             text += heading;
-            text += &excerpt(&unit.get().filename, unit.get().positions[entry.pc()]).unwrap_or_default();
+            let (at, line) = (unit.get().positions[entry.pc()], entry.line() as u32);
+            let at = if at.line == line { at } else { Position { line, end_line: line, column: 0, end_column: 0 } };
+            text += &excerpt(&unit.get().filename, at).unwrap_or_default();
         }
         match run.len().saturating_sub(MAX_REPEATS) {
             0 => {}
@@ -31,5 +34,5 @@ pub(super) fn describe(traceback: Option<Traceback>) -> String {
 fn heading(entry: Traceback) -> String {
     let unit = entry.code().unit();
     let unit = unit.get();
-    format!("  File \"{}\", line {}, in {}\n", unit.filename, unit.positions[entry.pc()].line, unit.name)
+    format!("  File \"{}\", line {}, in {}\n", unit.filename, entry.line(), unit.name)
 }

@@ -7,7 +7,7 @@ use sidewinder_core::prelude::*;
 
 /// The code of the embedded file at `path`, if there is one.
 pub fn embedded_code(path: &str, filename: &str, globals: Dict) -> Option<Code> {
-    let unit = CodeUnit::from_bytes((vm().library().get().bytecode)(path)?, filename);
+    let unit = CodeUnit::from_bytes((vm().library().get().bytecode)(path)?.into(), filename);
     Some(Code::link(&unit.expect("this compiler built the library"), globals))
 }
 

@@ -9,6 +9,7 @@ use ruff_text_size::{Ranged, TextRange};
 use super::displays::Collection;
 use super::loops::Iteration;
 use super::{Builder, FIRST_PARAMETER};
+use crate::assembler::Label;
 use crate::instruction::{Instruction, Intrinsic, Reg};
 use crate::syntax::with_stack;
 
@@ -50,33 +51,43 @@ impl<'a> Builder<'a> {
         let state = self.start_iteration(&clauses[0].iter, clauses[0].is_async);
         self.emit(start_result, node);
         let outer = std::mem::replace(&mut self.scope, self.scopes.opened_by(node));
-        let mut named = Vec::new();
-        for &id in &self.scopes.scope(self.scope).variables {
-            let variable = self.scopes.variable(id);
-            if !variable.is_named {
-                let register = self.temporary();
-                self.registers.insert(id, register);
-                continue;
+        let variables = &self.scopes.scope(self.scope).variables;
+        for id in variables {
+            if self.scopes.variable(*id).is_cell {
+                self.emit(Instruction::MakeCell { local: self.registers[id] }, node);
             }
-            // An exception may have ended the previous run before it could clear its variables.
-            let local = self.registers[&id];
-            self.emit(Instruction::Clear { local }, node);
-            if variable.is_cell {
-                self.emit(Instruction::MakeCell { local }, node);
-            }
-            named.push(local);
         }
-        self.loop_over(state, clauses, produce);
-        for local in named {
-            self.emit(Instruction::Clear { local }, node);
-        }
+        let clear = |this: &mut Self| {
+            variables.iter().for_each(|id| this.emit(Instruction::Clear { local: this.registers[id] }, node))
+        };
+        let (handler, exhausted) = (self.new_handler(), self.code.label());
+        let outer_handler = self.code.handler.replace(handler);
+        self.loop_until(exhausted, state, clauses, produce);
+        self.code.handler = outer_handler;
+        self.code.bind(handler.target);
+        clear(self);
+        self.emit(Instruction::Reraise { exception: handler.exception }, node);
+        self.code.bind(exhausted);
+        clear(self);
         self.scope = outer;
     }
 
     /// Runs `produce` inside the loops of `clauses`. The first has been started in `state`.
     fn loop_over(&mut self, state: Iteration, clauses: &'a [Comprehension], produce: &dyn Fn(&mut Self)) {
+        let exhausted = self.code.label();
+        self.loop_until(exhausted, state, clauses, produce);
+        self.code.bind(exhausted);
+    }
+
+    fn loop_until(
+        &mut self,
+        exhausted: Label,
+        state: Iteration,
+        clauses: &'a [Comprehension],
+        produce: &dyn Fn(&mut Self),
+    ) {
         let (clause, inner) = clauses.split_first().expect("a comprehension has a clause");
-        let (header, next, exhausted) = (self.code.label(), self.code.label(), self.code.label());
+        let (header, next) = (self.code.label(), self.code.label());
         self.code.bind(header);
         self.next_item(state, &clause.target, exhausted, clause.iter.range());
         for condition in &clause.ifs {
@@ -91,7 +102,6 @@ impl<'a> Builder<'a> {
         });
         self.code.bind(next);
         self.emit(Instruction::Loop { target: header }, &clause.iter);
-        self.code.bind(exhausted);
     }
 
     pub(super) fn generator_expression(&mut self, dst: Reg, generator: &'a ast::ExprGenerator, at: TextRange) {

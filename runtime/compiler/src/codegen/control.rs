@@ -102,6 +102,11 @@ impl<'a> Builder<'a> {
     /// Leaves all but the `kept` outermost blocks, then emits `exit`. What follows is inside the blocks again.
     pub(super) fn leave(&mut self, kept: usize, exit: Instruction, at: TextRange) {
         let (handler, left) = (self.code.handler, self.blocks[kept..].to_vec());
+        // The statement's own line comes before that of any cleanup, and not again after it.
+        let has_lines = left.iter().any(|block| matches!(block.kind, BlockKind::Finally(_) | BlockKind::With { .. }));
+        if has_lines {
+            self.emit(Instruction::Pass, at);
+        }
         for &block in left.iter().rev() {
             if let BlockKind::GroupClauses = block.kind {
                 self.fail(at, "'break', 'continue' and 'return' cannot appear in an except* block");
@@ -110,7 +115,7 @@ impl<'a> Builder<'a> {
             self.code.handler = block.outer_handler;
             self.clean_up(block);
         }
-        self.emit(exit, at);
+        self.emit(exit, if has_lines { TextRange::empty(self.code.last_range().start()) } else { at });
         self.blocks.extend(left);
         self.code.handler = handler;
     }

@@ -94,6 +94,7 @@ struct Builder<'a> {
 
     registers: FxHashMap<VariableId, Reg>,
     local_names: Vec<String>,
+    first_inlined: Reg,
     free_variables: Range<Reg>,
     /// Holds the namespace of the class that this unit sees, if there is one.
     namespace: Reg,
@@ -132,6 +133,7 @@ impl<'a> Builder<'a> {
             shows_values: false,
             registers: FxHashMap::default(),
             local_names: Vec::new(),
+            first_inlined: 0,
             free_variables: 0..0,
             namespace: FIRST_PARAMETER,
             next_temporary: FIRST_PARAMETER,
@@ -158,16 +160,29 @@ impl<'a> Builder<'a> {
             self.temporary();
             self.local_names.push(".namespace".into());
         }
-        let inlined = unit.comprehensions.iter().flat_map(|&id| &scopes.scope(id).variables);
-        let named = unit.variables.iter().chain(inlined).filter(|&&id| scopes.variable(id).is_named);
-        for &id in named.chain(&unit.free_variables) {
-            let register = self.temporary();
+        unit.variables.iter().for_each(|&id| _ = self.add_local(id));
+        // Comprehensions of one depth never run at once, so they share the register for a name. Inner ones come last.
+        let owned = |&scope: &ScopeId| scopes.scope(scope).variables.iter().map(move |&id| (scopes.depth(scope), id));
+        let mut inlined: Vec<_> = unit.comprehensions.iter().flat_map(owned).collect();
+        inlined.sort_by_key(|&(depth, _)| depth);
+        let mut shared = FxHashMap::default();
+        self.first_inlined = self.next_temporary;
+        for (depth, id) in inlined {
+            let key = (depth, &scopes.variable(id).name, scopes.variable(id).is_cell);
+            let register = *shared.entry(key).or_insert_with(|| self.add_local(id));
             self.registers.insert(id, register);
-            self.local_names.push(scopes.variable(id).name.clone());
         }
+        unit.free_variables.iter().for_each(|&id| _ = self.add_local(id));
         if self.error.is_none() {
             self.free_variables = self.next_temporary - unit.free_variables.len() as Reg..self.next_temporary;
         }
+    }
+
+    fn add_local(&mut self, id: VariableId) -> Reg {
+        let register = self.temporary();
+        self.registers.insert(id, register);
+        self.local_names.push(self.scopes.variable(id).name.clone());
+        register
     }
 
     fn prologue(&mut self) {
@@ -229,6 +244,7 @@ impl<'a> Builder<'a> {
             is_awaitable: false,
             annotations_are_text: self.scopes.annotations_are_text,
             local_names: self.local_names,
+            inlined_variables: self.first_inlined..self.free_variables.start,
             free_variables: self.free_variables,
             register_count: self.register_count,
             instructions: code.instructions,

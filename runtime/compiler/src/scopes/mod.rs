@@ -105,8 +105,6 @@ pub(crate) enum Binding {
 pub(crate) struct Variable {
     pub name: String,
     pub is_cell: bool,
-    /// False for a comprehension's variable that can live in a temporary, as no error will have to name it.
-    pub is_named: bool,
 }
 
 #[derive(Default)]
@@ -173,6 +171,11 @@ impl<'a> Scopes<'a> {
         self.inline_assignments.get(&(statement, name)).copied().unwrap_or(0)
     }
 
+    /// How many scopes there are around it.
+    pub fn depth(&self, id: ScopeId) -> usize {
+        self.ancestors(id).count()
+    }
+
     fn ancestors(&self, id: ScopeId) -> impl Iterator<Item = ScopeId> {
         std::iter::successors(Some(id), |&id| self.scope(id).parent)
     }
@@ -180,7 +183,7 @@ impl<'a> Scopes<'a> {
     fn resolve(&mut self, source: &Source, id: ScopeId, index: usize) -> Result<Binding, CompileError> {
         let scope = self.scope(id);
         let (name, symbol) = scope.symbols.get_index(index).expect("the index is in range");
-        let (name, kind, first_read) = (name.clone(), scope.kind, symbol.first_read);
+        let (name, kind) = (name.clone(), scope.kind);
         let fallback = if scope.visible_class.is_some() { Binding::Namespace } else { Binding::Global };
         let in_class = scope.visible_class.and_then(|class| self.scope(class).symbols.get(&name));
         Ok(match symbol.declaration {
@@ -192,19 +195,16 @@ impl<'a> Scopes<'a> {
                 return Err(source.error(at, format!("nonlocal binding not allowed for type parameter '{name}'")));
             }
             Some((Declaration::Nonlocal, at)) => Binding::Variable(
-                self.find_outside(id, &name, first_read)
+                self.find_outside(id, &name)
                     .ok_or_else(|| source.error(at, format!("no binding for nonlocal '{name}' found")))?,
             ),
             None if symbol.first_bound.is_none() => match in_class {
                 Some(Symbol { declaration: Some((Declaration::Global, _)), .. }) => Binding::Global,
                 Some(Symbol { declaration: None, first_bound: Some(_), .. }) => Binding::Namespace,
-                _ => self.find_outside(id, &name, first_read).map_or(fallback, Binding::Variable),
+                _ => self.find_outside(id, &name).map_or(fallback, Binding::Variable),
             },
             None if matches!(kind, ScopeKind::Module | ScopeKind::Class) => fallback,
-            None => {
-                let is_named = !matches!(kind, ScopeKind::Comprehension(_)) || symbol.is_unbound_at(first_read);
-                Binding::Variable(self.add_variable(id, &name, is_named))
-            }
+            None => Binding::Variable(self.add_variable(id, &name)),
         })
     }
 
@@ -213,32 +213,25 @@ impl<'a> Scopes<'a> {
         owner.and_then(|scope| scope.symbols.get(name)).is_some_and(|symbol| symbol.is_type_parameter)
     }
 
-    fn add_variable(&mut self, owner: ScopeId, name: &str, is_named: bool) -> VariableId {
+    fn add_variable(&mut self, owner: ScopeId, name: &str) -> VariableId {
         let id = VariableId(self.variables.len() as u32);
-        self.variables.push(Variable { name: name.into(), is_cell: false, is_named });
+        self.variables.push(Variable { name: name.into(), is_cell: false });
         self.scope_mut(owner).variables.push(id);
         id
     }
 
     /// Finds `name` in the scopes around `user`, and passes its cell down through the units in between.
-    fn find_outside(&mut self, user: ScopeId, name: &str, first_read: Option<u32>) -> Option<VariableId> {
+    fn find_outside(&mut self, user: ScopeId, name: &str) -> Option<VariableId> {
         let owner = self.ancestors(user).skip(1).find(|&id| self.scope(id).settles(name))?;
         let scope = self.scope(owner);
-        let (variable, is_read_early) = match scope.kind {
-            ScopeKind::Class => {
-                (self.class_cell(owner, name).unwrap_or_else(|| self.add_variable(owner, name, true)), false)
-            }
-            _ => match &scope.symbols[name] {
-                symbol @ Symbol { binding: Binding::Variable(variable), .. } => {
-                    (*variable, symbol.is_unbound_at(first_read))
-                }
-                _ => return None,
-            },
+        let variable = match scope.kind {
+            ScopeKind::Class => self.class_cell(owner, name).unwrap_or_else(|| self.add_variable(owner, name)),
+            _ if let Binding::Variable(variable) = scope.symbols[name].binding => variable,
+            _ => return None,
         };
         let mut unit = self.scope(user).unit;
         let is_captured = unit != self.scope(owner).unit;
         self.variables[variable.0 as usize].is_cell |= is_captured;
-        self.variables[variable.0 as usize].is_named |= is_captured || is_read_early;
         while unit != self.scope(owner).unit && self.scope_mut(unit).free_variables.insert(variable) {
             unit = self.scope(self.scope(unit).parent.expect("the owner encloses this unit")).unit;
         }
@@ -285,11 +278,5 @@ impl<'a> Scope<'a> {
 
     fn is_comprehension(&self) -> bool {
         matches!(self.kind, ScopeKind::Comprehension(_) | ScopeKind::GeneratorExpression)
-    }
-}
-
-impl Symbol {
-    fn is_unbound_at(&self, read: Option<u32>) -> bool {
-        read.is_some() && read < self.first_bound
     }
 }

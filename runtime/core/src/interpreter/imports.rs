@@ -1,12 +1,14 @@
 //! The import statements. Finding and loading a module is up to `builtins.__import__`.
 
-use super::variables::load_builtin;
+use super::variables::find_builtin;
 use crate::prelude::*;
 
 #[residual]
 pub(super) fn import(cx: Cx, code: Code, name: Str, from_list: Value, level: u8) -> Result<Value> {
+    let found = find_builtin(cx, code, Name::Import.str())?;
+    let function = found.ok_or_else(|| Type::ImportError.error("__import__ not found"))?;
     let arguments = vec![name.value(), code.globals().value(), NONE, from_list, from_length(level.into())];
-    call_with(cx, load_builtin(Name::Import)?, arguments, Vec::new())
+    call_with(cx, function, arguments, Vec::new())
 }
 
 #[residual]

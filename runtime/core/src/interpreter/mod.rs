@@ -290,7 +290,7 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
                     r.known::<Function>(function).ensure_extras().set_parameters(Some(r.known(src)))
                 }
             },
-            Instruction::LoadBuildClass { dst } => r.set(dst, load_builtin(Name::BuildClass)?),
+            Instruction::LoadBuildClass { dst } => r.set(dst, load_build_class(cx, code)?),
 
             Instruction::MakeGenerator => return Ok(Generator::from_frame(frame, code, pc).value()),
             Instruction::Yield { src } => {

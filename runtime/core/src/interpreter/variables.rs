@@ -24,10 +24,15 @@ pub(super) fn load_global(cx: Cx, code: Code, name: u32) -> Result<Value> {
 fn load_by_subscript(cx: Cx, code: Code, name: u32) -> Result<Value> {
     match find_name(cx, code.globals().value(), code.name_at(name))? {
         Some(value) => Ok(value),
-        None => {
-            find_name(cx, code.builtins().value(), code.name_at(name))?.ok_or_else(|| undefined(code.name_at(name)))
-        }
+        None => find_builtin(cx, code, code.name_at(name))?.ok_or_else(|| undefined(code.name_at(name))),
     }
+}
+
+#[collects]
+pub(super) fn find_builtin(cx: Cx, code: Code, name: Str) -> Result<Option<Value>> {
+    let own = if code.builtins().length() == 0 { code.globals().get_name(Name::Builtins.str()) } else { None };
+    let mapping = own.filter(|&own| Module::of(own).is_none()).unwrap_or(code.builtins().value());
+    find_name(cx, mapping, name)
 }
 
 #[traced]
@@ -43,9 +48,9 @@ pub(super) fn delete_global(cx: Cx, code: Code, name: u32) -> Result<()> {
     code.globals().remove_name(cx, code.name_at(name)).map(drop).ok_or_else(|| undefined(code.name_at(name)))
 }
 
-#[residual(writes())]
-pub(super) fn load_builtin(name: Name) -> Result<Value> {
-    vm().builtins().get_name(name.str()).ok_or_else(|| Type::NameError.error(format!("{} not found", name.text())))
+#[residual]
+pub(super) fn load_build_class(cx: Cx, code: Code) -> Result<Value> {
+    find_builtin(cx, code, Name::BuildClass.str())?.ok_or_else(|| Type::NameError.error("__build_class__ not found"))
 }
 
 #[residual]

@@ -27,7 +27,7 @@ impl Blueprint {
     pub fn of_child(parent: Code, index: u32) -> Blueprint {
         let unit = parent.unit();
         let child = &unit.get().children[index as usize];
-        Blueprint::new(parent, index, Str::interned(&child.name), Str::interned(&child.qualified_name), None, false)
+        Blueprint::new(parent, index, Str::from_text(&child.name), Str::from_text(&child.qualified_name), None, false)
     }
 
     pub fn of_code(code: Code) -> Blueprint {

@@ -54,6 +54,11 @@ pub struct Class {
     pub(crate) version: u64,
     /// Made when first needed, and dropped with the version.
     specials: Option<Specials>,
+    #[zeroed]
+    pub(super) is_finalized_by_record: bool,
+    #[zeroed]
+    #[quasi_immutable]
+    pub(crate) is_finalized_late: bool,
 }
 
 /// For each [`Name`] that has been looked up in a class, what was found. The binding of one that is absent holds null.
@@ -151,10 +156,10 @@ impl Class {
         known.unwrap_or_else(|| self.cache_special(name)).get()
     }
 
-    /// Whether it has for `name` what `object` has.
+    /// Whether it has for `name` what `base` has.
     #[inline(always)]
-    pub fn inherits_from_object(self, name: Name) -> bool {
-        self.special(name) == Type::Object.class().special(name)
+    pub fn inherits(self, base: Type, name: Name) -> bool {
+        self.special(name) == base.class().special(name)
     }
 
     /// The record for `base.__new__(self)` to allocate with.

@@ -78,8 +78,8 @@ impl Code {
             Native::new(unit.clone()),
             globals,
             builtins,
-            Str::interned(&unit.name),
-            Str::interned(&unit.qualified_name),
+            Str::from_text(&unit.name),
+            Str::from_text(&unit.qualified_name),
             docstring(unit),
             Tuple::collect(unit.constants.iter().map(materialize)),
             names,
@@ -139,9 +139,10 @@ pub(super) fn docstring(unit: &CodeUnit) -> Value {
     unit.doc.as_ref().map_or(NONE, |doc| Str::from_units(doc).value())
 }
 
+/// If `__builtins__` is some other object, names are looked up in that by subscript, and this is empty.
 fn builtins_of(globals: Dict) -> Dict {
-    let own = globals.get_name(Name::Builtins.str());
-    own.and_then(|own| Dict::of(own).or(Module::of(own).map(Module::dict))).unwrap_or(vm().builtins())
+    let Some(own) = globals.get_name(Name::Builtins.str()) else { return vm().builtins() };
+    Dict::of(own).or(Module::of(own).map(Module::dict)).unwrap_or_else(Dict::empty)
 }
 
 #[residual]

@@ -25,7 +25,7 @@ pub enum Purpose {
 pub struct Consumer {
     #[immutable]
     purpose: Purpose,
-    /// A list or a tuple, or else an iterator.
+    /// A list, a tuple or a frozen set, or else an iterator.
     #[immutable]
     source: Value,
     position: usize,
@@ -39,7 +39,8 @@ impl Consumer {
     pub fn start(cx: Cx, purpose: Purpose, result: Value, iterable: Value) -> Result<Consumer> {
         let is_direct = List::exactly(iterable).is_some()
             || Tuple::exactly(iterable).is_some()
-            || Generator::exactly(iterable).is_some();
+            || Generator::exactly(iterable).is_some()
+            || FrozenSet::exactly(iterable).is_some();
         let source = if is_direct { iterable } else { iterate(cx, iterable)? };
         Ok(Consumer::new(purpose, source, 0, result, 0.0))
     }
@@ -50,6 +51,14 @@ impl Consumer {
             return Ok(self.take_from(list.length(), |position| list.get(position)));
         } else if let Some(tuple) = Tuple::exactly(self.source()) {
             return Ok(self.take_from(tuple.len(), |position| tuple.get(position)));
+        } else if let Some(set) = FrozenSet::exactly(self.source()) {
+            while let Some((next, key, _)) = set.members().next_member(self.position()) {
+                self.set_position(next);
+                if !self.take(key) {
+                    return Ok(Some(key));
+                }
+            }
+            return Ok(None);
         }
         loop {
             let item = match Generator::exactly(self.source()) {

@@ -32,7 +32,7 @@ impl Class {
         let has_dict = !keeps_its_own && (wants_dict || bases.iter().any(|base| base.has_dict()));
         let wants_weak = slots.is_none_or(|slots| slots.iter().any(|name| name.equals(Name::WeakRef.str())));
         let varies_in_size = [Type::Int, Type::Tuple, Type::Bytes].iter().any(|ty| base.is_subclass(ty.class()));
-        if varies_in_size && !members.is_empty() && !base.is_subclass(Type::Tuple.class()) {
+        if varies_in_size && !members.is_empty() {
             return Err(
                 Type::TypeError.error(format!("nonempty __slots__ not supported for subtype of '{}'", base.name()))
             );

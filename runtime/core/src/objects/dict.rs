@@ -309,7 +309,7 @@ impl Dict {
     #[inline]
     fn append(self, hash: i64, key: Value, value: Value) {
         if self.used() * ENTRY_WORDS >= self.entries().map_or(0, Entries::len) {
-            self.rebuild();
+            self.rebuild(self.length() * 2);
         }
         let (position, entries) = (self.used(), self.entries().expect("it has room"));
         entries.set(position * ENTRY_WORDS, stored_hash(hash));
@@ -320,12 +320,19 @@ impl Dict {
         self.set_length(self.length() + 1);
     }
 
-    /// Drops the deleted entries, and makes room for at least as many again as are left.
-    #[cold]
-    fn rebuild(self) {
-        let size = (self.length() * 3).next_power_of_two().max(8);
+    pub(crate) fn with_room_for(count: usize) -> Dict {
+        let dict = Dict::empty();
+        dict.rebuild(count);
+        dict
+    }
+
+    /// Drops the deleted entries, and makes room for `capacity` in all.
+    #[inline(never)]
+    fn rebuild(self, capacity: usize) {
+        let size = (capacity * 3).div_ceil(2).next_power_of_two().max(8);
         let (new, mut filled, mut start) = (Entries::new(size * 2 / 3 * ENTRY_WORDS), 0, 0);
-        for end in (0..=self.used()).filter(|&end| end == self.used() || self.word(end, 1).is_null()) {
+        let first_gap = if self.used() == self.length() { self.used() } else { 0 };
+        for end in (first_gap..=self.used()).filter(|&end| end == self.used() || self.word(end, 1).is_null()) {
             if let Some(old) = self.entries().filter(|_| start < end) {
                 new.copy_from(filled * ENTRY_WORDS, old, start * ENTRY_WORDS, (end - start) * ENTRY_WORDS);
             }

@@ -21,9 +21,16 @@ pub struct Traceback {
     pub frame: FrameObject,
     #[immutable]
     pub pc: usize,
+    /// Null, unless a program made the entry and named its line.
+    #[zeroed]
+    pub given_line: Value,
 }
 
 impl Traceback {
+    pub fn line(self) -> i64 {
+        self.given_line().int().unwrap_or_else(|| self.code().line_at(self.pc()))
+    }
+
     pub fn code(self) -> Code {
         Code::of_frame(self.frame())
     }

@@ -99,7 +99,7 @@ pub fn instance_dict(instance: Value) -> Result<Dict> {
     if let Some(dict) = Dict::of(slot(instance, holder)) {
         return Ok(dict);
     }
-    let dict = Dict::empty();
+    let dict = Dict::with_room_for(shape.attribute_count());
     for (position, name) in shape.names().collect::<Vec<_>>().into_iter().rev().enumerate() {
         dict.append_name(name, attribute_at(instance, shape, position));
     }

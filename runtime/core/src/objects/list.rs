@@ -125,7 +125,7 @@ impl List {
         if let Some(tuple) = Tuple::exactly(iterable) {
             self.splice(end, 0, tuple.len())?;
             self.storage().items().slice(end..self.length()).copy_from_slice(tuple.items());
-        } else if let Some(other) = List::exactly(iterable) {
+        } else if let Some(other) = List::exactly(iterable).or((iterable == self.value()).then_some(self)) {
             let count = other.length();
             self.splice(end, 0, count)?;
             self.storage().items().slice(end..end + count).copy_from(other.storage().items().slice(0..count));

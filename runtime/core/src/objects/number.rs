@@ -86,3 +86,26 @@ pub fn as_big(value: Value) -> Option<IBig> {
 pub fn as_float(value: Value) -> Option<f64> {
     if let Some(x) = value.float() { Some(x) } else { Some(FloatInstance::of(value)?.number()) }
 }
+
+/// An exact `int` of less than 128 bits.
+#[inline(always)]
+pub(crate) fn as_wide(value: Value) -> Option<i128> {
+    if let Some(n) = value.int() {
+        return Some(n.into());
+    }
+    let big = BigInt::exactly(value)?;
+    let magnitude = match *big.words() {
+        [low] => low.into(),
+        [low, high] => i128::from(i64::try_from(high).ok()?) << 64 | i128::from(low),
+        _ => return None,
+    };
+    Some(if big.is_negative() { -magnitude } else { magnitude })
+}
+
+#[inline(always)]
+pub(crate) fn from_wide(n: i128) -> Value {
+    i64::try_from(n).ok().and_then(Value::from_i64).unwrap_or_else(|| {
+        let (low, high) = (n.unsigned_abs() as u64, (n.unsigned_abs() >> 64) as u64);
+        if high == 0 { BigInt::new(n < 0, &[low]) } else { BigInt::new(n < 0, &[low, high]) }.value()
+    })
+}

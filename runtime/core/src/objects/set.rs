@@ -25,11 +25,27 @@ struct Hashes {
 pub struct FrozenSet {
     #[immutable]
     pub members: Set,
-    /// Zero until it is first needed.
+    /// These two are zero until they are first needed.
+    #[zeroed]
     cached_hash: i64,
+    #[zeroed]
+    cached_summary: u64,
 }
 
 impl FrozenSet {
+    /// A bit for each member, chosen by its hash. It has all the bits of any subset's.
+    #[inline]
+    pub fn summary(self) -> u64 {
+        if self.cached_summary() == 0 {
+            let (keys, hashes) = (self.members().keys(), self.members().hashes());
+            let bit = |(key, hash): (Value, i64)| u64::from(!matches!(key, Value::NULL | UNDECIDED)) << (hash & 63);
+            self.set_cached_summary(
+                keys.items().iter().zip(hashes.hashes().iter()).map(bit).fold(0, |all, bit| all | bit),
+            );
+        }
+        self.cached_summary()
+    }
+
     /// CPython's, which does not depend on the order.
     pub fn hash(self) -> i64 {
         if self.cached_hash() == 0 {
@@ -91,9 +107,15 @@ impl Set {
         Set::empty_as(const { Record::default_of::<Set>() })
     }
 
+    /// The table of either kind of set.
+    #[inline]
+    pub fn members_of(value: Value) -> Option<Set> {
+        if let Some(frozen) = FrozenSet::of(value) { Some(frozen.members()) } else { Set::of(value) }
+    }
+
     /// Nothing may change it afterwards.
     pub fn frozen(self) -> FrozenSet {
-        FrozenSet::new(self, 0)
+        FrozenSet::new(self)
     }
 
     #[inline]
@@ -134,7 +156,7 @@ impl Set {
 impl Set {
     fn contains_any(self, cx: Cx, key: Value) -> Result<bool> {
         let hash = hash_key(cx, key, "set element")?;
-        Ok(self.find(cx, key, hash)?.is_ok())
+        self.contains_hashed(cx, key, hash)
     }
 
     fn add_any(self, cx: Cx, key: Value) -> Result<()> {
@@ -145,11 +167,11 @@ impl Set {
     /// Says whether it was there.
     pub fn discard(self, cx: Cx, key: Value) -> Result<bool> {
         let hash = hash_key(cx, key, "set element")?;
-        Ok(self.find(cx, key, hash)?.map(|place| self.remove_at(place)).is_ok())
+        self.discard_hashed(cx, key, hash)
     }
 
     pub fn update(self, cx: Cx, iterable: Value) -> Result<()> {
-        if let Some(other) = Set::of(iterable).or(FrozenSet::of(iterable).map(FrozenSet::members)) {
+        if let Some(other) = Set::members_of(iterable) {
             self.make_room_for(other.length());
             if self.filled() == 0 && self.keys().len() == other.keys().len() && other.filled() == other.length() {
                 self.keys().items().copy_from(other.keys().items());
@@ -175,6 +197,7 @@ impl Set {
 
     /// The first member from `place` on: the place after it, its key and its hash.
     #[residual(writes())]
+    #[inline]
     pub fn next_member(self, place: usize) -> Option<(usize, Value, i64)> {
         let keys = self.keys();
         let place = (place..keys.len()).find(|&place| !matches!(keys.get(place), Value::NULL | UNDECIDED))?;
@@ -204,7 +227,17 @@ impl Set {
     }
 
     /// The place that has the key, or else the one for it.
+    #[inline(always)]
     fn find(self, cx: Cx, key: Value, hash: i64) -> Result<std::result::Result<usize, usize>> {
+        match self.search(key, hash, &mut Probe::new(hash, self.keys().len())) {
+            Search::Found(place) => Ok(Ok(place)),
+            Search::Absent(place) => Ok(Err(place)),
+            Search::Undecided(_) => self.find_by_asking(cx, key, hash),
+        }
+    }
+
+    #[cold]
+    fn find_by_asking(self, cx: Cx, key: Value, hash: i64) -> Result<std::result::Result<usize, usize>> {
         let mut probe = Probe::new(hash, self.keys().len());
         loop {
             let place = match self.search(key, hash, &mut probe) {
@@ -223,13 +256,25 @@ impl Set {
         }
     }
 
-    fn add_hashed(self, cx: Cx, key: Value, hash: i64) -> Result<()> {
+    #[inline(always)]
+    pub fn contains_hashed(self, cx: Cx, key: Value, hash: i64) -> Result<bool> {
+        Ok(self.find(cx, key, hash)?.is_ok())
+    }
+
+    #[inline]
+    pub fn discard_hashed(self, cx: Cx, key: Value, hash: i64) -> Result<bool> {
+        Ok(self.find(cx, key, hash)?.map(|place| self.remove_at(place)).is_ok())
+    }
+
+    #[inline(always)]
+    pub fn add_hashed(self, cx: Cx, key: Value, hash: i64) -> Result<()> {
         if let Err(place) = self.find(cx, key, hash)? {
             self.fill(place, key, hash);
         }
         Ok(())
     }
 
+    #[inline]
     fn fill(self, place: usize, key: Value, hash: i64) {
         let was_unused = self.keys().get(place).is_null();
         self.keys().set(place, key);
@@ -237,7 +282,18 @@ impl Set {
         self.set_length(self.length() + 1);
         self.set_filled(self.filled() + usize::from(was_unused));
         if was_unused && self.is_crowded(0) {
-            self.rebuild(self.length() * if self.length() > 50_000 { 2 } else { 4 });
+            self.refit();
+        }
+    }
+
+    fn refit(self) {
+        self.rebuild(self.length() * if self.length() > 50_000 { 2 } else { 4 });
+    }
+
+    /// Call after removing many keys.
+    pub fn tidy(self) {
+        if self.filled() - self.length() > (self.keys().len() - 1) / 4 {
+            self.refit();
         }
     }
 

@@ -33,6 +33,9 @@ pub struct Array {
 
 #[object]
 pub struct Tuple {
+    /// Zero until it is first needed.
+    #[zeroed]
+    pub(crate) cached_hash: i64,
     #[immutable]
     pub items: [Value],
 }
@@ -50,6 +53,12 @@ impl Tuple {
 }
 
 impl Tuple {
+    /// `value`, if it is a tuple whose class has the builtin method `name`, as a named tuple does.
+    #[inline(always)]
+    pub(crate) fn inheriting(value: Value, name: Name) -> Option<Tuple> {
+        Tuple::of(value).filter(|tuple| tuple.record().is_default() || class_of(value).inherits(Type::Tuple, name))
+    }
+
     pub fn collect(mut items: impl ExactSizeIterator<Item = Value>) -> Tuple {
         Tuple::new_from_fn(Record::default_of::<Tuple>(), items.len(), |_| items.next().expect("it knows its length"))
     }

@@ -9,7 +9,9 @@ use std::hash::{BuildHasher, Hasher};
 #[object]
 pub struct Str {
     /// Zero until it is first needed.
+    #[zeroed]
     cached_hash: i64,
+    #[zeroed]
     is_interned: bool,
     /// The logarithm of the bytes in a character.
     #[immutable]
@@ -29,8 +31,8 @@ const EMPTY: usize = 256;
 
 impl ShortStrings {
     pub fn all() -> ShortStrings {
-        let characters = (0..=u8::MAX).map(|byte| Str::new(0, false, 0, &[byte]));
-        ShortStrings::new(&characters.chain([Str::new(0, false, 0, &[])]).collect::<Vec<_>>())
+        let characters = (0..=u8::MAX).map(|byte| Str::new(0, &[byte]));
+        ShortStrings::new(&characters.chain([Str::new(0, &[])]).collect::<Vec<_>>())
     }
 }
 
@@ -117,7 +119,7 @@ impl Str {
         if self.shift() != suffix.shift() || self.len() == 0 || suffix.len() == 0 {
             return Str::concatenate(&[self, suffix]);
         }
-        Str::from_runs(0, false, self.shift(), &[self.data(), suffix.data()]).ok_or_else(memory_error)
+        Str::from_runs(self.shift(), &[self.data(), suffix.data()]).ok_or_else(memory_error)
     }
 
     #[residual(pure)]
@@ -183,13 +185,11 @@ impl Str {
         let widest = if size_of::<U>() == 1 { 0 } else { units.iter().fold(0, |all, &unit| all | unit.into()) };
         let (record, shift) = (Record::default_of::<Str>(), u8::from(widest > 0xff) + u8::from(widest > 0xffff));
         if size_of::<U>() == 1 << shift {
-            Str::new(0, false, shift, bytemuck::cast_slice(units))
+            Str::new(shift, bytemuck::cast_slice(units))
         } else if shift == 0 {
-            Str::new_from_fn(record, 0, false, 0, units.len(), |index| units[index].into() as u8)
+            Str::new_from_fn(record, 0, units.len(), |index| units[index].into() as u8)
         } else {
-            Str::new_from_fn(record, 0, false, 1, units.len() * 2, |index| {
-                units[index / 2].into().to_ne_bytes()[index % 2]
-            })
+            Str::new_from_fn(record, 1, units.len() * 2, |index| units[index / 2].into().to_ne_bytes()[index % 2])
         }
     }
 
@@ -207,7 +207,7 @@ impl Str {
 
     /// A copy, as an instance of a subclass or of `str` itself.
     pub fn with_record(self, record: Record) -> Str {
-        Str::new_as(record, 0, false, self.shift(), self.data())
+        Str::new_as(record, self.shift(), self.data())
     }
 
     pub fn size_in_bytes(self) -> usize {
@@ -225,7 +225,7 @@ impl Str {
         if length <= 1 {
             return Ok(parts.clone().find(|part| part.len() > 0).map_or(Str::empty(), Str::exact));
         }
-        let draft = Str::draft(0, false, shift, length << shift).ok_or_else(memory_error)?;
+        let draft = Str::draft(shift, length << shift).ok_or_else(memory_error)?;
         let mut filled = 0;
         let mut put = |bytes: &[u8]| {
             draft.items().slice(filled..filled + bytes.len()).copy_from_slice(bytes);
@@ -242,7 +242,7 @@ impl Str {
         if count == 0 || self.len() == 0 {
             return Ok(Str::empty());
         }
-        Str::try_new(0, false, self.shift(), &repeat_bytes(self.data().to_vec(), count)?).ok_or_else(memory_error)
+        Str::try_new(self.shift(), &repeat_bytes(self.data().to_vec(), count)?).ok_or_else(memory_error)
     }
 
     #[inline]

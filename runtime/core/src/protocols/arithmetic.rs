@@ -154,7 +154,15 @@ fn binary_objects(cx: Cx, operator: BinaryOperator, a: Value, b: Value, in_place
         result = text.followed_by(suffix)?.value();
     } else {
         if in_place && let Some(method) = class_of(a).special(in_place_name) {
-            result = call_method_1(cx, method, a, b)?;
+            if class_of(a).is_builtin()
+                && let Some(reflected) = class_of(b).special(reflected_name)
+                && goes_before_sequence(reflected, name, method, a)
+            {
+                result = call_method_1(cx, reflected, b, a)?;
+            }
+            if result == NOT_IMPLEMENTED {
+                result = call_method_1(cx, method, a, b)?;
+            }
         }
         if result == NOT_IMPLEMENTED {
             result = dispatch_binary(cx, name, reflected_name, a, b)?;
@@ -163,14 +171,27 @@ fn binary_objects(cx: Cx, operator: BinaryOperator, a: Value, b: Value, in_place
     if result == NOT_IMPLEMENTED { Err(unsupported_operands(operator, a, b, in_place)) } else { Ok(result) }
 }
 
+/// Whether `method` concatenates or repeats the builtin sequence `a`, and so waits for the other operand's `reflected` method.
+/// It raises where other methods would give `NotImplemented`. No builtin one would take the sequence.
+#[traced]
+#[inline]
+fn goes_before_sequence(reflected: Value, name: Name, method: Value, a: Value) -> bool {
+    Builtin::of(reflected).is_none()
+        && (name == Name::Add || name == Name::Multiply)
+        && Builtin::of(method).is_some()
+        && class_of(a).special(Name::Len).is_some()
+        && class_of(a).special(Name::Negative).is_none()
+}
+
 /// Tries a method of `a` and the reflected one of `b`, which goes first if a subclass overrides it. May give `NotImplemented`.
 #[traced]
 pub fn dispatch_binary(cx: Cx, name: Name, reflected_name: Name, a: Value, b: Value) -> Result<Value> {
     let (left, right) = (class_of(a), class_of(b));
     let mut reflected = if left == right { None } else { right.special(reflected_name) };
+    let own = left.special(name);
     if let Some(method) = reflected
-        && right.is_subclass(left)
-        && reflected != left.special(reflected_name)
+        && (right.is_subclass(left) && reflected != left.special(reflected_name)
+            || if let Some(own) = own { goes_before_sequence(method, name, own, a) } else { false })
     {
         let result = call_method_1(cx, method, b, a)?;
         if result != NOT_IMPLEMENTED {
@@ -178,7 +199,7 @@ pub fn dispatch_binary(cx: Cx, name: Name, reflected_name: Name, a: Value, b: Va
         }
         reflected = None;
     }
-    let result = if let Some(method) = left.special(name) { call_method_1(cx, method, a, b)? } else { NOT_IMPLEMENTED };
+    let result = if let Some(method) = own { call_method_1(cx, method, a, b)? } else { NOT_IMPLEMENTED };
     if result == NOT_IMPLEMENTED
         && let Some(method) = reflected
     {
@@ -188,17 +209,10 @@ pub fn dispatch_binary(cx: Cx, name: Name, reflected_name: Name, a: Value, b: Va
     }
 }
 
-/// The builtin sequences return `NotImplemented` so that the other operand gets its turn, and are worded for here.
 #[residual(writes())]
 #[cold]
 fn unsupported_operands(operator: BinaryOperator, a: Value, b: Value, in_place: bool) -> Exception {
     const SYMBOLS: [&str; 13] = ["+", "-", "*", "@", "/", "//", "%", "**", "<<", ">>", "&", "|", "^"];
-    let sequence = |value| {
-        [Type::List, Type::Tuple, Type::Str]
-            .map(Type::class)
-            .into_iter()
-            .find(|&class| class_of(value).is_subclass(class))
-    };
     let suffix = if in_place {
         "="
     } else if operator == BinaryOperator::Power {
@@ -207,14 +221,8 @@ fn unsupported_operands(operator: BinaryOperator, a: Value, b: Value, in_place: 
         ""
     };
     let (left, right) = (type_name(a), type_name(b));
-    Type::TypeError.error(match (operator, sequence(a), sequence(b)) {
-        (BinaryOperator::Add, Some(class), _) => {
-            format!("can only concatenate {0} (not \"{right}\") to {0}", class.name())
-        }
-        (BinaryOperator::Multiply, Some(_), _) => format!("can't multiply sequence by non-int of type '{right}'"),
-        (BinaryOperator::Multiply, _, Some(_)) => format!("can't multiply sequence by non-int of type '{left}'"),
-        _ => format!("unsupported operand type(s) for {}{suffix}: '{left}' and '{right}'", SYMBOLS[operator as usize]),
-    })
+    let symbol = SYMBOLS[operator as usize];
+    Type::TypeError.error(format!("unsupported operand type(s) for {symbol}{suffix}: '{left}' and '{right}'"))
 }
 
 #[traced]

@@ -254,6 +254,9 @@ fn set_class_attribute(cx: Cx, class: Class, name: Str, value: Option<Value>) ->
             Type::TypeError.error(format!("cannot set '{name}' attribute of immutable type '{}'", class.name()))
         );
     }
+    if name == Name::Del.str() {
+        class.watch_later_instances(cx);
+    }
     if class.set_own(cx, name, value) || value.is_some() { Ok(()) } else { Err(no_attribute(class.value(), name)) }
 }
 

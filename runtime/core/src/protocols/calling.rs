@@ -4,6 +4,7 @@
 use super::bind::bind;
 use crate::builtin::Role;
 use crate::interpreter::run;
+use crate::objects::watch_instance;
 use crate::prelude::*;
 use sidewinder_compiler::CONTEXT;
 use sidewinder_metainterp::{can_call, stacks_have_room};
@@ -200,7 +201,11 @@ pub fn instantiate(cx: Cx, class: Class, args: Args, names: Option<Tuple>) -> Re
             if !args.is_empty() && class.special(Name::Init) == plain_init {
                 return Err(takes_no_arguments(class));
             }
-            Instance::new_as(class.roomy_record()).value()
+            let instance = Instance::new_as(class.roomy_record()).value();
+            if class.is_finalized_late() {
+                watch_instance(instance);
+            }
+            instance
         }
         Some(new) => call_with_receiver(cx, bind_descriptor(cx, new, None, class)?, class.value(), args, names)?,
         None => unreachable!("`object` has `__new__`"),

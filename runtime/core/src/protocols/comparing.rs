@@ -105,8 +105,8 @@ fn compare_objects(cx: Cx, operator: Comparison, a: Value, b: Value) -> Result<V
     }
     let (left, right) = (class_of(a), class_of(b));
     if operator == Comparison::Equal
-        && left.inherits_from_object(Name::Equal)
-        && right.inherits_from_object(Name::Equal)
+        && left.inherits(Type::Object, Name::Equal)
+        && right.inherits(Type::Object, Name::Equal)
     {
         return Ok(from_bool(a == b));
     }
@@ -216,13 +216,14 @@ fn equal_within(a: Value, b: Value, depth: usize) -> Option<bool> {
 }
 
 fn others_equal_within(a: Value, b: Value, depth: usize) -> Option<bool> {
+    let tuple = |value| Tuple::inheriting(value, Name::Equal);
     let is_simple = |value| {
         is_exact_number(value)
             || Str::exactly(value).is_some()
-            || Tuple::exactly(value).is_some()
-            || class_of(value).inherits_from_object(Name::Equal)
+            || tuple(value).is_some()
+            || class_of(value).inherits(Type::Object, Name::Equal)
     };
-    if let Some((x, y)) = Tuple::exactly(a).zip(Tuple::exactly(b)) {
+    if let Some((x, y)) = tuple(a).zip(tuple(b)) {
         let depth = depth.checked_sub(1)?;
         let mut answers = x.items().iter().zip(y.items()).map(|(&x, &y)| equal_within(x, y, depth));
         answers.find(|&answer| answer != Some(true)).unwrap_or(Some(x.len() == y.len()))

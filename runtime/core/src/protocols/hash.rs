@@ -1,6 +1,7 @@
 //! Hashing. Invariant: numbers and tuples hash as they do in CPython, since the order of a set depends on it.
 
 use super::comparing::MAX_SIMPLE_DEPTH;
+use crate::objects::as_wide;
 use crate::prelude::*;
 use sidewinder_text::hash;
 
@@ -29,23 +30,49 @@ fn hash_within(value: Value, depth: usize) -> Option<i64> {
 }
 
 fn hash_other(value: Value, depth: usize) -> Option<i64> {
-    if let Some(tuple) = Tuple::exactly(value) {
-        let depth = depth.checked_sub(1)?;
-        let step = |state, &item| Some(hash::tuple_step(state, hash_within(item, depth)?));
-        return Some(hash::tuple_finish(tuple.items().iter().try_fold(hash::TUPLE_START, step)?, tuple.len()));
+    if let Some(tuple) = Tuple::inheriting(value, Name::Hash) {
+        if tuple.cached_hash() == 0 {
+            let depth = depth.checked_sub(1)?;
+            let step = |state, &item| Some(hash::tuple_step(state, hash_within(item, depth)?));
+            let state = tuple.items().iter().try_fold(hash::TUPLE_START, step)?;
+            tuple.set_cached_hash(hash::tuple_finish(state, tuple.len()));
+        }
+        return Some(tuple.cached_hash());
     }
     Some(match value {
         // Every NaN with the same bits is the same object here, so they can share a hash.
         _ if let Some(x) = value.float() => hash::float(x).unwrap_or(0),
         NONE => NONE_HASH,
         TRUE | FALSE => (value == TRUE).into(),
+        _ if Instance::of(value).is_some() || Class::of(value).is_some() => return inherited_hash(value),
+        _ if let Some(n) = as_wide(value) => hash::wide_int(n),
         _ if let Some(n) = BigInt::exactly(value) => hash::big_int(&n.to_big()),
         _ if let Some(data) = Bytes::exactly(value) => hash_bytes(data.bytes()),
         _ if let Some(set) = FrozenSet::exactly(value) => set.hash(),
         _ if let Some(z) = Complex::exactly(value) => hash::complex(z.real(), z.imaginary()),
-        _ if class_of(value).inherits_from_object(Name::Hash) => identity_hash(value),
-        _ => return None,
+        _ => return inherited_hash(value),
     })
+}
+
+#[inline(always)]
+fn inherited_hash(value: Value) -> Option<i64> {
+    (Class::exactly(value).is_some() || class_of(value).inherits(Type::Object, Name::Hash))
+        .then(|| identity_hash(value))
+}
+
+#[collects]
+impl Tuple {
+    /// What `tuple.__hash__` gives. As in CPython, its items are asked once.
+    pub fn hash(self, cx: Cx) -> Result<i64> {
+        if self.cached_hash() == 0 {
+            let (_deeper, mut state) = (deeper()?, hash::TUPLE_START);
+            for index in 0..self.len() {
+                state = hash::tuple_step(state, hash_of(cx, self.get(index))?);
+            }
+            self.set_cached_hash(hash::tuple_finish(state, self.len()));
+        }
+        Ok(self.cached_hash())
+    }
 }
 
 /// The low bits of an address are zeros, which would crowd a table.

@@ -2,7 +2,7 @@
 
 use super::conversion::append_bytes;
 use super::items::{bits_for, item_at};
-use sidewinder_builtins::{TypedArray, comparison_methods, decline, decline_to_repeat, itself, repetitions};
+use sidewinder_builtins::{TypedArray, cannot_repeat, comparison_methods, itself, repetitions};
 use sidewinder_core::prelude::*;
 
 #[collects]
@@ -271,8 +271,7 @@ fn reverse(this: TypedArray) {
 #[builtin(name = "__add__")]
 fn concatenate(cx: Cx, this: TypedArray, other: Value) -> Result<Value> {
     let Some(suffix) = TypedArray::of(other) else {
-        let error = Type::TypeError.error_about("can only append array (not \"{}\") to array", other);
-        return decline(other, Name::ReflectedAdd, error);
+        return Err(Type::TypeError.error_about("can only append array (not \"{}\") to array", other));
     };
     holding(cx, this, [contents(this), contents(same_type(this, suffix, BAD_ARGUMENT)?)].concat())
 }
@@ -280,15 +279,14 @@ fn concatenate(cx: Cx, this: TypedArray, other: Value) -> Result<Value> {
 #[builtin(name = "__iadd__")]
 fn extend_in_place(cx: Cx, this: TypedArray, other: Value) -> Result<Value> {
     if TypedArray::of(other).is_none() {
-        let error = Type::TypeError.error_about("can only extend array with array (not \"{}\")", other);
-        return decline(other, Name::ReflectedAdd, error);
+        return Err(Type::TypeError.error_about("can only extend array with array (not \"{}\")", other));
     }
     extend(cx, this, other).and(Ok(this.value()))
 }
 
 #[builtin(name = "__mul__")]
 fn repeat(cx: Cx, this: TypedArray, times: Value) -> Result<Value> {
-    let Some(copies) = repetitions(cx, times)? else { return decline_to_repeat(times) };
+    let Some(copies) = repetitions(cx, times)? else { return Err(cannot_repeat(times)) };
     holding(cx, this, repeat_bytes(contents(this), copies)?)
 }
 
@@ -300,7 +298,7 @@ fn repeat_reflected(cx: Cx, this: TypedArray, times: Value) -> Result<Value> {
 #[builtin(name = "__imul__")]
 fn repeat_in_place(cx: Cx, this: TypedArray, times: Value) -> Result<Value> {
     match repetitions(cx, times)? {
-        None => return decline_to_repeat(times),
+        None => return Err(cannot_repeat(times)),
         Some(0) => clear(cx, this)?,
         Some(copies) => append_bytes(cx, this, repeat_bytes(contents(this), copies - 1)?)?,
     }

@@ -235,8 +235,7 @@ fn shallow_copy(cx: Cx, this: Deque) -> Result<Deque> {
 #[builtin(name = "__add__")]
 fn concatenate(cx: Cx, this: Deque, other: Value) -> Result<Value> {
     if Deque::of(other).is_none() {
-        let error = Type::TypeError.error_about("can only concatenate deque (not \"{}\") to deque", other);
-        return sidewinder_builtins::decline(other, Name::ReflectedAdd, error);
+        return Err(sidewinder_builtins::cannot_concatenate("deque", other));
     }
     extend_in_place(cx, copy(cx, this)?, other)
 }
@@ -258,7 +257,7 @@ fn repeat_reflected(cx: Cx, this: Deque, times: Value) -> Result<Value> {
 
 #[builtin(name = "__imul__")]
 fn repeat_in_place(cx: Cx, this: Deque, times: Value) -> Result<Value> {
-    let Some(times) = repetitions(cx, times)? else { return sidewinder_builtins::decline_to_repeat(times) };
+    let Some(times) = repetitions(cx, times)? else { return Err(sidewinder_builtins::cannot_repeat(times)) };
     let items = this.to_vec();
     let length = items.len().saturating_mul(times).min(this.limit());
     check_size(length.saturating_mul(size_of::<Value>()))?;

@@ -58,12 +58,16 @@ fn class_checksum(name: &str) -> String {
 }
 
 fn interpolate(pattern: &str, convert: impl Fn(percent::Field) -> Result<Vec<u32>>) -> Result<Vec<u32>> {
-    let render = |piece| match piece {
-        percent::Piece::Literal(literal) => Ok(literal),
-        percent::Piece::Field(field) => convert(field),
-        percent::Piece::Malformed(error) => Err(error),
-    };
-    Ok(percent::parse(&text(pattern)).into_iter().map(render).collect::<Result<Vec<_>>>()?.concat())
+    let (codes, mut output, mut position) = (text(pattern), Vec::new(), 0);
+    while let Some((piece, end)) = percent::piece_at(&codes, position) {
+        match piece {
+            percent::Piece::Literal(range) => output.extend(&codes[range]),
+            percent::Piece::Field(field) => output.extend(convert(field)?),
+            percent::Piece::Malformed(error) => return Err(error),
+        }
+        position = end;
+    }
+    Ok(output)
 }
 
 /// Renders each field as the generator's `Probe` does.

@@ -4,7 +4,7 @@
 use super::array::{ByteArray, still_exported};
 use super::binary::{BYTE_RANGE, Binary, to_byte};
 use super::creation::{collect_for_array, drain};
-use super::sequence::{decline_to_add, position_of, times};
+use super::sequence::{cannot_add, position_of, times};
 use super::view::MemoryView;
 use crate::containers::sequences::index_of;
 use sidewinder_core::prelude::*;
@@ -97,7 +97,7 @@ fn delete_selection(cx: Cx, array: ByteArray, selection: Selection) -> Result<()
 
 #[builtin(name = "__iadd__")]
 fn extend_in_place(cx: Cx, this: ByteArray, other: Value) -> Result<Value> {
-    let Some(suffix) = Binary::if_readable(other)? else { return decline_to_add(Binary::from(this), other) };
+    let Some(suffix) = Binary::if_readable(other)? else { return Err(cannot_add(Binary::from(this), other)) };
     // In CPython the operand is exported while the receiver grows.
     if other == this.value() && this.length() > 0 {
         return Err(still_exported());

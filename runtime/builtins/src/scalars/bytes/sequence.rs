@@ -1,9 +1,9 @@
 //! `bytes` and `bytearray` as sequences. Invariant: a size is read after anything that may run Python code.
 
 use super::binary::Binary;
+use crate::cannot_repeat;
 use crate::containers::comparison_methods;
 use crate::containers::sequences::{index_of, repetitions};
-use crate::{decline, decline_to_repeat};
 use sidewinder_core::prelude::*;
 
 pub(super) const METHODS: &[Definition] = definitions![repr, text, len, item, plus, times, reflected_times];
@@ -75,21 +75,21 @@ pub(super) fn position_of(binary: Binary, index: i64) -> Result<usize> {
     position_in(binary.size(), index).ok_or_else(|| Type::IndexError.error(complaint))
 }
 
-pub(super) fn decline_to_add(binary: Binary, other: Value) -> Result<Value> {
+pub(super) fn cannot_add(binary: Binary, other: Value) -> Exception {
     let complaint = format!("can't concat {} to {}", type_name(other), type_name(binary.value()));
-    decline(other, Name::ReflectedAdd, Type::TypeError.error(complaint))
+    Type::TypeError.error(complaint)
 }
 
 #[builtin(name = "__add__")]
 fn plus(this: Binary, other: Value) -> Result<Value> {
-    let Some(suffix) = Binary::if_readable(other)? else { return decline_to_add(this, other) };
+    let Some(suffix) = Binary::if_readable(other)? else { return Err(cannot_add(this, other)) };
     check_size(this.size() + suffix.size())?;
     this.holding(&[this.contents(), suffix.contents()].concat())
 }
 
 #[builtin(name = "__mul__")]
 pub(super) fn times(cx: Cx, this: Binary, count: Value) -> Result<Value> {
-    let Some(copies) = repetitions(cx, count)? else { return decline_to_repeat(count) };
+    let Some(copies) = repetitions(cx, count)? else { return Err(cannot_repeat(count)) };
     if copies == 1 {
         return this.part(0..this.size());
     }

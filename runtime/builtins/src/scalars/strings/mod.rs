@@ -126,12 +126,16 @@ fn character_at(cx: Cx, text: Str, key: Value) -> Result<Str> {
 
 #[builtin(traced, name = "__add__")]
 fn plus(this: Str, other: Value) -> Result<Value> {
-    if let Some(suffix) = Str::of(other) { Ok(this.followed_by(suffix)?.value()) } else { Ok(NOT_IMPLEMENTED) }
+    if let Some(suffix) = Str::of(other) {
+        Ok(this.followed_by(suffix)?.value())
+    } else {
+        Err(crate::cannot_concatenate("str", other))
+    }
 }
 
 #[builtin(name = "__mul__")]
 fn times(cx: Cx, this: Str, count: Value) -> Result<Value> {
-    let Some(count) = repetitions(cx, count)? else { return crate::decline_to_repeat(count) };
+    let Some(count) = repetitions(cx, count)? else { return Err(crate::cannot_repeat(count)) };
     if count == 1 {
         return Ok(exact(this).value());
     } else if this.length().saturating_mul(count) > isize::MAX as usize {

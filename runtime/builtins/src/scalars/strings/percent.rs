@@ -3,7 +3,10 @@
 use crate::scalars::{bytes, clamped};
 use dashu_int::IBig;
 use sidewinder_core::prelude::*;
-use sidewinder_text::percent::{Conversion, Field, Piece, parse};
+use sidewinder_text::percent::{Conversion, Field, Piece, piece_at};
+
+/// How much longer than its template a result has room to be at first.
+const USUAL_GROWTH: usize = 64;
 
 #[builtin(name = "__mod__")]
 pub(super) fn interpolate(cx: Cx, this: Str, arguments: Value) -> Result<Str> {
@@ -23,13 +26,13 @@ pub(in crate::scalars) fn fill_in(cx: Cx, template: Str, arguments: Value, for_b
     let is_text = Str::of(arguments).is_some() || for_bytes && bytes::Binary::of(arguments).is_some();
     let is_sequence = is_text || Tuple::of(arguments).is_some();
     let is_mapping = !is_sequence && class_of(arguments).special(Name::GetItem).is_some();
-    let mut unused: Vec<Value> = Tuple::of(arguments).map_or(vec![arguments], |tuple| tuple.items().to_vec());
-    unused.reverse();
-    let (pieces, mut output) = (parse(&template.to_codes()), Vec::<u32>::new());
-    for piece in pieces {
+    let (codes, mut unused, mut position) = (template.to_codes(), Unused::all(arguments), 0);
+    let mut output = Vec::<u32>::with_capacity(codes.len() + USUAL_GROWTH);
+    while let Some((piece, end)) = piece_at(&codes, position) {
+        position = end;
         let mut field = match piece {
-            Piece::Literal(codes) => {
-                output.extend(codes);
+            Piece::Literal(range) => {
+                output.extend_from_slice(&codes[range]);
                 continue;
             }
             Piece::Malformed(error) => return Err(error.into()),
@@ -40,20 +43,26 @@ pub(in crate::scalars) fn fill_in(cx: Cx, template: Str, arguments: Value, for_b
                 return Err(Type::TypeError.error("format requires a mapping"));
             }
             let found = get_item(cx, arguments, key)?;
-            unused = vec![found];
+            unused = Unused::all(Tuple::new(&[found]).value());
         }
         if field.takes_width {
-            field.set_width(starred(take(&mut unused)?)?);
+            field.set_width(starred(unused.take()?)?);
         }
         if field.takes_precision {
-            field.set_precision(starred(take(&mut unused)?)?)?;
+            field.set_precision(starred(unused.take()?)?)?;
         }
         check_size(field.least_length())?;
-        let argument = take(&mut unused)?;
+        let argument = unused.take()?;
+        let is_str = field.letter == 's' || field.letter == 'd' && argument.int().is_some();
+        if is_str && field.is_bare() && !for_bytes {
+            let text = to_str(cx, argument)?;
+            append(&mut output, text);
+            continue;
+        }
         let rendered = if for_bytes { bytes::render(cx, field, argument)? } else { render(cx, field, argument)? };
         output.extend(rendered);
     }
-    if !unused.is_empty() && !is_mapping {
+    if unused.taken < unused.arguments.len() && !is_mapping {
         let kind = if for_bytes { "bytes" } else { "string" };
         return Err(Type::TypeError.error(format!("not all arguments converted during {kind} formatting")));
     }
@@ -64,8 +73,27 @@ fn key_from(codes: &[u32], for_bytes: bool) -> Value {
     if for_bytes { Bytes::new(&bytes::narrowed(codes)).value() } else { Str::from_units(codes).value() }
 }
 
-fn take(unused: &mut Vec<Value>) -> Result<Value> {
-    unused.pop().ok_or_else(|| Type::TypeError.error("not enough arguments for format string"))
+#[allow(clippy::useless_conversion)]
+fn append(output: &mut Vec<u32>, text: Str) {
+    sidewinder_core::with_units!(text.units(), |units| output.extend(units.iter().copied().map(Into::<u32>::into)));
+}
+
+#[derive(Root)]
+struct Unused {
+    arguments: Tuple,
+    taken: usize,
+}
+
+impl Unused {
+    fn all(arguments: Value) -> Unused {
+        Unused { arguments: Tuple::of(arguments).unwrap_or_else(|| Tuple::new(&[arguments])), taken: 0 }
+    }
+
+    fn take(&mut self) -> Result<Value> {
+        self.taken += 1;
+        let next = self.arguments.items().get(self.taken - 1).copied();
+        next.ok_or_else(|| Type::TypeError.error("not enough arguments for format string"))
+    }
 }
 
 fn starred(size: Value) -> Result<i64> {
