@@ -179,6 +179,12 @@ impl Reader {
         Ok(f64::from_le_bytes(self.take(cx, 8)?.try_into().expect("it took eight")))
     }
 
+    /// As versions 0 and 1 write it.
+    fn real_in_text(self, cx: Cx) -> Result<f64> {
+        let text = self.run(cx, true)?;
+        String::from_utf8_lossy(&text).parse().map_err(|_| damaged("invalid float"))
+    }
+
     fn length(self, cx: Cx, is_short: bool) -> Result<usize> {
         if is_short {
             Ok(self.take(cx, 1)?[0].into())
@@ -239,6 +245,9 @@ impl Reader {
         Ok(match code {
             b'S' => Type::StopIteration.class().value(),
             b'i' => Value::from_i32(self.word(cx)?),
+            b'I' => from_i64(i64::from_le_bytes(self.take(cx, 8)?.try_into().expect("it took eight"))),
+            b'f' => Value::from_f64(self.real_in_text(cx)?),
+            b'x' => Complex::new(self.real_in_text(cx)?, self.real_in_text(cx)?).value(),
             b'l' => {
                 let count = self.word(cx)?;
                 let bytes = self.take(cx, count.unsigned_abs() as usize * 2)?;

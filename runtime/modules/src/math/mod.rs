@@ -1,6 +1,8 @@
 //! `math`. Invariant: a NaN or an infinity comes out only if one went in; otherwise it is an exception.
 
+mod c_library;
 mod integers;
+mod lanczos;
 mod reals;
 mod sums;
 

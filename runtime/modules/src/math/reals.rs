@@ -1,5 +1,6 @@
 //! The functions of floats. The common ones are traced around a pure call, so they need no boxes and cannot collect.
 
+use super::{c_library, lanczos};
 use dashu_int::IBig;
 use dashu_int::ops::BitTest;
 use sidewinder_core::prelude::*;
@@ -53,7 +54,6 @@ macro_rules! elementary {
     };
 }
 
-// Rust's own inverse hyperbolic functions are formulas that lose digits.
 elementary! {
     sin, pure_sin = f64::sin, "a finite input";
     cos, pure_cos = f64::cos, "a finite input";
@@ -64,16 +64,16 @@ elementary! {
     sinh, pure_sinh = f64::sinh, overflows;
     cosh, pure_cosh = f64::cosh, overflows;
     tanh, pure_tanh = f64::tanh, total;
-    asinh, pure_asinh = libm::asinh, total;
-    acosh, pure_acosh = libm::acosh, "argument value not less than 1";
-    atanh, pure_atanh = libm::atanh, "a number between -1 and 1";
+    asinh, pure_asinh = c_library::asinh, total;
+    acosh, pure_acosh = c_library::acosh, "argument value not less than 1";
+    atanh, pure_atanh = c_library::atanh, "a number between -1 and 1";
     exp, pure_exp = f64::exp, overflows;
     exp2, pure_exp2 = f64::exp2, overflows;
     expm1, pure_expm1 = f64::exp_m1, overflows;
     log1p, pure_log1p = f64::ln_1p, "argument value > -1";
-    cbrt, pure_cbrt = f64::cbrt, total;
-    erf, pure_erf = libm::erf, total;
-    erfc, pure_erfc = libm::erfc, total;
+    cbrt, pure_cbrt = c_library::cbrt, total;
+    erf, pure_erf = c_library::erf, total;
+    erfc, pure_erfc = c_library::erfc, total;
 }
 
 #[residual(writes())]
@@ -257,12 +257,12 @@ fn of_gamma_kind(function: fn(f64) -> f64, x: f64) -> Result<f64> {
 
 #[builtin]
 fn gamma(x: f64) -> Result<f64> {
-    of_gamma_kind(libm::tgamma, x)
+    of_gamma_kind(lanczos::gamma, x)
 }
 
 #[builtin]
 fn lgamma(x: f64) -> Result<f64> {
-    of_gamma_kind(libm::lgamma, x)
+    of_gamma_kind(lanczos::log_gamma, x)
 }
 
 #[builtin]
