@@ -49,6 +49,11 @@ impl Descriptor {
         }
     }
 
+    /// For a call that was given it in place of a path.
+    pub fn named_in(self, error: Exception) -> Exception {
+        if error.is(Type::OSError) { error.with_field("filename", Value::from_i32(self.number)) } else { error }
+    }
+
     pub fn close(self) -> io::Result<()> {
         // SAFETY: it touches no memory, and the runtime relies on no descriptor staying open.
         last_error(unsafe { libc::close(self.number) }).map(drop)

@@ -6,6 +6,7 @@
 mod arguments;
 mod buffers;
 mod calling;
+mod idling;
 mod lock;
 mod numbers;
 mod writers;

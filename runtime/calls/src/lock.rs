@@ -1,6 +1,7 @@
 //! A lock between Python's threads. Invariant: a lock's state is changed only by the thread that has the heap, so taking a free
 //! one is a plain store. One that must wait sleeps on a futex, which a signal interrupts, until a release rings it.
 
+use crate::idling::Vigil;
 use crate::{Deadline, NANOSECONDS};
 use rustix::io::Errno;
 use rustix::thread::futex;
@@ -71,6 +72,7 @@ impl Lock {
     #[residual]
     fn compete(self, cx: Cx, timeout: f64) -> Result<bool> {
         let (deadline, identity, mut has_lost) = (in_seconds(timeout), vm().thread().identity(), false);
+        let mut vigil = Vigil::begin();
         while self.count() > 0 {
             if deadline.has_passed() {
                 return Ok(false);
@@ -80,19 +82,36 @@ impl Lock {
                 self.set_heir(identity);
                 self.set_heir_process(std::process::id());
             }
-            let was_interrupted = self.sleep(cx, deadline);
+            let waking = self.sleep(cx, deadline, vigil);
             if is_heir && self.heir() != identity {
                 return Ok(true);
             } else if is_heir {
                 self.set_heir(0);
             }
-            if was_interrupted {
-                poll(cx)?;
-            }
+            vigil = attend(cx, waking, vigil)?;
             has_lost = true;
         }
         self.take(cx, 0.0)
     }
+}
+
+#[derive(Clone, Copy)]
+enum Waking {
+    ReleaseOrDeadline,
+    Signal,
+    NapEnded,
+}
+
+sidewinder_gc::root_as_nothing!(Waking);
+
+#[collects]
+fn attend(cx: Cx, waking: Waking, vigil: Vigil) -> Result<Vigil> {
+    match waking {
+        Waking::ReleaseOrDeadline => {}
+        Waking::Signal => poll(cx)?,
+        Waking::NapEnded => return vigil.after_nap(cx),
+    }
+    Ok(vigil)
 }
 
 fn in_seconds(timeout: f64) -> Deadline {
@@ -107,21 +126,25 @@ impl Lock {
     }
 
     pub fn wait_until(self, cx: Cx, deadline: Deadline) -> Result<bool> {
+        let mut vigil = Vigil::begin();
         while self.count() > 0 && !deadline.has_passed() {
-            if self.sleep(cx, deadline) {
-                poll(cx)?;
-            }
+            let waking = self.sleep(cx, deadline, vigil);
+            vigil = attend(cx, waking, vigil)?;
         }
         Ok(self.count() == 0)
     }
 
-    /// Until the next release. Says whether a signal came first.
-    fn sleep(self, cx: Cx, deadline: Deadline) -> bool {
+    /// Until the next release, at the longest.
+    fn sleep(self, cx: Cx, deadline: Deadline, vigil: Vigil) -> Waking {
         let shared = self.bell().unwrap_or_else(|| Native::new(Arc::default()));
         self.set_bell(Some(shared));
         let bell = shared.get().clone();
         let rings = bell.load(SeqCst);
-        blocking(cx, move || futex::wait(&bell, futex::Flags::PRIVATE, rings, deadline.timespec().as_ref()))
-            == Err(Errno::INTR)
+        let end = if deadline.is_never() { vigil.next_waking() } else { deadline };
+        match blocking(cx, move || futex::wait(&bell, futex::Flags::PRIVATE, rings, end.timespec().as_ref())) {
+            Err(Errno::INTR) => Waking::Signal,
+            Err(Errno::TIMEDOUT) if deadline.is_never() => Waking::NapEnded,
+            _ => Waking::ReleaseOrDeadline,
+        }
     }
 }

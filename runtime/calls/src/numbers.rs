@@ -90,6 +90,10 @@ impl Deadline {
         self.0.map(|end| end.saturating_duration_since(Instant::now()))
     }
 
+    pub fn is_never(self) -> bool {
+        self.0.is_none()
+    }
+
     pub fn has_passed(self) -> bool {
         self.left() == Some(Duration::ZERO)
     }

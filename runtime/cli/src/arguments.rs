@@ -22,7 +22,8 @@ options:
   -I              the same as -E -P -s
   -q              show no banner at the prompt
   -W FILTER       add a filter for warnings
-  -X NAME[=VALUE] set an entry of sys._xoptions
+  -X NAME[=VALUE] set an entry of sys._xoptions. These also take effect: dev, faulthandler, int_max_str_digits,
+                  pycache_prefix and warn_default_encoding
   -R              hash strings at random even if PYTHONHASHSEED is set
   -b, -d, -s, -S, -v
                   only set their entries of sys.flags
@@ -38,7 +39,7 @@ options:
   --heap-dump FILE
                   at exit, write every live object to FILE
   --jit-log FILE  write each trace, its assembly and each abort to FILE, or to standard error if it is -
-  -h, --help      show this help
+  -h, -?, --help  show this help
   -V, --version   show the version
 
 environment:
@@ -48,8 +49,9 @@ environment:
                   the encoding of the standard streams
   PYTHONDONTWRITEBYTECODE, PYTHONINSPECT, PYTHONOPTIMIZE, PYTHONSAFEPATH, PYTHONUNBUFFERED, PYTHONWARNINGS
                   the same as -B, -i, -O, -P, -u and -W
-  PYTHONDEVMODE, PYTHONPYCACHEPREFIX
-                  the same as -X dev and -X pycache_prefix
+  PYTHONDEVMODE, PYTHONFAULTHANDLER, PYTHONINTMAXSTRDIGITS, PYTHONPYCACHEPREFIX, PYTHONWARNDEFAULTENCODING
+                  the same as those -X options
+  PYTHONSTARTUP   a file to run before the first prompt, if there is no program
 ";
 
 /// The least and the most, as they are written.
@@ -82,7 +84,15 @@ pub struct PythonOptions {
     /// `PYTHONPATH`.
     pub search_path: Option<OsString>,
     pub hash_seed: Option<u64>,
+    pub digit_limit: Option<u32>,
 }
+
+/// An option of `-X`, the variable that does the same, and the flag that either sets.
+const EXTRA_FLAGS: [(&str, &str, &str); 3] = [
+    ("dev", "PYTHONDEVMODE", "dev_mode"),
+    ("faulthandler", "PYTHONFAULTHANDLER", "faulthandler"),
+    ("warn_default_encoding", "PYTHONWARNDEFAULTENCODING", "warn_default_encoding"),
+];
 
 /// An option, the variable that does the same, and the flags that either sets.
 const FLAGS: [(char, &str, &[&str]); 14] = [
@@ -118,7 +128,10 @@ impl PythonOptions {
         let filters = variable("PYTHONWARNINGS").unwrap_or_default();
         self.warnings.splice(..0, filters.to_string_lossy().split_terminator(',').map(|filter| filter.trim().into()));
         self.search_path = variable("PYTHONPATH");
-        self.flags.extend(variable("PYTHONDEVMODE").map(|_| "dev_mode"));
+        self.flags.extend(EXTRA_FLAGS.into_iter().filter_map(|(_, name, flag)| variable(name).and(Some(flag))));
+        if let Some(limit) = variable("PYTHONINTMAXSTRDIGITS") {
+            self.digit_limit = Some(digit_limit("PYTHONINTMAXSTRDIGITS", &limit.to_string_lossy())?);
+        }
         let prefix = variable("PYTHONPYCACHEPREFIX").map(|prefix| ["pycache_prefix=".into(), prefix]);
         self.extras.splice(..0, prefix.map(OsString::from_iter));
         if let Some(seed) = variable("PYTHONHASHSEED").filter(|seed| seed != "random" && !self.has("random_hashes")) {
@@ -130,9 +143,20 @@ impl PythonOptions {
         Ok(())
     }
 
+    fn read_extras(&mut self) -> Result<(), Error> {
+        for extra in &self.extras {
+            let extra = extra.to_string_lossy();
+            let (name, value) = extra.split_once('=').unwrap_or((&extra, ""));
+            self.flags.extend(EXTRA_FLAGS.into_iter().filter(|row| row.0 == name).map(|(.., flag)| flag));
+            if name == "int_max_str_digits" {
+                self.digit_limit = Some(digit_limit("-X int_max_str_digits", value)?);
+            }
+        }
+        Ok(())
+    }
+
     /// The filters that `-X dev` and `-b` stand for go around those that were given.
     fn add_implied_filters(&mut self) {
-        self.flags.extend(self.extras.iter().any(|extra| extra == "dev").then_some("dev_mode"));
         self.warnings.splice(..0, self.has("dev_mode").then(|| "default".into()));
         match self.flags.iter().filter(|&&flag| flag == "bytes_warning").count() {
             0 => {}
@@ -164,10 +188,11 @@ pub fn parse() -> Result<Command, Error> {
     let (mut parser, mut options, mut jit_log) = (Parser::from_env(), Options::default(), None);
     let (mut wants_gc_summary, mut heap_dump) = (false, None);
     let mut python = PythonOptions::default();
+    parser.set_short_equals(false);
     python.source = loop {
         let Some(argument) = parser.next()? else { break Source::Unnamed };
         match argument {
-            Short('h') | Long("help") => return Ok(Command::Help),
+            Short('h' | '?') | Long("help") => return Ok(Command::Help),
             Short('V') | Long("version") => return Ok(Command::Version),
             Long("jit") => options.mode = choose("--jit", parser.value()?, &MODES)?,
             Long("gc") => options.heap.stress = choose("--gc", parser.value()?, &[("stress", true)])?,
@@ -192,6 +217,7 @@ pub fn parse() -> Result<Command, Error> {
     if !python.has("ignore_environment") {
         python.read_environment()?;
     }
+    python.read_extras()?;
     python.add_implied_filters();
     Ok(Command::Run(Box::new(Run { options, jit_log, wants_gc_summary, heap_dump, python })))
 }
@@ -201,6 +227,13 @@ fn choose<T: Copy>(option: &str, given: OsString, choices: &[(&str, T)]) -> Resu
         let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
         format!("{option} takes {}, not {given:?}", names.join("|")).into()
     })
+}
+
+fn digit_limit(option: &str, given: &str) -> Result<u32, Error> {
+    let limit = given.parse::<i32>().ok().filter(|&limit| limit == 0 || limit >= 640);
+    limit
+        .map(i32::unsigned_abs)
+        .ok_or_else(|| format!("{option}: invalid limit; must be >= 640 or 0 for unlimited").into())
 }
 
 /// `K`, `M` and `G` are powers of 1024.

@@ -3,12 +3,14 @@
 #![forbid(unsafe_code)]
 
 mod arguments;
+mod executable;
 mod heap_report;
 mod jit_log;
 mod program;
 mod prompt;
 
 use arguments::{Command, Run};
+use program::Ending;
 use sidewinder_builtins::system::describe_os_error;
 use sidewinder_gc::entry;
 use sidewinder_metainterp::Engine;
@@ -16,6 +18,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 const USAGE_STATUS: u8 = 2;
+const INTERRUPTED_STATUS: u8 = 130;
 
 fn main() -> ExitCode {
     let outcome = match arguments::parse() {
@@ -49,6 +52,13 @@ fn run(Run { options, jit_log, wants_gc_summary, heap_dump, python }: Run) -> Re
     let refused = |error| format!("can't reserve memory: {}", describe_os_error(&error));
     // The system takes the heap back faster than its destructors would.
     let engine = Box::leak(Box::new(Engine::new(options).map_err(refused)?));
-    let status = engine.enter(entry!(program::run), program).map_err(refused)?;
-    engine.enter(entry!(heap_report::write), report).map_err(refused)?.map(|()| status)
+    let ending = engine.enter(entry!(program::run), program).map_err(refused)?;
+    engine.enter(entry!(heap_report::write), report).map_err(refused)??;
+    match ending {
+        Ending::Status(status) => Ok(status),
+        Ending::Interrupted => {
+            sidewinder_system::die_of_interrupt();
+            Ok(INTERRUPTED_STATUS)
+        }
+    }
 }

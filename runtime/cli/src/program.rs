@@ -1,6 +1,7 @@
 //! Runs a program as `__main__`. Invariant: however it ends, its output is flushed and its status is CPython's.
 
 use crate::arguments::{PythonOptions, Source};
+use crate::executable::Executable;
 use sidewinder_builtins::system::{self, describe_os_error};
 use sidewinder_builtins::{call_named, report_exception, report_uncaught};
 use sidewinder_core::Library;
@@ -12,7 +13,6 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, iter};
 
 const FLUSH_FAILED_STATUS: u8 = 120;
-const INTERRUPTED_STATUS: u8 = 130;
 /// What a zip archive starts with.
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 
@@ -20,12 +20,31 @@ pub struct Program {
     text: Text,
     settings: Settings,
     streams: StreamSettings,
+    library_root: String,
     hash_seed: Option<u64>,
+    digit_limit: Option<u32>,
+    preparations: Preparations,
     ends_at_prompt: bool,
+}
+
+/// What is imported before the program runs.
+struct Preparations {
+    has_filters: bool,
+    reports_faults: bool,
+    is_customized: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Ending {
+    Status(u8),
+    /// By an uncaught `KeyboardInterrupt`.
+    Interrupted,
 }
 
 enum Text {
     File(PathBuf, Vec<u8>),
+    /// A bytecode cache.
+    Compiled(PathBuf),
     Command(String),
     Module(String),
     /// A folder or an archive that has a `__main__`, and is first on the search path.
@@ -34,6 +53,8 @@ enum Text {
 }
 
 sidewinder_gc::root_as_nothing!(Text);
+sidewinder_gc::root_as_nothing!(Preparations);
+sidewinder_gc::root_as_nothing!(Ending);
 
 impl Program {
     pub fn load(options: PythonOptions) -> std::result::Result<Program, String> {
@@ -49,11 +70,19 @@ impl Program {
             Source::Input => (load_input(&options)?, "-".into(), PathBuf::new()),
             Source::Unnamed => (load_input(&options)?, "".into(), PathBuf::new()),
         };
-        let executable =
-            env::current_exe().map_err(|error| format!("can't find itself: {}", describe_os_error(&error)))?;
+        let Executable { path: executable, library_root } = Executable::find()?;
         let folder = Some(folder).filter(|_| !options.has("safe_path") || matches!(text, Text::Package));
         let listed = options.search_path.iter().flat_map(env::split_paths).map(|entry| system::absolute(&entry));
-        let search_path = folder.into_iter().chain(listed).chain([executable.join("lib")]).collect();
+        let listed: Vec<_> = listed.collect();
+        let customizes = |folder: &PathBuf| {
+            ["sitecustomize.py", "sitecustomize/__init__.py"].iter().any(|it| folder.join(it).exists())
+        };
+        let preparations = Preparations {
+            has_filters: !options.warnings.is_empty(),
+            reports_faults: options.has("faulthandler") || options.has("dev_mode"),
+            is_customized: !options.has("no_site") && listed.iter().any(customizes),
+        };
+        let search_path = folder.into_iter().chain(listed).chain([format!("{library_root}lib").into()]).collect();
         let ends_at_prompt = matches!(text, Text::Nothing)
             || options.has("interactive")
             || options.has("inspect") && io::stdin().is_terminal();
@@ -62,17 +91,26 @@ impl Program {
         let streams = StreamSettings {
             is_unbuffered: options.has("unbuffered"),
             encoding: variable("PYTHONIOENCODING").unwrap_or_default(),
-            warns_of_default_encoding: options.extras.iter().any(|extra| extra == "warn_default_encoding")
-                || variable("PYTHONWARNDEFAULTENCODING").is_some(),
+            warns_of_default_encoding: options.has("warn_default_encoding"),
         };
-        let PythonOptions { arguments, flags, warnings: warning_options, extras: extra_options, hash_seed, .. } =
-            options;
+        let PythonOptions {
+            arguments,
+            flags,
+            warnings: warning_options,
+            extras: extra_options,
+            hash_seed,
+            digit_limit,
+            ..
+        } = options;
         let argv = iter::once(name).chain(arguments).collect();
         Ok(Program {
             text,
             settings: Settings { executable, argv, search_path, warning_options, extra_options, flags },
             streams,
+            library_root,
             hash_seed,
+            digit_limit,
+            preparations,
             ends_at_prompt,
         })
     }
@@ -92,7 +130,9 @@ fn load_script(script: &Path) -> std::result::Result<(Text, PathBuf), String> {
         return Ok((Text::Package, path));
     }
     let real = fs::canonicalize(&path).unwrap_or_else(|_| path.clone());
-    Ok((Text::File(path, bytes), real.parent().map(Path::to_owned).unwrap_or_default()))
+    let text =
+        if path.extension().is_some_and(|it| it == "pyc") { Text::Compiled(path) } else { Text::File(path, bytes) };
+    Ok((text, real.parent().map(Path::to_owned).unwrap_or_default()))
 }
 
 fn load_input(options: &PythonOptions) -> std::result::Result<Text, String> {
@@ -113,15 +153,17 @@ fn dedent(code: &str) -> String {
     code.split_inclusive('\n').map(|line| line.strip_prefix(shared.unwrap_or("")).unwrap_or(line)).collect()
 }
 
-/// Returns the exit status.
 #[collects]
-pub fn run(cx: Cx, program: Program) -> u8 {
-    let Program { text, settings, streams, hash_seed, ends_at_prompt } = program;
+pub fn run(cx: Cx, program: Program) -> Ending {
+    let Program { text, settings, streams, library_root, hash_seed, digit_limit, preparations, ends_at_prompt } =
+        program;
     let (paths, bytecode, source) =
         (sidewinder_library::paths, sidewinder_library::bytecode, sidewinder_library::source);
-    let library = Library { root: format!("{}/", settings.executable.to_string_lossy()), paths, bytecode, source };
+    let library = Library { root: library_root, paths, bytecode, source };
     sidewinder_builtins::boot(cx, library, hash_seed);
-    let has_filters = !settings.warning_options.is_empty();
+    if let Some(limit) = digit_limit {
+        sidewinder_builtins::set_digit_limit(cx, limit);
+    }
     sidewinder_data::install(cx);
     sidewinder_formats::install(cx);
     sidewinder_modules::install(cx, settings);
@@ -131,16 +173,16 @@ pub fn run(cx: Cx, program: Program) -> u8 {
     if let Err(error) = sidewinder_io::install(cx, streams) {
         return conclude(cx, error);
     }
-    let (module, shows_banner) = (system::main_module(cx), matches!(text, Text::Nothing));
-    let mut outcome = run_main(cx, module, text, has_filters);
+    let (module, is_whole_program) = (system::main_module(cx), matches!(text, Text::Nothing));
+    let mut outcome = run_main(cx, module, text, preparations);
     if ends_at_prompt {
         if let Err(exception) = outcome {
             report_uncaught(cx, exception);
         }
-        outcome = crate::prompt::interact(cx, module, shows_banner);
+        outcome = crate::prompt::interact(cx, module, is_whole_program);
     }
-    let status = match outcome {
-        Ok(()) => 0,
+    let ending = match outcome {
+        Ok(()) => Ending::Status(0),
         Err(exception) => conclude(cx, exception),
     };
     if let Err(error) = sidewinder_system::wait_for_threads(cx) {
@@ -154,19 +196,35 @@ pub fn run(cx: Cx, program: Program) -> u8 {
     sidewinder_io::finalize_all(cx);
     let flushed = system::flush_output(cx);
     sidewinder_io::close_remaining(cx);
-    let Err(error) = flushed else { return status };
+    let Err(error) = flushed else { return ending };
     let report = report_exception(cx, error);
     system::write_error(cx, format!("Exception ignored while flushing sys.stdout:\n{report}"));
-    FLUSH_FAILED_STATUS
+    Ending::Status(FLUSH_FAILED_STATUS)
 }
 
 #[collects]
-fn run_main(cx: Cx, module: Module, text: Text, has_filters: bool) -> Result<()> {
-    if has_filters {
+fn prepare(cx: Cx, preparations: Preparations) -> Result<()> {
+    if preparations.has_filters {
         system::import_name(cx, "warnings", "filters")?;
     }
+    if preparations.reports_faults {
+        call_0(cx, system::import_name(cx, "faulthandler", "enable")?)?;
+    }
+    if preparations.is_customized {
+        system::call_embedded(cx, "_launching", "customize", Vec::new())?;
+    }
+    Ok(())
+}
+
+#[collects]
+fn run_main(cx: Cx, module: Module, text: Text, preparations: Preparations) -> Result<()> {
+    prepare(cx, preparations)?;
     let (name, sets_argv) = match text {
         Text::File(path, bytes) => return system::run_file(cx, module, path, bytes),
+        Text::Compiled(path) => {
+            let arguments = vec![module.dict().value(), system::from_os(path).value()];
+            return system::call_embedded(cx, "_launching", "run_compiled", arguments).map(drop);
+        }
         Text::Command(code) => return system::run_source(cx, module, Str::from_text("<string>"), code),
         Text::Nothing => return Ok(()),
         Text::Module(name) => (Str::from(name), TRUE),
@@ -175,20 +233,20 @@ fn run_main(cx: Cx, module: Module, text: Text, has_filters: bool) -> Result<()>
     call_2(cx, system::import_name(cx, "runpy", "_run_module_as_main")?, name.value(), sets_argv).map(drop)
 }
 
-/// Reports an uncaught exception, and returns the exit status.
+/// Reports an uncaught exception.
 #[collects]
-fn conclude(cx: Cx, exception: Exception) -> u8 {
+fn conclude(cx: Cx, exception: Exception) -> Ending {
     if !exception.is(Type::SystemExit) {
         report_uncaught(cx, exception);
-        return if exception.is(Type::KeyboardInterrupt) { INTERRUPTED_STATUS } else { 1 };
+        return if exception.is(Type::KeyboardInterrupt) { Ending::Interrupted } else { Ending::Status(1) };
     }
     let code = get_attribute(cx, exception.value(), Str::interned("code")).unwrap_or(exception.value());
     if code == NONE {
-        return 0;
+        return Ending::Status(0);
     } else if let Some(status) = as_big(code) {
-        return i64::try_from(status).unwrap_or(-1) as u8;
+        return Ending::Status(i64::try_from(status).unwrap_or(-1) as u8);
     }
     let message = to_str(cx, code).map(|message| message.to_string()).unwrap_or_default();
     system::write_error(cx, message + "\n");
-    1
+    Ending::Status(1)
 }

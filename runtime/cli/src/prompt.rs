@@ -4,6 +4,8 @@ use rustyline::error::ReadlineError;
 use rustyline::{Cmd, Config, DefaultEditor, KeyCode, KeyEvent, Modifiers};
 use sidewinder_builtins::system::call_embedded;
 use sidewinder_core::prelude::*;
+use sidewinder_system::TerminalSignals;
+use std::cell::Cell;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
@@ -11,12 +13,22 @@ const HISTORY_FILE: &str = ".sidewinder_history";
 const HISTORY_LENGTH: usize = 1000;
 const INDENT: &str = "    ";
 
+thread_local! {
+    /// It outlasts a line, since with rustyline's `buffer-redux` feature it holds what was typed ahead.
+    static EDITOR: Cell<Option<(DefaultEditor, TerminalSignals)>> = const { Cell::new(None) };
+}
+
 #[collects]
-pub fn interact(cx: Cx, module: Module, shows_banner: bool) -> Result<()> {
+pub fn interact(cx: Cx, module: Module, is_whole_program: bool) -> Result<()> {
     let is_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
     let reader = is_terminal.then(|| Builtin::function(const { &read_line::DEFINITION }, None));
-    call_embedded(cx, "_prompt", "interact", vec![module.dict().value(), reader.into_value(), from_bool(shows_banner)])
-        .map(drop)
+    call_embedded(
+        cx,
+        "_prompt",
+        "interact",
+        vec![module.dict().value(), reader.into_value(), from_bool(is_whole_program)],
+    )
+    .map(drop)
 }
 
 #[builtin]
@@ -30,17 +42,31 @@ fn read_line(cx: Cx, prompt: Str) -> Result<Str> {
     }
 }
 
-/// An editor lasts for one line, so the terminal and the signals are the program's own while it runs.
-fn edit(prompt: &str) -> rustyline::Result<String> {
+fn history_path() -> Option<PathBuf> {
+    std::env::var_os("PYTHON_HISTORY").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(HISTORY_FILE)))
+}
+
+fn new_editor() -> rustyline::Result<DefaultEditor> {
     let mut editor = DefaultEditor::with_config(Config::builder().max_history_size(HISTORY_LENGTH)?.build())?;
     editor.bind_sequence(KeyEvent(KeyCode::Tab, Modifiers::NONE), Cmd::Insert(1, INDENT.into()));
-    let history = std::env::var_os("PYTHON_HISTORY")
-        .map(PathBuf::from)
-        .or_else(|| Some(std::env::home_dir()?.join(HISTORY_FILE)));
-    // The prompt works without a history, so neither failure is worth a message.
-    history.iter().for_each(|path| _ = editor.load_history(path));
-    let line = editor.readline(prompt)?;
-    editor.add_history_entry(&line)?;
-    history.iter().for_each(|path| _ = editor.append_history(path));
-    Ok(line)
+    // The prompt works without a history, so failing to read or write one is not worth a message.
+    history_path().iter().for_each(|path| _ = editor.load_history(path));
+    Ok(editor)
+}
+
+fn edit(prompt: &str) -> rustyline::Result<String> {
+    let programs_signals = TerminalSignals::current();
+    let (mut editor, editors_signals) = match EDITOR.take() {
+        Some(kept) => kept,
+        None => (new_editor()?, TerminalSignals::current()),
+    };
+    editors_signals.restore();
+    let line = editor.readline(prompt);
+    programs_signals.restore();
+    if let Ok(line) = &line {
+        _ = editor.add_history_entry(line);
+        history_path().iter().for_each(|path| _ = editor.append_history(path));
+    }
+    EDITOR.set(Some((editor, editors_signals)));
+    line
 }

@@ -14,7 +14,7 @@ const PATCHES: &[(&str, &str, &str)] = &[
     (
         "lib/importlib/_bootstrap.py",
         "raise ModuleNotFoundError(f'{_ERR_MSG_PREFIX}{name!r}', name=name)",
-        "raise ModuleNotFoundError(f'{_ERR_MSG_PREFIX}{name!r}{_imp.why_absent(name, path)}', name=name)",
+        "raise ModuleNotFoundError(f'{_ERR_MSG_PREFIX}{name!r}{_imp._sidewinder.private_module(\"_absent\").why(name, path)}', name=name)",
     ),
     // A cache whose body is damaged, or is another version's, counts as stale.
     (
@@ -26,11 +26,49 @@ const PATCHES: &[(&str, &str, &str)] = &[
     ("lib/types.py", "type(FunctionType.__globals__)", "type(type('C', (), {'__slots__': 'member'}).member)"),
     // Code never changes.
     ("lib/importlib/_bootstrap_external.py", "_imp._fix_co_filename(code,", "code = _imp._fix_co_filename(code,"),
+    // `co_code` is not CPython's, so names of attributes cannot be told from those of globals.
+    (
+        "lib/inspect.py",
+        "global_names = set()\n    for instruction in dis.get_instructions(code):",
+        "global_names = set(code.co_names)\n    for instruction in ():",
+    ),
+    // CPython's native `timezone` can be given no state.
+    (
+        "lib/_pydatetime.py",
+        "return (self._offset, self._name)\n",
+        "return (self._offset, self._name)\n\n    def __reduce__(self):\n        return (timezone, self.__getinitargs__())\n",
+    ),
+    // What is unsupported fails when it is used, and not at import.
+    ("lib/ctypes/util.py", "        @_dl_phdr_callback\n", "\n"),
+    ("lib/asyncio/tools.py", "from _remote_debugging import RemoteUnwinder, FrameInfo", ""),
+    (
+        "lib/asyncio/tools.py",
+        "unwinder = RemoteUnwinder(",
+        "import _remote_debugging; unwinder = _remote_debugging.RemoteUnwinder(",
+    ),
 ];
 
-pub fn apply(path: &str, source: String) -> String {
-    PATCHES.iter().filter(|patch| patch.0 == path).fold(source, |source, (_, old, new)| {
-        assert!(source.matches(old).count() == 1, "{path} does not have exactly one {old:?}");
-        source.replace(old, new)
-    })
+/// What RustPython has added to its copy: a file, the text that an addition starts with, and the text that it ends with.
+const ADDITIONS: &[(&str, &str, &str)] = &[
+    ("lib/json/decoder.py", "    # RUSTPYTHON SPECIFIC", "return cls(msg, doc, pos)\n\n"),
+    ("lib/unittest/__init__.py", "# XXX: RUSTPYTHON\n# This is very useful", "return test_item\n"),
+    ("lib/_compat_pickle.py", "# NOTE: RUSTPYTHON exceptions", "(\"JitError\",)\n\n"),
+];
+
+fn position(path: &str, source: &str, text: &str) -> usize {
+    match source.match_indices(text).collect::<Vec<_>>()[..] {
+        [(start, _)] => start,
+        _ => panic!("{path} does not have exactly one {text:?}"),
+    }
+}
+
+pub fn apply(path: &str, mut source: String) -> String {
+    for (_, old, new) in PATCHES.iter().filter(|patch| patch.0 == path) {
+        let start = position(path, &source, old);
+        source.replace_range(start..start + old.len(), new);
+    }
+    for (_, first, last) in ADDITIONS.iter().filter(|addition| addition.0 == path) {
+        source.replace_range(position(path, &source, first)..position(path, &source, last) + last.len(), "");
+    }
+    source
 }

@@ -4,7 +4,7 @@
 use sidewinder_builtins::{BUFFER_METHODS, Buffer, Region};
 use sidewinder_calls::{CInt, OsPath, c_text};
 use sidewinder_core::prelude::*;
-use sidewinder_gc::{ExternalMemory, Native};
+use sidewinder_gc::{ExternalMemory, Native, WeakTable};
 use std::cell::Cell;
 use std::ffi::{CStr, c_void};
 
@@ -21,7 +21,7 @@ pub(crate) fn initialize(cx: Cx, module: Module) {
     class.define(cx, BUFFER_METHODS);
     module.keep_class(cx, class);
     module.define(cx, definitions![allocate, point, address_of, string_length, dlopen, dlsym, dlclose, call_function]);
-    module.define(cx, definitions![get_errno, set_errno]);
+    module.define(cx, definitions![get_errno, set_errno, lasting_copy]);
     crate::prototype::install(cx, module);
 }
 
@@ -39,6 +39,35 @@ struct Allocation {
     former: Value,
 }
 
+impl Allocation {
+    /// At least one byte more than `size`.
+    fn zeroed(size: usize, former: Value) -> Allocation {
+        let words = vec![Cell::new(0); size / size_of::<u128>() + 1].into_boxed_slice();
+        Allocation::new(Native::new((words, ExternalMemory::new(size))), former)
+    }
+
+    fn address(self) -> usize {
+        self.words().get().0.as_ptr() as usize
+    }
+}
+
+/// The address of a copy with a null after it. C may keep that for as long as `data` lives.
+#[builtin]
+fn lasting_copy(data: Bytes) -> usize {
+    let copies = vm().extension_or("copies for C", WeakTable::empty);
+    if let Some(copy) = copies.get(data.object()).and_then(Allocation::of) {
+        return copy.address();
+    }
+    let copy = Allocation::zeroed(data.len(), NONE);
+    for (word, chunk) in copy.words().get().0.iter().zip(data.bytes().chunks(size_of::<u128>())) {
+        let mut padded = [0; size_of::<u128>()];
+        padded[..chunk.len()].copy_from_slice(chunk);
+        word.set(u128::from_ne_bytes(padded));
+    }
+    copies.insert(data.object(), copy.value());
+    copy.address()
+}
+
 /// Gives `memory` zeros of its own, aligned for any type.
 #[builtin]
 fn allocate(memory: Region, size: i64) -> Result<()> {
@@ -46,13 +75,10 @@ fn allocate(memory: Region, size: i64) -> Result<()> {
         return Err(Type::ValueError.error(format!("minimum size is {}", memory.size())));
     }
     check_size(size as usize)?;
-    let words = Native::new((
-        vec![Cell::new(0); size as usize / size_of::<u128>() + 1].into_boxed_slice(),
-        ExternalMemory::new(size as usize),
-    ));
-    memory.set_keeper(Allocation::new(words, memory.keeper()).value());
+    let allocation = Allocation::zeroed(size as usize, memory.keeper());
+    memory.set_keeper(allocation.value());
     // SAFETY: the region keeps the words.
-    unsafe { memory.point(words.get().0.as_ptr() as usize, size as usize, true) };
+    unsafe { memory.point(allocation.address(), size as usize, true) };
     Ok(())
 }
 

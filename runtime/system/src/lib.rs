@@ -23,6 +23,7 @@ mod control;
 mod errno;
 mod faults;
 mod foreign;
+mod locale;
 mod locks;
 mod mmap;
 mod posix;
@@ -37,6 +38,7 @@ mod thread;
 mod time;
 
 use sidewinder_core::prelude::*;
+pub use signal::{TerminalSignals, die_of_interrupt};
 pub use thread::wait_for_threads;
 
 /// Follows `sidewinder_builtins::boot`.
@@ -49,6 +51,7 @@ pub fn install(cx: Cx) {
         errno::initialize,
         faults::initialize,
         foreign::initialize,
+        locale::initialize,
         mmap::initialize,
         posix::initialize,
         queue::initialize,

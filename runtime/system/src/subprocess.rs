@@ -2,7 +2,7 @@
 //! memory until it has started its program, so starting one costs the same whatever the size of the heap. Such a child
 //! allocates nothing and handles no signal.
 
-use crate::posix::{c_strings, pointers, split};
+use crate::posix::{c_strings, pointers, split, split_without_hooks};
 use rustix::io::Errno;
 use sidewinder_calls::{OsPath, checked, flush_writers, last_error, to_c_int, to_c_ints, to_owner_id};
 use sidewinder_core::prelude::*;
@@ -237,7 +237,8 @@ fn fork_exec(cx: Cx, args: Args) -> Result<i64> {
     if hook.is_none() && plan.user.is_none() && plan.group.is_none() && plan.extra_groups.is_none() {
         return checked(plan.launch().start_sharing()).map(i64::from);
     }
-    if let child @ 1.. = split(cx)? {
+    let child = if hook.is_some() { split(cx)? } else { split_without_hooks(cx)? };
+    if child != 0 {
         return Ok(child.into());
     }
     plan.prepare_or_give_up();

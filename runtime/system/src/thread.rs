@@ -21,6 +21,8 @@ const ADOPTED: &str = "adopted threads";
 struct Handle {
     identity: u64,
     is_daemon: bool,
+    /// Once it has begun to run.
+    thread: Option<Thread>,
     #[immutable]
     running: Lock,
 }
@@ -37,7 +39,7 @@ pub(crate) fn initialize(cx: Cx, module: Module) {
     module.add(cx, "TIMEOUT_MAX", Value::from_f64(TIMEOUT_MAX));
     module.define(cx, definitions![start_joinable_thread, start_new_thread, make_handle, shutdown, count, exit]);
     module.define(cx, definitions![get_ident, get_native_id, main_ident, daemon_threads_allowed, is_main_interpreter]);
-    module.define(cx, definitions![stack_size, crate::signal::interrupt_main, written_in_python]);
+    module.define(cx, definitions![stack_size, hook_all_threads, crate::signal::interrupt_main, written_in_python]);
 }
 
 forwarded!("_threads": written_in_python "__getattr__");
@@ -68,12 +70,12 @@ pub(crate) fn forget_others() -> Result<()> {
 
 #[builtin(static_method, name = "__new__")]
 fn new_handle(_class: Class) -> Handle {
-    Handle::new(0, false, allocate_lock())
+    Handle::new(0, false, None, allocate_lock())
 }
 
 #[builtin(name = "_make_thread_handle")]
 fn make_handle(cx: Cx, identity: i64) -> Result<Handle> {
-    let handle = Handle::new(identity as u64, true, allocate_lock());
+    let handle = Handle::new(identity as u64, true, None, allocate_lock());
     vm().extension_or(ADOPTED, WeakList::empty).push(handle.object())?;
     handle.running().take(cx, 0.0).and(Ok(handle))
 }
@@ -125,7 +127,7 @@ fn start_joinable_thread(
 
 #[builtin]
 fn start_new_thread(cx: Cx, function: Value, args: Tuple, keywords: Option<Dict>) -> Result<i64> {
-    let handle = Handle::new(0, true, allocate_lock());
+    let handle = Handle::new(0, true, None, allocate_lock());
     start(cx, handle, function, args, keywords.unwrap_or_else(Dict::empty))?;
     Ok(ident(handle))
 }
@@ -160,6 +162,7 @@ fn run(cx: Cx, task: Persistent) {
         unreachable!("`start` made it")
     };
     Thread::with_identity(handle.identity()).begin();
+    handle.set_thread(Some(vm().thread()));
     let keywords: Vec<(Str, Value)> =
         keywords.to_vec().into_iter().filter_map(|(name, value)| Some((Str::of(name)?, value))).collect();
     if let Err(error) = call_with(cx, task.get(1), args.items().to_vec(), keywords)
@@ -170,6 +173,21 @@ fn run(cx: Cx, task: Persistent) {
     vm().hooks().install(cx, NONE, NONE);
     _ = call_named(cx, running().value(), "remove", vec![handle.value()]);
     handle.running().free();
+}
+
+/// `sys.setprofile` or `sys.settrace`, for every thread.
+#[builtin(name = "_hook_all_threads")]
+fn hook_all_threads(cx: Cx, function: Value, is_profiler: bool) {
+    let own = vm().thread();
+    let others = running().to_vec().into_iter().filter_map(|handle| Handle::of(handle)?.thread());
+    let threads: Vec<Thread> = others.chain([vm().main_thread()]).collect();
+    for thread in threads {
+        let (trace, profile) = if is_profiler { (thread.trace(), function) } else { (function, thread.profile()) };
+        // Hooks are installed for the current thread, and installing them runs no Python.
+        vm().set_thread(thread);
+        vm().hooks().install(cx, trace, profile);
+    }
+    vm().set_thread(own);
 }
 
 /// Waits for every thread that is no daemon.

@@ -5,6 +5,7 @@ use libtest_mimic::Trial;
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 
 /// Each test gets an empty folder.
@@ -33,6 +34,8 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         only_standard_error_is_flushed_by_lines,
         failing_output,
         exit_and_quit,
+        extra_options,
+        uncaught_interrupt,
         compiled_recursion_fills_the_stack,
     ]
     .into_iter()
@@ -50,7 +53,7 @@ pub fn failed(status: i32, stderr: &str) -> Outcome {
     Outcome { status: Some(status), stdout: String::new(), stderr: stderr.into() }
 }
 
-fn save(folder: &Path, name: &str, contents: &str) {
+pub fn save(folder: &Path, name: &str, contents: &str) {
     let path = folder.join(name);
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(path, contents).unwrap();
@@ -68,6 +71,7 @@ fn bad_options(folder: &Path) {
         (&["--jit", "maybe", "script.py"], "--jit takes on|off|stress|flaky|reference, not \"maybe\""),
         (&["--gc=off", "script.py"], "--gc takes stress, not \"off\""),
         (&["--jit-log", "absent/log", "script.py"], "can't write the JIT log 'absent/log': [Errno 2]"),
+        (&["-X", "int_max_str_digits=5", "script.py"], "-X int_max_str_digits: invalid limit"),
         (&["-c"], "missing argument for option '-c'"),
     ] {
         let Outcome { status, stdout, stderr } = run(folder, arguments);
@@ -78,12 +82,14 @@ fn bad_options(folder: &Path) {
 
 fn help_and_version(folder: &Path) {
     assert!(run(folder, &["-h"]).stdout.starts_with("usage: sidewinder [options]"));
+    assert_eq!(run(folder, &["-?"]), run(folder, &["-h"]));
     assert_eq!(run(folder, &["-V"]), printed(&format!("Python 3.14.0 (Sidewinder {})\n", env!("CARGO_PKG_VERSION"))));
 }
 
 fn code_argument(folder: &Path) {
     let code = "\n    import sys\n    if sys:\n        print(__name__, sys.argv, sys.path[:1])\n";
     assert_eq!(run(folder, &["--jit=off", "-c", code, "-h", "x"]), printed("__main__ ['-c', '-h', 'x'] ['']\n"));
+    assert!(run(folder, &["-c=1"]).stderr.contains("SyntaxError"));
 }
 
 fn script_arguments(folder: &Path) {
@@ -165,6 +171,26 @@ fn failing_output(folder: &Path) {
 fn exit_and_quit(folder: &Path) {
     assert_eq!(run(folder, &["-c", "exit(3)"]).status, Some(3));
     assert_eq!(run(folder, &["-c", "print(1); quit(); print(2)"]), printed("1\n"));
+}
+
+fn extra_options(folder: &Path) {
+    let code = "import sys, faulthandler as f\n\
+                print(sys.get_int_max_str_digits(), sys.flags.int_max_str_digits, f.is_enabled(), sys.flags.warn_default_encoding)";
+    let variables = [("PYTHONINTMAXSTRDIGITS", "700"), ("PYTHONFAULTHANDLER", "1"), ("PYTHONWARNDEFAULTENCODING", "1")];
+    for (options, expected) in [
+        (&[][..], "700 700 True 1\n"),
+        (&["-E"], "4300 4300 False 0\n"),
+        (&["-Xint_max_str_digits=0"], "0 0 True 1\n"),
+        (&["-E", "-Xfaulthandler", "-Xwarn_default_encoding"], "4300 4300 True 1\n"),
+    ] {
+        assert_eq!(finish(sidewinder(folder).envs(variables).args(options).args(["-c", code])), printed(expected));
+    }
+}
+
+fn uncaught_interrupt(folder: &Path) {
+    let code = "import atexit; atexit.register(print, 'finalized'); raise KeyboardInterrupt";
+    let output = sidewinder(folder).args(["-c", code]).output().unwrap();
+    assert_eq!((output.status.signal(), &output.stdout[..]), (Some(2), &b"finalized\n"[..]));
 }
 
 /// With frames this wide, the stack is full long before the recursion limit is reached.

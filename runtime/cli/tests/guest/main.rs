@@ -2,8 +2,11 @@
 
 mod command;
 mod heap;
+mod importing;
+mod library;
 mod loops;
 mod programs;
+mod prompt;
 mod random;
 mod sources;
 
@@ -16,6 +19,9 @@ fn main() -> ExitCode {
         &Arguments::from_args(),
         command::trials()
             .chain(heap::trials())
+            .chain(importing::trials())
+            .chain(library::trials())
+            .chain(prompt::trials())
             .chain(loops::trials())
             .chain(programs::trials())
             .chain(sources::trials())

@@ -1,4 +1,5 @@
 import ctypes
+import gc
 
 
 def attempt(action, *args):
@@ -37,3 +38,13 @@ print(sum(maths.ldexp(i, 2) + maths.fabsf(-i / 2) + plain.labs(-i) + plain.htons
 print(plain.labs(1 - 2**63), plain.labs(2**64 - 5), plain.toupper(200), plain.labs(ctypes.c_long(-3)), plain.labs(True))
 attempt(plain.labs, 1.5)
 attempt(plain.labs)
+
+# C may keep a pointer into bytes for as long as they live.
+text = bytes(bytearray(b"12 and more"))
+plain.strchr.restype = ctypes.c_void_p
+found, rest = plain.strchr(text, ord("m")), ctypes.c_char_p()
+plain.strtol(text, ctypes.byref(rest), 10)
+start = ctypes.cast(text, ctypes.c_void_p).value
+gc.collect()
+print([plain.strlen(b"x" * size) for size in range(9, 13)], ctypes.string_at(found), rest.value, found - start)
+print(ctypes.c_float(1e40).value, ctypes.c_float(-1e40).value)

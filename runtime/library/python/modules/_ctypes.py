@@ -21,6 +21,7 @@ SIZEOF_TIME_T = WORD = 8
 WIDE = 4
 ADDRESS = Struct("Q")
 FORMATS = {**{code: Struct(code) for code in "bBhHiIlLqQfd?c"}, **dict.fromkeys("zZP", ADDRESS), "u": Struct("I")}
+FORMATS["v"] = Struct("h")
 # The size and the alignment of the types that can be named and not used.
 OPAQUE = {
     "g": (16, 16, "long double"),
@@ -71,8 +72,10 @@ def pack(code: str, value: Any) -> tuple[bytes, Any]:
     if code in OPAQUE:
         raise unsupported(OPAQUE[code][2])
     if code in "zZP":
-        if isinstance(value, bytes) and code == "z" or isinstance(value, str) and code == "Z":
-            copy = copy_of(value if isinstance(value, bytes) else widen(value))
+        if isinstance(value, bytes) and code == "z":
+            return ADDRESS.pack(_foreign.lasting_copy(value)), value
+        if isinstance(value, str) and code == "Z":
+            copy = copy_of(widen(value))
             return ADDRESS.pack(_foreign.address_of(copy)), copy
         if value is not None and not isinstance(value, int):
             wanted = {"z": "bytes or ", "Z": "unicode string or ", "P": ""}[code]
@@ -88,8 +91,16 @@ def pack(code: str, value: Any) -> tuple[bytes, Any]:
         if not isinstance(value, str) or len(value) != 1:
             raise TypeError("a unicode character expected")
         return widen(value), None
-    elif code in "fd?":
-        return FORMATS[code].pack(value if code == "?" else value * 1.0), None
+    elif code == "v":
+        value = -bool(value)
+    elif code == "?":
+        return FORMATS[code].pack(value), None
+    elif code in "fd":
+        real = value * 1.0
+        try:
+            return FORMATS[code].pack(real), None
+        except OverflowError:
+            return FORMATS[code].pack(real * float("inf")), None
     size = FORMATS[code].size
     return (index(value) % (1 << size * 8)).to_bytes(size, "little"), None
 
@@ -100,7 +111,7 @@ def unpack(code: str, data: Any) -> Any:
     (value,) = FORMATS[code].unpack_from(data)
     if code in "zZP":
         return None if not value else string_at(value) if code == "z" else wstring_at(value) if code == "Z" else value
-    return chr(value) if code == "u" else value
+    return chr(value) if code == "u" else bool(value) if code == "v" else value
 
 
 array_types: dict[tuple[type, int], type] = {}

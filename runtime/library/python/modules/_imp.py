@@ -10,18 +10,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 FROZEN = {"_frozen_importlib": "importlib._bootstrap", "_frozen_importlib_external": "importlib._bootstrap_external"}
-ABSENT = {
-    **dict.fromkeys(["_ssl", "_hashlib"], "OpenSSL"),
-    **dict.fromkeys(["tkinter", "_tkinter", "turtle", "idlelib"], "Tk"),
-    **dict.fromkeys(["curses", "_curses", "readline"], "curses and readline"),
-    **dict.fromkeys(["venv", "ensurepip"], "virtual environments"),
-    **dict.fromkeys(["cProfile", "_lsprof", "_tracemalloc"], "CPython's profilers"),
-    **dict.fromkeys(["_dbm", "_gdbm"], "dbm libraries"),
-    "_sqlite3": "SQLite",
-    "_zstd": "Zstandard",
-    "_interpreters": "subinterpreters",
-    "_symtable": "CPython's symbol tables",
-}
 # Its last two bytes are a line end, as in CPython's.
 pyc_magic_number_token = 0x0A0D0000 | _sidewinder.bytecode_version & 0xFFFF
 check_hash_based_pycs = "default"
@@ -55,13 +43,18 @@ def find_frozen(name: str, /, *, withdata: bool = False) -> tuple[None, bool, st
     return (None, False, FROZEN[name]) if name in FROZEN else None
 
 
+def require_frozen(name: str) -> None:
+    if name not in FROZEN:
+        raise ImportError(f"No such frozen object named {name!r}", name=name)
+
+
 def is_frozen_package(name: str, /) -> bool:
-    return get_frozen_object(name) is None
+    require_frozen(name)
+    return False
 
 
 def get_frozen_object(name: str, data: None = None, /) -> Any:
-    if name not in FROZEN:
-        raise ImportError(f"No such frozen object named {name!r}", name=name)
+    require_frozen(name)
     return _sidewinder.library_code(f"lib/{FROZEN[name].replace('.', '/')}.py", f"<frozen {FROZEN[name]}>", {})
 
 
@@ -72,25 +65,6 @@ def extension_suffixes() -> list[str]:
 
 def create_dynamic(spec: Any, file: Any = None, /) -> Any:
     raise ImportError(f"Sidewinder does not support C extensions, such as {spec.origin}", name=spec.name)
-
-
-def why_absent(name: str, folders: Any) -> str:
-    """What to add to "No module named"."""
-    import posix
-    import sys
-
-    if name in ABSENT:
-        return f": Sidewinder does not support {ABSENT[name]}"
-    start = name.rpartition(".")[2] + "."
-    for folder in sys.path if folders is None else folders:
-        try:
-            files = posix.listdir(folder or ".")
-        except OSError, TypeError, ValueError:
-            continue
-        for file in files:
-            if isinstance(file, str) and file.startswith(start) and file.endswith(".so"):
-                return f": Sidewinder does not support C extensions, such as {folder}/{file}"
-    return ""
 
 
 def check_cached_code(data: memoryview, /) -> None:

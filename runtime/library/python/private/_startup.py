@@ -15,8 +15,13 @@ LIBRARY = library_root + "lib"
 # Those in `_sys.py`.
 FUNCTIONS = """
     get_coroutine_origin_tracking_depth set_coroutine_origin_tracking_depth addaudithook _current_frames
-    _clear_type_cache _clear_internal_caches
+    _clear_type_cache _clear_internal_caches _settraceallthreads _setprofileallthreads
 """.split()
+# CPython has frozen or loaded these by the time that a program starts, so none of the program's files can replace them.
+PROTECTED = frozenset(
+    "_collections_abc _sitebuiltins abc codecs encodings genericpath importlib io ntpath os posixpath runpy site stat"
+    " zipimport".split()
+)
 Module = type(sys)
 bootstrap: Any = None
 external: Any = None
@@ -40,6 +45,12 @@ class LibraryLoader:
 
     def get_source(self, name: str) -> str | None:
         return library_source(self.path.removeprefix(library_root))
+
+    def get_data(self, path: str) -> bytes:
+        source = library_source(path.removeprefix(library_root))
+        if source is None:
+            raise FileNotFoundError(2, "No such file or directory", path)
+        return source.encode()
 
     def get_filename(self, name: str | None = None) -> str:
         return self.path
@@ -74,6 +85,22 @@ class LibraryFinder:
                 yield prefix + name.removesuffix(".py"), bool(rest)
 
 
+class ProtectedFinder:
+    """Comes before `sys.path` is searched."""
+
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> Any:
+        return LibraryFinder(LIBRARY).find_spec(name) if name in PROTECTED else None
+
+
+class LastFinder:
+    """The library's entry of `sys.path` is no real folder, so a program that tidies the list may drop it."""
+
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> Any:
+        return LibraryFinder(LIBRARY).find_spec(name) if path is None and "." not in name else None
+
+
 def zipimporter(path: str) -> Any:
     """The last hook, so that `zipimport` is loaded only for a path that is inside a file."""
     archive = path
@@ -102,13 +129,13 @@ def late_attributes() -> dict[str, Any]:
         "isolated": asked.count("isolated"),
         "dev_mode": "dev_mode" in asked,
         "utf8_mode": 1,
-        "warn_default_encoding": int("warn_default_encoding" in extras),
+        "warn_default_encoding": int("warn_default_encoding" in asked),
         "safe_path": "safe_path" in asked,
-        "int_max_str_digits": 4300,
+        "int_max_str_digits": sys.get_int_max_str_digits(),
     }
     hidden_flags = {"gil": None, "thread_inherit_context": 0, "context_aware_warnings": 0}
     flag_fields = " ".join([*flags, "|", *hidden_flags])
-    prefix = sys.executable.rpartition("/")[0].removesuffix("/bin")
+    prefix = library_root.rsplit("/", 2)[0].removesuffix("/bin")
     return {
         **dict.fromkeys(["prefix", "exec_prefix", "base_prefix", "base_exec_prefix"], prefix),
         "_base_executable": sys.executable,
@@ -167,7 +194,8 @@ def rare_attribute(name: str) -> Any:
     if name != "stdlib_module_names":
         raise AttributeError(f"module 'sys' has no attribute {name!r}")
     written = (name for name, _ in LibraryFinder(LIBRARY).iter_modules())
-    return sys.__dict__.setdefault(name, frozenset([*written, *sys.builtin_module_names, *_imp.ABSENT]))
+    absent = _sidewinder.private_module("_absent").ABSENT
+    return sys.__dict__.setdefault(name, frozenset([*written, *sys.builtin_module_names, *absent]))
 
 
 def complete() -> Any:
@@ -186,6 +214,7 @@ def complete() -> Any:
     bootstrap._install_external_importers()
     external = sys.modules["_frozen_importlib_external"]
     sys.path_hooks[:] = [LibraryFinder, *sys.path_hooks, zipimporter]
+    sys.meta_path[-1:] = [ProtectedFinder, external.PathFinder, LastFinder]
     main = sys.modules.get("__main__")
     if main is not None and getattr(main, "__loader__", None) is None:
         path = getattr(main, "__file__", None)

@@ -33,6 +33,14 @@ def _current_frames() -> dict[int, FrameType]:
     return {_thread.get_ident(): sys._getframe()}
 
 
+def _settraceallthreads(function: object, /) -> None:
+    _thread._hook_all_threads(function, False)  # type: ignore[attr-defined]
+
+
+def _setprofileallthreads(function: object, /) -> None:
+    _thread._hook_all_threads(function, True)  # type: ignore[attr-defined]
+
+
 def _clear_internal_caches() -> None:
     """A major collection empties them."""
     import gc

@@ -47,11 +47,12 @@ def attributes_of(local: Any) -> dict[str, Any]:
     return mine.dict  # type: ignore[no-any-return]
 
 
-def is_data_descriptor(cls: type, name: str) -> bool:
+def data_descriptor_type(cls: type, name: str) -> type | None:
     for base in cls.__mro__:
         if name in base.__dict__:
-            return hasattr(type(base.__dict__[name]), "__set__")
-    return False
+            kind = type(base.__dict__[name])
+            return kind if hasattr(kind, "__set__") or hasattr(kind, "__delete__") else None
+    return None
 
 
 class _local:
@@ -72,13 +73,15 @@ class _local:
         mine = attributes_of(self)
         if name == "__dict__":
             return mine
-        return mine[name] if name in mine else object.__getattribute__(self, name)
+        if name in mine and (type(self) is _local or not hasattr(data_descriptor_type(type(self), name), "__get__")):
+            return mine[name]
+        return object.__getattribute__(self, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
         mine = attributes_of(self)
         if name == "__dict__":
             raise AttributeError(f"'{type(self).__name__}' object attribute '__dict__' is read-only")
-        if name not in mine and is_data_descriptor(type(self), name):
+        if (type(self) is not _local or name not in mine) and data_descriptor_type(type(self), name):
             object.__setattr__(self, name, value)
         else:
             mine[name] = value
@@ -87,7 +90,7 @@ class _local:
         if name == "__dict__":
             raise AttributeError(f"'{type(self).__name__}' object attribute '__dict__' is read-only")
         mine = attributes_of(self)
-        if name in mine:
+        if name in mine and not data_descriptor_type(type(self), name):
             del mine[name]
         else:
             object.__delattr__(self, name)

@@ -50,7 +50,11 @@ fn read_entries(cx: Cx, given: Option<Value>) -> Result<Vec<Entry>> {
     let open = as_descriptor(cx, given)?;
     let path = OsPath::convert(cx, if open.is_some() { here } else { given })?;
     let (base, name) = (open.unwrap_or(Descriptor { number: libc::AT_FDCWD }), path.to_c());
-    let listed = system_call(cx, path.alone(), move || {
+    let mut blamed = path;
+    if open.is_some() {
+        blamed.given = given;
+    }
+    let listed = system_call(cx, blamed.alone(), move || {
         let folder = fs::openat(base.fd(), &name, OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())?;
         Dir::new(folder)?.collect::<rustix::io::Result<Vec<_>>>()
     })?;

@@ -42,6 +42,14 @@ fn run_hooks(cx: Cx, moment: &'static str) {
     }
 }
 
+/// Returns the child's id, or zero in the child, which must run no Python.
+#[collects]
+pub(crate) fn split_without_hooks(cx: Cx) -> Result<i32> {
+    // SAFETY: the other threads wait for the heap or are in a system call, and libc resets its own locks.
+    let forked = unsafe { cx.fork() };
+    forked.map(|child| child.unwrap_or(0) as i32).map_err(|error| os_error(error, &[]))
+}
+
 /// Returns the child's id, or zero in the child.
 #[collects]
 pub(crate) fn split(cx: Cx) -> Result<i32> {
@@ -49,9 +57,8 @@ pub(crate) fn split(cx: Cx) -> Result<i32> {
     run_hooks(cx, MOMENTS[0]);
     flush_writers(cx)?;
     call_named(cx, importing, "acquire_lock", Vec::new())?;
-    // SAFETY: the other threads wait for the heap or are in a system call, and libc resets its own locks.
-    let forked = unsafe { cx.fork() };
-    let is_child = matches!(forked, Ok(None));
+    let forked = split_without_hooks(cx);
+    let is_child = matches!(forked, Ok(0));
     if is_child {
         vm().set_main_thread(vm().thread());
         crate::thread::forget_others()?;
@@ -59,7 +66,7 @@ pub(crate) fn split(cx: Cx) -> Result<i32> {
     }
     call_named(cx, importing, "release_lock", Vec::new())?;
     run_hooks(cx, MOMENTS[if is_child { 1 } else { 2 }]);
-    forked.map(|child| child.unwrap_or(0) as i32).map_err(|error| os_error(error, &[]))
+    forked
 }
 
 #[builtin]

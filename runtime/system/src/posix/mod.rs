@@ -16,7 +16,7 @@ mod terminals;
 mod transfers;
 
 pub(crate) use descriptors::close_between;
-pub(crate) use forking::split;
+pub(crate) use forking::{split, split_without_hooks};
 pub(crate) use programs::{c_strings, pointers};
 use sidewinder_calls::libc_constants;
 use sidewinder_core::prelude::*;

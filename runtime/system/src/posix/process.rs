@@ -87,7 +87,7 @@ fn getcwd() -> Result<Str> {
 #[builtin]
 fn chdir(cx: Cx, #[named] path: Value) -> Result<()> {
     if let Some(folder) = as_descriptor(cx, path)? {
-        return fchdir(cx, folder);
+        return fchdir(cx, folder).map_err(|error| folder.named_in(error));
     }
     let path = OsPath::convert(cx, path)?;
     let name = path.to_c();

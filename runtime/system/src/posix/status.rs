@@ -73,7 +73,7 @@ pub(super) fn stat(
     #[keyword] follow_symlinks: Option<bool>,
 ) -> Result<Tuple> {
     if let Some(file) = as_descriptor(cx, path)? {
-        return fstat(cx, file);
+        return fstat(cx, file).map_err(|error| file.named_in(error));
     }
     let (path, folder) = (OsPath::convert(cx, path)?, Descriptor::or_current(cx, dir_fd)?);
     let name = path.to_c();
@@ -99,7 +99,7 @@ fn describe_usage(it: fs::StatVfs) -> Result<Tuple> {
 #[builtin]
 fn statvfs(cx: Cx, #[named] path: Value) -> Result<Tuple> {
     if let Some(file) = as_descriptor(cx, path)? {
-        return fstatvfs(cx, file);
+        return fstatvfs(cx, file).map_err(|error| file.named_in(error));
     }
     let path = OsPath::convert(cx, path)?;
     let name = path.to_c();
@@ -135,7 +135,7 @@ fn chmod(
     #[keyword] follow_symlinks: Option<bool>,
 ) -> Result<()> {
     if let Some(file) = as_descriptor(cx, path)? {
-        return fchmod(cx, file, mode);
+        return fchmod(cx, file, mode).map_err(|error| file.named_in(error));
     } else if follow_symlinks == Some(false) {
         return Err(Type::NotImplementedError.error("chmod: follow_symlinks unavailable on this platform"));
     }
@@ -165,7 +165,8 @@ fn chown(
     if let Some(file) = as_descriptor(cx, path)? {
         return system_call(cx, NO_PATHS, move || {
             fs::fchown(file.fd(), user.map(Uid::from_raw), group.map(Gid::from_raw))
-        });
+        })
+        .map_err(|error| file.named_in(error));
     }
     let (path, folder) = (OsPath::convert(cx, path)?, Descriptor::or_current(cx, dir_fd)?);
     let (name, flags) = (path.to_c(), link_flags(follow_symlinks));

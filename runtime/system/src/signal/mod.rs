@@ -1,6 +1,7 @@
 //! `_signal`. Invariant: the system's handler only notes the signal and interrupts the main thread, whose next poll runs
 //! Python's handler. Signals belong to the process, so they go to the first VM that is made in it.
 
+mod terminal;
 mod waiting;
 
 use rustix::io::Errno;
@@ -12,6 +13,7 @@ use sidewinder_gc::Interrupter;
 use sidewinder_metainterp::frame_object;
 use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicU64, Ordering::SeqCst};
 
+pub use terminal::TerminalSignals;
 pub(crate) use waiting::signal_set;
 
 const SIGNAL_COUNT: i64 = 65;
@@ -52,6 +54,12 @@ pub(crate) fn install(cx: Cx) {
 pub(crate) fn start_afresh() {
     MAIN_THREAD.store(Box::leak(Box::new(Interrupter::of_this_thread())), SeqCst);
     PENDING.store(0, SeqCst);
+}
+
+/// So that a shell stops its script, as it does only for a child that the signal has killed. It returns if that is blocked.
+pub fn die_of_interrupt() {
+    _ = disposition(libc::SIGINT, Some(libc::SIG_DFL));
+    _ = rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::INT);
 }
 
 fn interrupt() {
