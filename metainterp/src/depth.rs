@@ -6,7 +6,7 @@ use crate::stage;
 use sidewinder_gc::raw::{for_each_stack, thread};
 
 intrinsics! {
-    /// Whether the guest may go one call deeper. Portals and [`one_call_deeper`] use up [`set_call_limit`], alike in
+    /// Whether the guest may go one call deeper. Portals use up [`set_call_limit`], alike in
     /// every mode. It is also false when a stack is nearly full.
     pub fn can_call[]() -> bool { thread().stack.calls_left.get() > 0 && stacks_have_room() } staged { stage::twins::can_call() }
 
@@ -32,26 +32,6 @@ pub fn set_call_limit(limit: i64) {
 /// How many calls are active. A coroutine starts with those of whoever first resumes it.
 pub fn call_depth() -> i64 {
     call_limit().clamp(0, crate::Options::MAX_CALL_DEPTH) - thread().stack.calls_left.get()
-}
-
-/// Counts as a call until it is dropped. For recursion that passes no portal, such as printing nested lists.
-#[must_use]
-pub struct Deeper(());
-
-/// `None` unless [`can_call`].
-#[inline]
-pub fn one_call_deeper() -> Option<Deeper> {
-    can_call().then(|| {
-        add_calls_left(-1);
-        Deeper(())
-    })
-}
-
-impl Drop for Deeper {
-    #[inline]
-    fn drop(&mut self) {
-        add_calls_left(1);
-    }
 }
 
 #[inline(always)]

@@ -40,7 +40,7 @@ pub mod stage;
 pub use arithmetic::{in_range, multiply_high, multiply_high_unsigned};
 pub use counters::Counters;
 pub use data::{Data, Static};
-pub use depth::{Deeper, call_depth, call_limit, can_call, one_call_deeper, set_call_limit, stacks_have_room};
+pub use depth::{call_depth, call_limit, can_call, set_call_limit, stacks_have_room};
 pub use engine::{Engine, Mode, Options, Thresholds};
 pub use foreign::{CArguments, CSignature, CType, UnsupportedSignature, call_c, raw_load, raw_store};
 pub use frame::{Args, Frame};
@@ -52,6 +52,7 @@ pub use hints::{
     try_promote,
 };
 pub use inspect::{FrameObject, VirtualRef, VirtualScope, call_position, existing_frame_object, frame_object};
+pub use pace::{SettingUp, setting_up};
 pub use polling::poll;
 pub use portal::Program;
 pub use report::{Statistics, statistics};

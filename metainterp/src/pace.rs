@@ -6,18 +6,50 @@
 
 use crate::counters::COMPILED;
 use crate::engine::{Mode, Options, Thresholds};
-use crate::jit::Jit;
+use crate::jit::{Jit, jit};
 use crate::report::Statistics;
+use std::cell::Cell;
 
 const HIGHEST: Thresholds = Thresholds::new(30_000, 250);
 /// The threshold of loops and functions rises by this, times the square of their number.
 const STEEPNESS: u64 = 3;
+
+thread_local! {
+    static IS_SETTING_UP: Cell<bool> = const { Cell::new(false) };
+}
+
+/// See [`setting_up`].
+#[must_use]
+pub struct SettingUp {
+    is_outermost: bool,
+}
+
+sidewinder_gc::root_as_nothing!(SettingUp);
+
+/// Until the result is dropped, the guest does work that it is unlikely to repeat, such as loading a module. Only what gets
+/// very hot meanwhile is compiled.
+pub fn setting_up() -> SettingUp {
+    let is_outermost = !IS_SETTING_UP.replace(true);
+    jit().review_pace();
+    SettingUp { is_outermost }
+}
+
+impl Drop for SettingUp {
+    fn drop(&mut self) {
+        if self.is_outermost {
+            IS_SETTING_UP.set(false);
+            jit().review_pace();
+        }
+    }
+}
 
 /// The thresholds, after as much compiling as `so_far` says.
 pub(crate) fn thresholds(options: &Options, so_far: &Statistics) -> Thresholds {
     let least = options.thresholds.unwrap_or(options.mode.thresholds());
     if options.mode != Mode::On || options.thresholds.is_some() {
         return Thresholds::new(least.anchor.min(COMPILED - 1), least.guard);
+    } else if IS_SETTING_UP.get() {
+        return HIGHEST;
     }
     let trees = so_far.loops + so_far.functions + so_far.aborts;
     let raise = |least: u32, by: u64, highest: u32| by.saturating_add(least.into()).min(highest.into()) as u32;

@@ -32,7 +32,8 @@ pub fn collects(options: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// With items, `new` has a fallible form, `try_new`, for sizes that come from input. `#[object(old)]` makes instances
 /// that never move, `#[object(sealed)]` keeps the constructors private, and `#[object(name = "..")]` tells apart two
-/// structs of one name.
+/// structs of one name. With `#[object(own_casts)]` the casts are `plain_of` and `plain_exactly`, and the author writes `of` and
+/// `exactly`, so that another kind of object can stand for this one.
 #[proc_macro_attribute]
 pub fn object(options: TokenStream, item: TokenStream) -> TokenStream {
     object::expand(options.into(), item.into()).unwrap_or_else(Error::into_compile_error).into()

@@ -46,6 +46,7 @@ struct Object {
     /// Of its constructors.
     visibility: Visibility,
     born_old: bool,
+    has_own_casts: bool,
     /// A variant of `Tracing`.
     tracing: Ident,
     fields: Vec<Field>,
@@ -58,15 +59,16 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
         return Err(Error::new_spanned(item.generics, "an object cannot be generic"));
     }
     let (mut born_old, mut layout_name, mut visibility) = (false, item.ident.to_string(), item.vis.clone());
-    let mut tracing = format_ident!("Strong");
+    let (mut tracing, mut has_own_casts) = (format_ident!("Strong"), false);
     let option = syn::meta::parser(|option| {
         match option.path.require_ident()?.to_string().as_str() {
             "old" => born_old = true,
             "cache" => tracing = format_ident!("Cache"),
             "unsafe_weak" => tracing = format_ident!("Weak"),
+            "own_casts" => has_own_casts = true,
             "sealed" => visibility = Visibility::Inherited,
             "name" => layout_name = option.value()?.parse::<LitStr>()?.value(),
-            _ => return Err(option.error("expected `old`, `cache`, `sealed` or `name = \"..\"`")),
+            _ => return Err(option.error("expected `old`, `cache`, `sealed`, `own_casts` or `name = \"..\"`")),
         }
         Ok(())
     });
@@ -84,7 +86,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     if tracing == "Cache" && !items.as_ref().is_some_and(is_values) {
         return Err(Error::new_spanned(item.fields, "a cache ends with mutable items of type `Value`"));
     }
-    let object = Object { name: item.ident, layout_name, visibility, born_old, tracing, fields, items };
+    let object = Object { name: item.ident, layout_name, visibility, born_old, has_own_casts, tracing, fields, items };
     let (attributes, visibility, name) = (&item.attrs, &item.vis, &object.name);
     let (layout, common, constructors) = (object.layout(), object.common(), object.constructors());
     let accessors = object.fields.iter().map(|field| object.accessors(field));
@@ -160,16 +162,18 @@ impl Object {
     }
 
     fn common(&self) -> TokenStream {
+        let [of, exactly] =
+            ["of", "exactly"].map(|cast| format_ident!("{}{cast}", if self.has_own_casts { "plain_" } else { "" }));
         quote! {
             /// `value`, if it has this layout.
             #[inline(always)]
-            pub fn of(value: ::sidewinder_gc::Value) -> Option<Self> {
+            pub fn #of(value: ::sidewinder_gc::Value) -> Option<Self> {
                 let object = value.object()?.reference();
                 if object.header().layout == LAYOUT.id { Some(Self(object)) } else { None }
             }
             /// `value`, if it has this layout's default record.
             #[inline(always)]
-            pub fn exactly(value: ::sidewinder_gc::Value) -> Option<Self> {
+            pub fn #exactly(value: ::sidewinder_gc::Value) -> Option<Self> {
                 let object = value.object()?.reference();
                 if object.header().record == raw::Header::of_layout(LAYOUT.id).record { Some(Self(object)) } else { None }
             }

@@ -60,7 +60,9 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
         }
     }
     let (name, stage) = (&item.ident, stage());
-    let is_sealed = options.clone().into_iter().any(|token| token.to_string() == "sealed");
+    let has = |option: &str| options.clone().into_iter().any(|token| token.to_string() == option);
+    let (is_sealed, prefix) = (has("sealed"), if has("own_casts") { "plain_" } else { "" });
+    let [of, exactly] = ["of", "exactly"].map(|cast| format_ident!("{prefix}{cast}_twin"));
     let visibility = if is_sealed { &syn::Visibility::Inherited } else { &item.vis };
     let (constructors, from_args) = (constructor.twins(visibility), constructor.native_from_args(visibility));
     let from_runs = constructor.made_from_runs(visibility);
@@ -83,8 +85,8 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
 
             #[doc(hidden)]
             impl #name {
-                pub fn of_twin(value: Var<Value>) -> Var<Option<Self>> { stage::downcast(value, false) }
-                pub fn exactly_twin(value: Var<Value>) -> Var<Option<Self>> { stage::downcast(value, true) }
+                pub fn #of(value: Var<Value>) -> Var<Option<Self>> { stage::downcast(value, false) }
+                pub fn #exactly(value: Var<Value>) -> Var<Option<Self>> { stage::downcast(value, true) }
                 pub fn value_twin(self, this: Var<Self>) -> Var<Value> { this.part(0) }
                 pub fn object_twin(self, this: Var<Self>) -> Var<Object> { this.part(0) }
                 pub fn record_twin(self, this: Var<Self>) -> Var<Record> { stage::record_of(this.part(0)) }

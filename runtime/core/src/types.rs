@@ -167,6 +167,7 @@ pub(crate) fn make_classes(cx: Cx) {
     Type::Function.class().define(cx, DICT_ATTRIBUTE);
     Type::BaseException.class().define(cx, DICT_ATTRIBUTE);
     Type::BuiltinFunction.class().adopt(vm().bound_builtin());
+    Type::Str.class().adopt(Record::default_of::<crate::objects::Appended>());
     let boxed_float = Value::from_f64(f64::MAX.sqrt()).object().expect("so large a float is boxed");
     Type::Float.class().adopt(boxed_float.record());
 }

@@ -90,8 +90,19 @@ fn extreme_by(cx: Cx, beats: Comparison, iterable: Value, key: Value) -> Result<
     Ok(best.map(|(item, _)| item))
 }
 
-#[builtin]
+#[builtin(traced)]
 fn sum(cx: Cx, iterable: Value, #[named] start: Option<Value>) -> Result<Value> {
+    if start.is_none()
+        && let Some(consumer) = Consumer::of_new_generator(Purpose::Sum, from_length(0), iterable)
+    {
+        let item = consumer.first_yielded(cx)?;
+        return if item.is_none() { Ok(corrected_total(consumer)) } else { sum_on(cx, consumer, item) };
+    }
+    sum_of_any(cx, iterable, start)
+}
+
+#[residual]
+fn sum_of_any(cx: Cx, iterable: Value, start: Option<Value>) -> Result<Value> {
     let total = start.unwrap_or(from_length(0));
     let consumer = Consumer::start(cx, Purpose::Sum, total, iterable)?;
     if Str::of(total).is_some() {
@@ -100,22 +111,48 @@ fn sum(cx: Cx, iterable: Value, #[named] start: Option<Value>) -> Result<Value> 
         let kind = if Bytes::of(total).is_some() { "bytes" } else { "bytearray" };
         return Err(Type::TypeError.error(format!("sum() can't sum {kind} [use b''.join(seq) instead]")));
     }
-    while let Some(item) = consumer.next_refused(cx)? {
-        let sum = add(cx, corrected_total(consumer), item, false)?;
-        consumer.set_result(sum);
-        consumer.set_lost(0.0);
+    let item = consumer.next_refused(cx)?;
+    sum_on(cx, consumer, item)
+}
+
+#[residual]
+fn sum_on(cx: Cx, consumer: Consumer, first: Option<Value>) -> Result<Value> {
+    let mut next = first;
+    while let Some(item) = next {
+        if !consumer.take(item) {
+            let sum = add(cx, corrected_total(consumer), item, false)?;
+            consumer.set_result(sum);
+            consumer.set_lost(0.0);
+        }
+        next = consumer.next_refused(cx)?;
     }
     Ok(corrected_total(consumer))
 }
 
+#[traced]
 fn corrected_total(consumer: Consumer) -> Value {
     let (total, lost) = (consumer.result(), consumer.lost());
-    total.float().filter(|_| lost != 0.0 && lost.is_finite()).map_or(total, |x| Value::from_f64(x + lost))
+    match total.float() {
+        Some(x) if lost != 0.0 && lost.is_finite() => Value::from_f64(x + lost),
+        _ => total,
+    }
 }
 
-#[collects]
+#[traced]
 fn has_item_that_is(cx: Cx, iterable: Value, truth: bool) -> Result<bool> {
-    let consumer = Consumer::start(cx, if truth { Purpose::Any } else { Purpose::All }, NONE, iterable)?;
+    let purpose = if truth { Purpose::Any } else { Purpose::All };
+    if let Some(consumer) = Consumer::of_new_generator(purpose, NONE, iterable) {
+        let Some(item) = consumer.first_yielded(cx)? else { return Ok(false) };
+        if is_true(cx, item)? == truth {
+            return Ok(true);
+        }
+    }
+    search_any(cx, purpose, iterable, truth)
+}
+
+#[residual]
+fn search_any(cx: Cx, purpose: Purpose, iterable: Value, truth: bool) -> Result<bool> {
+    let consumer = Consumer::start(cx, purpose, NONE, iterable)?;
     while let Some(item) = consumer.next_refused(cx)? {
         if is_true(cx, item)? == truth {
             return Ok(true);
@@ -124,12 +161,12 @@ fn has_item_that_is(cx: Cx, iterable: Value, truth: bool) -> Result<bool> {
     Ok(false)
 }
 
-#[builtin]
+#[builtin(traced)]
 fn any(cx: Cx, iterable: Value) -> Result<bool> {
     has_item_that_is(cx, iterable, true)
 }
 
-#[builtin]
+#[builtin(traced)]
 fn all(cx: Cx, iterable: Value) -> Result<bool> {
     Ok(!has_item_that_is(cx, iterable, false)?)
 }

@@ -46,14 +46,15 @@ fn new(class: Class, _rest: Args, _keywords: Keywords) -> Result<List> {
     Ok(List::new_as(class.record_as(Type::List.class())?, 0, Array::new(0)))
 }
 
-#[builtin(name = "__init__")]
+#[builtin(traced, name = "__init__")]
 fn init(cx: Cx, this: List, iterable: Option<Value>, keywords: Keywords) -> Result<()> {
     // Keywords may have been meant for a subclass's own `__new__`.
-    let has_own_new = || class_of(this.value()).special(Name::New) != Type::List.class().special(Name::New);
-    if keywords.names.is_some() && !has_own_new() {
-        return Err(Type::TypeError.error("list() takes no keyword arguments"));
+    if keywords.names.is_some() && class_of(this.value()).inherits(Type::List, Name::New) {
+        return Err(Type::TypeError.fixed_error("list() takes no keyword arguments"));
     }
-    clear(this);
+    if this.length() > 0 {
+        clear(this);
+    }
     if let Some(iterable) = iterable { this.extend(cx, iterable) } else { Ok(()) }
 }
 
@@ -199,7 +200,7 @@ fn append(this: List, item: Value) -> Result<()> {
     this.push(item)
 }
 
-#[builtin]
+#[builtin(traced)]
 fn extend(cx: Cx, this: List, iterable: Value) -> Result<()> {
     this.extend(cx, iterable)
 }
@@ -248,7 +249,7 @@ fn remove(cx: Cx, this: List, item: Value) -> Result<()> {
     if position < this.length() { this.splice(position, 1, 0) } else { Ok(()) }
 }
 
-#[builtin]
+#[builtin(traced)]
 fn clear(this: List) {
     this.set_length(0);
     this.set_storage(Array::new(0));

@@ -19,6 +19,9 @@ pub(super) fn as_set(cx: Cx, iterable: Value) -> Result<Set> {
 /// The members of `set` of which being in `other` is `expected`.
 #[collects]
 fn select(cx: Cx, set: Set, other: Set, expected: bool) -> Result<Set> {
+    if let Some(selected) = set.try_select(other, expected) {
+        return Ok(selected);
+    }
     let (selected, mut place) = (Set::empty(), 0);
     while let Some((next, key, hash)) = set.next_member(place) {
         if other.contains_hashed(cx, key, hash)? == expected {
@@ -82,7 +85,7 @@ pub(super) fn subtracted(cx: Cx, set: Set, other: Value) -> Result<Set> {
 #[collects]
 pub(super) fn take_away(cx: Cx, set: Set, other: Value) -> Result<()> {
     if Set::members_of(other) == Some(set) {
-        set.take_from(Set::empty());
+        set.clear();
     } else if let Some(all) = Set::members_of(other) {
         let removed = if all.length() / 8 > set.length() { select(cx, set, all, true)? } else { all };
         let mut place = 0;
@@ -110,7 +113,7 @@ pub(super) fn toggled(cx: Cx, set: Set, other: Value) -> Result<Set> {
 pub(super) fn toggle(cx: Cx, set: Set, other: Value) -> Result<()> {
     let (toggled, mut place) = (as_set(cx, other)?, 0);
     if toggled == set {
-        set.take_from(Set::empty());
+        set.clear();
     }
     while let Some((next, key, hash)) = toggled.next_member(place) {
         if !set.discard_hashed(cx, key, hash)? {

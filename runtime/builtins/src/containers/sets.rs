@@ -97,10 +97,10 @@ fn new(class: Class, _rest: Args, _keywords: Keywords) -> Result<Set> {
     Ok(Set::empty_as(class.record_as(Type::Set.class())?))
 }
 
-#[builtin(name = "__init__")]
+#[builtin(traced, name = "__init__")]
 fn init(cx: Cx, this: Set, iterable: Option<Value>) -> Result<()> {
     if this.length() > 0 {
-        clear(this);
+        this.clear();
     }
     if let Some(iterable) = iterable { this.update(cx, iterable) } else { Ok(()) }
 }
@@ -213,7 +213,7 @@ fn pop(this: Set) -> Result<Value> {
 
 #[builtin]
 fn clear(this: Set) {
-    this.take_from(Set::empty());
+    this.clear();
 }
 
 #[builtin]

@@ -18,13 +18,21 @@ fn build(length: usize, item: impl FnMut(usize) -> Value) -> Result<Value> {
     Tuple::from_fn(Record::default_of::<Tuple>(), length, item).map(Tuple::value).ok_or_else(memory_error)
 }
 
-#[builtin(static_method, name = "__new__")]
+#[builtin(traced, static_method, name = "__new__")]
 fn new(cx: Cx, class: Class, iterable: Option<Value>) -> Result<Tuple> {
     let record = class.record_as(Type::Tuple.class())?;
-    if let Some(same) = iterable.and_then(Tuple::exactly).filter(|_| record.is_default()) {
+    let Some(iterable) = iterable else { return with_items_of(record, List::empty()) };
+    if class == Type::Tuple.class()
+        && let Some(same) = Tuple::exactly(iterable)
+    {
         return Ok(same);
     }
-    let items = if let Some(iterable) = iterable { List::collect(cx, iterable)? } else { List::empty() };
+    let items = if let Some(list) = List::exactly(iterable) { list } else { List::collect(cx, iterable)? };
+    with_items_of(record, items)
+}
+
+#[residual(writes())]
+fn with_items_of(record: Record, items: List) -> Result<Tuple> {
     Tuple::from_fn(record, items.length(), |index| items.get(index)).ok_or_else(memory_error)
 }
 

@@ -96,3 +96,19 @@ print(sum(source))
 source = noisy([1, [], 2])
 attempt(lambda: set(source), lambda: list(source), lambda: min(x for x in ()), lambda: max(x for x in (1, "a")))
 attempt(lambda: sum(1 // x for x in range(300, -1, -1)), lambda: list(next(iter(())) for _ in "a"))
+
+
+def consume(n):
+    odd = [1, 2.5, 2**70, True][n % 4] if n > 350 else 1
+    return (
+        sum(i * odd for i in range(n % 5)),
+        any(i * odd > 2 for i in range(n % 4)),
+        all(i and odd for i in range(n % 2, n % 3)),
+        len(set((i, odd) if n > 380 else i for i in range(n % 7))),
+        tuple(odd for i in range(n % 3)),
+        list(i for i in range(n % 2)),
+        "-".join(str(i) for i in range(n % 3)),
+    )
+
+
+print(sorted({repr(consume(n)) for n in range(400)})[::29])

@@ -7,6 +7,7 @@ use crate::prelude::*;
 pub(super) fn import(cx: Cx, code: Code, name: Str, from_list: Value, level: u8) -> Result<Value> {
     let found = find_builtin(cx, code, Name::Import.str())?;
     let function = found.ok_or_else(|| Type::ImportError.error("__import__ not found"))?;
+    let _setting_up = sidewinder_metainterp::setting_up();
     let arguments = vec![name.value(), code.globals().value(), NONE, from_list, from_length(level.into())];
     call_with(cx, function, arguments, Vec::new())
 }

@@ -44,7 +44,7 @@ impl Blueprint {
 
     #[cold]
     fn link(self) -> Code {
-        let code = Code::link(&self.unit(), self.parent().globals());
+        let code = Code::link_named(&self.unit(), self.parent().globals(), self.name(), self.qualified_name());
         self.set_linked(Some(code));
         code
     }

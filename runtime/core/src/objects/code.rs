@@ -65,6 +65,11 @@ pub struct Code {
 
 impl Code {
     pub fn link(unit: &Arc<CodeUnit>, globals: Dict) -> Code {
+        Code::link_named(unit, globals, Str::from_text(&unit.name), Str::from_text(&unit.qualified_name))
+    }
+
+    /// The names are the unit's. Sharing them with its functions shows at a glance that one has not been renamed.
+    pub(super) fn link_named(unit: &Arc<CodeUnit>, globals: Dict, name: Str, qualified_name: Str) -> Code {
         let builtins = builtins_of(globals);
         globals.make_namespace();
         builtins.make_namespace();
@@ -78,8 +83,8 @@ impl Code {
             Native::new(unit.clone()),
             globals,
             builtins,
-            Str::from_text(&unit.name),
-            Str::from_text(&unit.qualified_name),
+            name,
+            qualified_name,
             docstring(unit),
             Tuple::collect(unit.constants.iter().map(materialize)),
             names,

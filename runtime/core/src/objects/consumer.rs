@@ -6,6 +6,7 @@
 
 use crate::prelude::*;
 use crate::protocols::{compare_words, small_int};
+use sidewinder_metainterp::is_virtual;
 
 #[derive(Clone, Copy, PartialEq, Eq, Data)]
 pub enum Purpose {
@@ -52,13 +53,10 @@ impl Consumer {
         } else if let Some(tuple) = Tuple::exactly(self.source()) {
             return Ok(self.take_from(tuple.len(), |position| tuple.get(position)));
         } else if let Some(set) = FrozenSet::exactly(self.source()) {
-            while let Some((next, key, _)) = set.members().next_member(self.position()) {
-                self.set_position(next);
-                if !self.take(key) {
-                    return Ok(Some(key));
-                }
-            }
-            return Ok(None);
+            let refused =
+                set.members().places_from(self.position()).find(|&place| !self.take(set.members().key_at(place)));
+            refused.into_iter().for_each(|place| self.set_position(place + 1));
+            return Ok(refused.map(|place| set.members().key_at(place)));
         }
         loop {
             let item = match Generator::exactly(self.source()) {
@@ -81,9 +79,25 @@ impl Consumer {
 
 #[traced]
 impl Consumer {
+    /// One for a generator that the trace has made, so that the trace can go on into it. `None` for any other iterable.
+    #[inline(always)]
+    pub fn of_new_generator(purpose: Purpose, result: Value, iterable: Value) -> Option<Consumer> {
+        if is_virtual(iterable) && Generator::exactly(iterable).is_some() {
+            Some(Consumer::new(purpose, iterable, 0, result, 0.0))
+        } else {
+            None
+        }
+    }
+
+    /// Runs that generator until it yields an item, which is for the caller. `None` at the end.
+    pub fn first_yielded(self, cx: Cx) -> Result<Option<Value>> {
+        let Some(generator) = Generator::exactly(self.source()) else { unreachable!("it was made for one") };
+        Ok(generator.resume_for(cx, self, NONE, None)?.item())
+    }
+
     /// Says whether it could.
     #[inline(always)]
-    pub(crate) fn take(self, item: Value) -> bool {
+    pub fn take(self, item: Value) -> bool {
         match self.purpose() {
             Purpose::Append => {
                 if let Some(list) = List::of(self.result()) {

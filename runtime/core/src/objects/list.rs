@@ -118,9 +118,28 @@ impl List {
     }
 }
 
-#[collects]
+#[traced]
 impl List {
+    /// `list(iterable)`.
+    pub fn collect(cx: Cx, iterable: Value) -> Result<List> {
+        let list = List::empty();
+        list.extend(cx, iterable)?;
+        Ok(list)
+    }
+
+    #[inline]
     pub fn extend(self, cx: Cx, iterable: Value) -> Result<()> {
+        if let Some(consumer) = Consumer::of_new_generator(Purpose::Append, self.value(), iterable) {
+            let Some(item) = consumer.first_yielded(cx)? else { return Ok(()) };
+            self.push(item)?;
+        }
+        self.extend_from_any(cx, iterable)
+    }
+}
+
+#[residual]
+impl List {
+    fn extend_from_any(self, cx: Cx, iterable: Value) -> Result<()> {
         let end = self.length();
         if let Some(tuple) = Tuple::exactly(iterable) {
             self.splice(end, 0, tuple.len())?;
@@ -142,12 +161,5 @@ impl List {
             }
         }
         Ok(())
-    }
-
-    /// `list(iterable)`.
-    pub fn collect(cx: Cx, iterable: Value) -> Result<List> {
-        let list = List::empty();
-        list.extend(cx, iterable)?;
-        Ok(list)
     }
 }

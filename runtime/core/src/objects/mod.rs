@@ -3,6 +3,7 @@
 //! `H::of(value)` accepts instances of subclasses, which have the same layout under another record. `H::exactly(value)`
 //! does not, and is what a fast path must ask, since a subclass may override anything.
 
+mod appending;
 mod binding;
 mod blueprint;
 mod class;
@@ -25,6 +26,7 @@ mod simple;
 mod string;
 mod weak_list;
 
+pub(crate) use appending::{Appended, add_strings};
 pub(crate) use binding::Binding;
 pub(crate) use blueprint::Blueprint;
 pub use class::*;

@@ -37,11 +37,7 @@ impl FrozenSet {
     #[inline]
     pub fn summary(self) -> u64 {
         if self.cached_summary() == 0 {
-            let (keys, hashes) = (self.members().keys(), self.members().hashes());
-            let bit = |(key, hash): (Value, i64)| u64::from(!matches!(key, Value::NULL | UNDECIDED)) << (hash & 63);
-            self.set_cached_summary(
-                keys.items().iter().zip(hashes.hashes().iter()).map(bit).fold(0, |all, bit| all | bit),
-            );
+            self.set_cached_summary(self.members().entries().fold(0, |all, (_, hash)| all | 1 << (hash & 63)));
         }
         self.cached_summary()
     }
@@ -128,6 +124,15 @@ impl Set {
         if self.try_add(key) { Ok(()) } else { self.add_any(cx, key) }
     }
 
+    #[inline]
+    pub fn update(self, cx: Cx, iterable: Value) -> Result<()> {
+        if let Some(consumer) = Consumer::of_new_generator(Purpose::Add, self.value(), iterable) {
+            let Some(key) = consumer.first_yielded(cx)? else { return Ok(()) };
+            self.add_any(cx, key)?;
+        }
+        self.update_from_any(cx, iterable)
+    }
+
     /// `None` if only Python code could tell.
     #[residual(writes())]
     pub(crate) fn try_contains(self, key: Value) -> Option<bool> {
@@ -164,13 +169,17 @@ impl Set {
         self.add_hashed(cx, key, hash)
     }
 
+    pub fn clear(self) {
+        self.take_from(Set::empty());
+    }
+
     /// Says whether it was there.
     pub fn discard(self, cx: Cx, key: Value) -> Result<bool> {
         let hash = hash_key(cx, key, "set element")?;
         self.discard_hashed(cx, key, hash)
     }
 
-    pub fn update(self, cx: Cx, iterable: Value) -> Result<()> {
+    fn update_from_any(self, cx: Cx, iterable: Value) -> Result<()> {
         if let Some(other) = Set::members_of(iterable) {
             self.make_room_for(other.length());
             if self.filled() == 0 && self.keys().len() == other.keys().len() && other.filled() == other.length() {
@@ -316,10 +325,48 @@ impl Set {
         self.set_length(self.length() - 1);
     }
 
+    /// The places in use. Testing 64 at a time spares a branch for each that no processor could predict.
+    #[inline(always)]
+    pub(super) fn places_from(self, start: usize) -> impl Iterator<Item = usize> {
+        let (keys, mut next_run, mut run, mut in_use) = (self.keys(), start, 0, 0_u64);
+        std::iter::from_fn(move || {
+            while in_use == 0 {
+                (run, next_run) = (next_run, keys.len().min(next_run + 64));
+                if run >= next_run {
+                    return None;
+                }
+                let note = |all: u64, key| all << 1 | u64::from(key != Value::NULL) & u64::from(key != UNDECIDED);
+                in_use = keys.items().slice(run..next_run).iter().rev().fold(0, note);
+            }
+            let offset = in_use.trailing_zeros() as usize;
+            in_use &= in_use - 1;
+            Some(run + offset)
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn key_at(self, place: usize) -> Value {
+        self.keys().get(place)
+    }
+
     /// Each key with its hash, in the order of iteration.
+    #[inline(always)]
     pub fn entries(self) -> impl Iterator<Item = (Value, i64)> {
-        let members = std::iter::successors(self.next_member(0), move |&(next, ..)| self.next_member(next));
-        members.map(|(_, key, hash)| (key, hash))
+        let (keys, hashes) = (self.keys(), self.hashes());
+        self.places_from(0).map(move |place| (keys.get(place), hashes.get(place)))
+    }
+
+    /// A set of the members of which being in `other` is `expected`. `None` if only Python code could tell.
+    pub fn try_select(self, other: Set, expected: bool) -> Option<Set> {
+        let selected = Set::empty();
+        for (key, hash) in self.entries() {
+            match other.search(key, hash, &mut Probe::new(hash, other.keys().len())) {
+                Search::Undecided(_) => return None,
+                found if matches!(found, Search::Found(_)) != expected => {}
+                _ => selected.fill(unused_place(selected.keys(), hash), key, hash),
+            }
+        }
+        Some(selected)
     }
 
     pub fn pop(self) -> Option<Value> {
@@ -351,17 +398,8 @@ impl Set {
     fn rebuild(self, more_than: usize) {
         let size = (more_than + 1).next_power_of_two().max(MIN_SIZE);
         let (keys, hashes) = (Array::new(size), Hashes::new(size));
-        let (old_keys, old_hashes) = (self.keys(), self.hashes());
-        for (key, hash) in old_keys
-            .items()
-            .iter()
-            .zip(old_hashes.hashes().iter())
-            .filter(|(key, _)| !matches!(*key, Value::NULL | UNDECIDED))
-        {
-            let mut probe = Probe::new(hash, size);
-            let free = std::iter::repeat_with(|| probe.next())
-                .find(|&place| keys.get(place).is_null())
-                .expect("the search is endless");
+        for (key, hash) in self.entries() {
+            let free = unused_place(keys, hash);
             keys.set(free, key);
             hashes.set(free, hash);
         }
@@ -369,4 +407,10 @@ impl Set {
         self.set_hashes(hashes);
         self.set_filled(self.length());
     }
+}
+
+#[inline(always)]
+fn unused_place(keys: Array, hash: i64) -> usize {
+    let mut probe = Probe::new(hash, keys.len());
+    std::iter::repeat_with(|| probe.next()).find(|&place| keys.get(place).is_null()).expect("the search is endless")
 }

@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use std::fmt::{self, Write};
 use std::hash::{BuildHasher, Hasher};
 
-#[object]
+#[object(own_casts)]
 pub struct Str {
     /// Zero until it is first needed.
     #[zeroed]
@@ -15,9 +15,9 @@ pub struct Str {
     is_interned: bool,
     /// The logarithm of the bytes in a character.
     #[immutable]
-    shift: u8,
+    pub(super) shift: u8,
     #[immutable]
-    data: [u8],
+    pub(super) data: [u8],
 }
 
 /// The one string for each Latin-1 character, and then the empty one.

@@ -1,5 +1,6 @@
 //! The binary and unary operators: words first, then other exact numbers, then the special methods.
 
+use crate::objects::add_strings;
 use crate::prelude::*;
 
 /// Floats up to here are exactly the ints that they came from.
@@ -148,10 +149,9 @@ fn binary_objects(cx: Cx, operator: BinaryOperator, a: Value, b: Value, in_place
     if is_exact_number(a) && is_exact_number(b) {
         result = numeric::binary(operator, a, b)?;
     } else if operator == BinaryOperator::Add
-        && let Some(text) = Str::exactly(a)
-        && let Some(suffix) = Str::exactly(b)
+        && let Some(text) = add_strings(a, b)?
     {
-        result = text.followed_by(suffix)?.value();
+        result = text;
     } else {
         if in_place && let Some(method) = class_of(a).special(in_place_name) {
             if class_of(a).is_builtin()

@@ -1,5 +1,6 @@
 //! Asking an object for its truth, its length, a number or a text, and checking what it answers.
 
+use crate::objects::Appended;
 use crate::prelude::*;
 
 /// `bool(value)`.
@@ -43,7 +44,9 @@ fn builtin_length(value: Value) -> Option<usize> {
         Some(list.length())
     } else if let Some(tuple) = Tuple::exactly(value) {
         Some(tuple.len())
-    } else if let Some(text) = Str::exactly(value) {
+    } else if let Some(text) = Str::plain_exactly(value) {
+        Some(text.length())
+    } else if let Some(text) = Appended::exactly(value) {
         Some(text.length())
     } else if let Some(set) = Set::exactly(value) {
         Some(set.length())

@@ -2,8 +2,10 @@
 
 use crate::prelude::*;
 
+#[traced]
 pub fn is_iterable(value: Value) -> bool {
-    class_of(value).special(Name::Iter).or_else(|| class_of(value).special(Name::GetItem)).is_some()
+    let class = class_of(value);
+    class.special(Name::Iter).is_some() || class.special(Name::GetItem).is_some()
 }
 
 /// `iter(iterable)`.

@@ -35,21 +35,22 @@ macro_rules! case_methods {
 
 case_methods!(casefold capitalize title swapcase);
 
-fn change_case(text: Str, of_ascii: impl Fn(&[u8]) -> Vec<u8>, of_any: fn(&[u32]) -> Vec<u32>) -> Str {
+fn change_case(text: Str, of_ascii: impl Fn(&u8) -> u8, of_any: fn(&[u32]) -> Vec<u32>) -> Str {
     match text.ascii() {
-        Some(bytes) => Str::from_units(&of_ascii(bytes)),
+        Some(bytes) if bytes.iter().all(|byte| of_ascii(byte) == *byte) => text.exact(),
+        Some(bytes) => Str::from_units(&bytes.iter().map(of_ascii).collect::<Vec<_>>()),
         None => Str::from_units(&of_any(&text.to_codes())),
     }
 }
 
 #[builtin(writes())]
 fn lower(this: Str) -> Str {
-    change_case(this, <[u8]>::to_ascii_lowercase, case::lower)
+    change_case(this, u8::to_ascii_lowercase, case::lower)
 }
 
 #[builtin(writes())]
 fn upper(this: Str) -> Str {
-    change_case(this, <[u8]>::to_ascii_uppercase, case::upper)
+    change_case(this, u8::to_ascii_uppercase, case::upper)
 }
 
 macro_rules! class_methods {

@@ -204,10 +204,13 @@ pub(in crate::scalars) fn around<T: Text>(text: T, separator: T, from: End) -> R
 
 /// What is left without the unwanted codes, or else the whitespace, at the chosen ends.
 pub(in crate::scalars) fn trimmed<T: Text>(text: T, unwanted: Option<T>, [left, right]: [bool; 2]) -> Range<usize> {
-    let mut unwanted = unwanted.map(|unwanted| codes(unwanted).collect::<Vec<_>>());
-    unwanted.iter_mut().for_each(|codes| codes.sort_unstable());
-    let is_kept = |&index: &usize| match &unwanted {
-        Some(codes) => codes.binary_search(&text.code_at(index)).is_err(),
+    /// More characters than this are sorted, so that the cost is not the product of two lengths.
+    const FEW: usize = 16;
+    let mut sorted = unwanted.filter(|all| all.length() > FEW).map(|all| codes(all).collect::<Vec<_>>());
+    sorted.iter_mut().for_each(|codes| codes.sort_unstable());
+    let is_kept = |&index: &usize| match unwanted {
+        _ if let Some(codes) = &sorted => codes.binary_search(&text.code_at(index)).is_err(),
+        Some(few) => codes(few).all(|code| code != text.code_at(index)),
         None => !T::is_space(text.code_at(index)),
     };
     let length = text.length();

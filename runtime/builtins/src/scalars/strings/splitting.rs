@@ -58,13 +58,18 @@ fn joined(separator: Str, parts: impl Iterator<Item = Str> + Clone) -> Result<St
     if separator.length() == 0 { Str::join(parts) } else { Str::join(parts.flat_map(|part| [separator, part]).skip(1)) }
 }
 
-#[builtin]
+#[builtin(traced)]
 fn join(cx: Cx, this: Str, iterable: Value) -> Result<Str> {
     let items = match List::exactly(iterable) {
         Some(list) => list,
         None if is_iterable(iterable) => List::collect(cx, iterable)?,
-        None => return Err(Type::TypeError.error("can only join an iterable")),
+        None => return Err(Type::TypeError.fixed_error("can only join an iterable")),
     };
+    join_list(this, items)
+}
+
+#[residual(writes())]
+fn join_list(this: Str, items: List) -> Result<Str> {
     if let Some(index) = (0..items.length()).find(|&index| Str::of(items.get(index)).is_none()) {
         let found = type_name(items.get(index));
         return Err(Type::TypeError.error(format!("sequence item {index}: expected str instance, {found} found")));
