@@ -5,9 +5,9 @@ import networkx
 graph = networkx.connected_watts_strogatz_graph(1500, 8, 0.1, seed=1)
 for first, second, data in graph.edges(data=True):
     data["weight"] = 1 + (first * 31 + second * 17) % 20
-print(sum(sum(networkx.single_source_dijkstra_path_length(graph, source).values()) for source in range(150)))
+print(sum(sum(networkx.single_source_dijkstra_path_length(graph, source).values()) for source in range(100)))
 print(sum(len(networkx.shortest_path(graph, source, 1499 - source)) for source in range(1500)))
-centrality = networkx.betweenness_centrality(graph, k=100, seed=2)
+centrality = networkx.betweenness_centrality(graph, k=60, seed=2)
 print(max(centrality, key=centrality.get))
 print(round(networkx.average_clustering(graph), 9), networkx.minimum_spanning_tree(graph).size(weight="weight"))
 grid = networkx.grid_2d_graph(100, 100)

@@ -6,7 +6,7 @@ from sympy import cos, diff, exp, expand, factor, integrate, simplify, sin, symb
 
 x, y, z = symbols("x y z")
 results = []
-for power in range(3, 11):
+for power in range(3, 8):
     polynomial = expand((x + 2 * y + z + 1) ** power * (x - y) ** 2)
     results += [polynomial, factor(polynomial), diff(polynomial, x, y)]
 for power in range(1, 4):

@@ -1,7 +1,7 @@
 """Measures Sidewinder against CPython and PyPy.
 
 Times are user plus system seconds of the whole process, the best of the repeats. "A vs B" is how many times faster A
-is than B. Our own programs must print what CPython prints. Exits with 1 if a program fails, and 2 if set-up does.
+is than B. Our own programs must print what CPython prints. Exits with 1 if Sidewinder fails one, and 2 if set-up fails.
 """
 
 import argparse
@@ -11,6 +11,7 @@ from pathlib import Path
 
 from benchmarking import chart, programs, report
 from benchmarking.measure import Engine, Row, measure
+from benchmarking.process import Failure
 from peers import CPYTHON, PYPY, ROOT, SetupError, executable, find_peer, run_setup
 
 PEERS = {peer.name: peer for peer in (CPYTHON, PYPY)}
@@ -26,11 +27,11 @@ def peer_names(text: str) -> list[str]:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
-    sets = "core, library, warm-up, own, recursion, packages, startup"
+    sets = "core, library, warm-up, own, recursion, kernels, packages, startup"
     add("names", nargs="*", metavar="NAME", help=f"a benchmark, all, or a set: {sets} (default: core own)")
     add("--chart", type=Path, metavar="FILE", help="draw the speeds there, as SVG")
     add("--check", action="store_true", help="compare what the programs compute with CPython's, and time nothing")
-    add("--jit-off", action="store_true", help="also run Sidewinder with --jit off")
+    add("--jit-off", action="store_true", help="also run the core set with --jit off")
     add("--peers", type=peer_names, default=list(PEERS), metavar="LIST", help="cpython,pypy (default), one, or none")
     add("--scale", type=float, default=1.0, metavar="X", help="multiply pyperformance's loop counts")
     add("--repeats", type=int, default=3, metavar="N", help="runs on each engine (default: %(default)s)")
@@ -58,6 +59,12 @@ def peer_engine(name: str, options: argparse.Namespace) -> Engine:
     return Engine(PEERS[name].title, (str(find_peer(PEERS[name], getattr(options, name))),))
 
 
+def rust_engine() -> Engine:
+    binary = ROOT / "target" / "kernels"
+    run_setup(["rustc", "-O", "--edition", "2024", "-o", str(binary), str(programs.OWN_SETS["kernels"] / "kernels.rs")])
+    return Engine("rustc -O", (str(binary),))
+
+
 def bench(options: argparse.Namespace) -> int:
     entries = programs.select(options.names, options.check)
     ours = sidewinder_engines(options)
@@ -70,6 +77,10 @@ def bench(options: argparse.Namespace) -> int:
         cpython = peer_engine(CPYTHON.name, options) if program.prints_result else None
         needs_new_python = entry.set_name in programs.SETS_WITH_PACKAGES
         engines = ours + [peer for peer in peers if peer.title != PYPY.title or not needs_new_python]
+        if entry.set_name == "kernels" and not options.check:
+            engines = [ours[0], rust_engine(), *(peer for peer in peers if peer.title == PYPY.title)]
+        elif entry.set_name != "core":
+            engines = [engine for engine in engines if engine not in ours[1:] or options.check]
         row = measure(program, engines, cpython, repeats, options.cpu_limit)
         tables.setdefault(entry.set_name, {})[entry.name] = row
     for name, rows in tables.items():
@@ -78,7 +89,8 @@ def bench(options: argparse.Namespace) -> int:
         options.chart.write_text(chart.draw(tables, ours[0], peers), encoding="utf-8")
     failures = [line for rows in tables.values() for line in report.failures(rows)]
     print(*failures, sep="\n", end="\n" * bool(failures))
-    return 1 if failures else 0
+    results = (row.get(engine) for rows in tables.values() for row in rows.values() for engine in ours)
+    return int(any(isinstance(result, Failure) for result in results))
 
 
 def main() -> int:

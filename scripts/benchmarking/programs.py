@@ -9,7 +9,7 @@ from peers import ROOT, SetupError, find_packages, find_pyperformance
 OWN = ROOT / "benchmarks"
 HARNESS = OWN / "pyperformance"
 CHECKS = HARNESS / "checks"
-OWN_SETS = {"own": OWN, "recursion": OWN / "recursion", "packages": OWN / "packages"}
+OWN_SETS = {"own": OWN} | {name: OWN / name for name in ("recursion", "kernels", "packages")}
 STARTUP = {"nothing": "pass", "four_modules": "import re, json, dataclasses, argparse", "import_sympy": "import sympy"}
 # The packages need a newer Python than PyPy's.
 SETS_WITH_PACKAGES = {"packages", "startup"}

@@ -1,4 +1,4 @@
-"""Markdown tables of results. A column with a failure has no mean, since one over fewer programs would mislead."""
+"""Markdown tables of results. A mean over fewer programs than the table has says so."""
 
 from statistics import geometric_mean
 
@@ -17,13 +17,14 @@ def markdown(lines: list[list[str]]) -> str:
 
 def column(title: str, values: list[float | None], places: int) -> list[str]:
     measured = [value for value in values if value is not None]
-    mean = f"{geometric_mean(measured):.{places}f}" if len(measured) == len(values) else "-"
+    mean = f"{geometric_mean(measured):.{places}f}" if measured else "-"
+    mean += f" (of {len(measured)})" if 0 < len(measured) < len(values) else ""
     return [title, *("failed" if value is None else f"{value:.{places}f}" for value in values), mean]
 
 
 def speeds(rows: dict[str, Row], ours: list[Engine]) -> str:
     engines = list(next(iter(rows.values())))
-    ratios = [(engine, peer) for engine in ours for peer in engines if peer not in ours]
+    ratios = [(engine, peer) for engine in engines if engine in ours for peer in engines if peer not in ours]
     runs = {e: [run if isinstance(run := row[e], Run) else None for row in rows.values()] for e in engines}
     columns = [["benchmark", *rows, "geometric mean"]]
     for engine in engines:

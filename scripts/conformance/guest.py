@@ -58,7 +58,10 @@ def adapt_support() -> Any:
     import_fresh = imports.import_fresh_module
     # `typing` no longer works without its native half, and `datetime` is tested with whatever it has for one.
     imports.import_fresh_module = lambda name, fresh=(), blocked=(), **options: import_fresh(
-        name, [other for other in fresh if other != "_datetime" or importlib.util.find_spec(other)], [other for other in blocked if other != "_typing"], **options
+        name,
+        [other for other in fresh if other != "_datetime" or importlib.util.find_spec(other)],
+        [other for other in blocked if other != "_typing"],
+        **options,
     )
     support: Any = importlib.import_module("test.support")
     support.check_impl_detail = lambda **guards: support._parse_guards(guards)[1]

@@ -22,7 +22,7 @@ GUEST = Path(__file__).with_name("guest.py")
 # Japanese encodings are optional.
 EDITS = [
     ("ann_module.py", "\n__annotations__[", "\n__annotations__ = {}; __annotations__["),
-    ("test_zipfile.py", "\\n\".encode('shift_jis')", "\\n\".encode()"),
+    ("test_zipfile.py", "\\n\".encode('shift_jis')", '\\n".encode()'),
 ]
 
 
