@@ -48,7 +48,7 @@ impl Mode {
     fn arguments(&self) -> &'static str {
         match self {
             Mode::Sidewinder(arguments) => arguments,
-            Mode::CPython(_) => "-I -S -W ignore program.py",
+            Mode::CPython(_) => "-I -S -W ignore::DeprecationWarning program.py",
         }
     }
 }
