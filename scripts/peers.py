@@ -10,7 +10,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 INSTALLED = ROOT / "target" / "peers"
 PYPERFORMANCE = "pyperformance==1.14.0"
-PACKAGES = ["jinja2==3.1.6", "networkx==3.6.1", "pygments==2.21.1", "pytest==9.2.0", "sympy==1.14.0"]
+PACKAGES = """docutils==0.23.2 jinja2==3.1.6 markdown==3.11.5 networkx==3.6.1 pygments==2.21.1 pyparsing==3.3.4
+pytest==9.2.0 pyyaml==6.0.5 sqlparse==0.6.1 sympy==1.14.0""".split()
 
 
 class SetupError(Exception):
@@ -91,6 +92,6 @@ def find_pyperformance(option: Path | None) -> Path:
 def find_packages() -> Path:
     """The folder that has the packages which the benchmarks use."""
     folder = INSTALLED / "packages"
-    if not folder.is_dir():
-        run_setup([sys.executable, "-m", "pip", "install", "--target", str(folder), *PACKAGES])
+    if absent := [name for name in PACKAGES if not (folder / f"{name.replace('==', '-')}.dist-info").is_dir()]:
+        run_setup([sys.executable, "-m", "pip", "install", "--upgrade", "--target", str(folder), *absent])
     return folder

@@ -1,8 +1,11 @@
 """Compiles templates with inheritance, macros and filters, and renders them with escaping."""
 
 import hashlib
+import sys
 
 from jinja2 import DictLoader, Environment
+
+SCALE = int(sys.argv[1]) if sys.argv[1:] else 1
 
 TEMPLATES = {
     "base": "<title>{% block title %}{% endblock %}</title><main>{% block body %}{% endblock %}</main>",
@@ -18,7 +21,7 @@ people = [
     for n in range(200)
 ]
 digest = hashlib.sha256()
-for _ in range(30):
+for _ in range(30 * SCALE):
     page = Environment(loader=DictLoader(TEMPLATES), autoescape=True).get_template("page")
     for turn in range(10):
         digest.update(page.render(title=f"report {turn}", people=people).encode())

@@ -2,11 +2,13 @@
 
 import contextlib
 import io
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 
+SCALE = int(sys.argv[1]) if sys.argv[1:] else 1
 TESTS = """
 import pytest
 
@@ -31,7 +33,7 @@ def test_fails(numbers):
     assert {"numbers": numbers[:3]} == {"numbers": [0, 1, 3]}
 """
 with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()) as output:
-    for number in range(25):
+    for number in range(25 * SCALE):
         Path(folder, f"test_{number}.py").write_text(TESTS)
     status = pytest.main(["-q", "-p", "no:cacheprovider", "--rootdir", folder, folder])
 lines = output.getvalue().splitlines()

@@ -27,13 +27,13 @@ def peer_names(text: str) -> list[str]:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
-    sets = "core, library, warm-up, own, recursion, kernels, packages, startup"
+    sets = "core, library, warm-up, own, recursion, kernels, cliffs, packages, startup"
     add("names", nargs="*", metavar="NAME", help=f"a benchmark, all, or a set: {sets} (default: core own)")
     add("--chart", type=Path, metavar="FILE", help="draw the speeds there, as SVG")
     add("--check", action="store_true", help="compare what the programs compute with CPython's, and time nothing")
-    add("--jit-off", action="store_true", help="also run the core set with --jit off")
+    add("--jit-off", action="store_true", help="also run the core set and the cliffs with --jit off")
     add("--peers", type=peer_names, default=list(PEERS), metavar="LIST", help="cpython,pypy (default), one, or none")
-    add("--scale", type=float, default=1.0, metavar="X", help="multiply pyperformance's loop counts")
+    add("--scale", type=float, default=1.0, metavar="X", help="multiply the work, where a program has a size")
     add("--repeats", type=int, default=3, metavar="N", help="runs on each engine (default: %(default)s)")
     add("--cpu-limit", type=int, default=300, metavar="SECONDS", help="kill a longer run (default: %(default)s)")
     add("--sidewinder", metavar="PATH", help="use this binary instead of building target/release/sidewinder")
@@ -79,7 +79,7 @@ def bench(options: argparse.Namespace) -> int:
         engines = ours + [peer for peer in peers if peer.title != PYPY.title or not needs_new_python]
         if entry.set_name == "kernels" and not options.check:
             engines = [ours[0], rust_engine(), *(peer for peer in peers if peer.title == PYPY.title)]
-        elif entry.set_name != "core":
+        elif entry.set_name not in programs.SETS_WITH_JIT_OFF:
             engines = [engine for engine in engines if engine not in ours[1:] or options.check]
         row = measure(program, engines, cpython, repeats, options.cpu_limit)
         tables.setdefault(entry.set_name, {})[entry.name] = row

@@ -9,10 +9,13 @@ from peers import ROOT, SetupError, find_packages, find_pyperformance
 OWN = ROOT / "benchmarks"
 HARNESS = OWN / "pyperformance"
 CHECKS = HARNESS / "checks"
-OWN_SETS = {"own": OWN} | {name: OWN / name for name in ("recursion", "kernels", "packages")}
+OWN_SETS = {"own": OWN} | {name: OWN / name for name in ("recursion", "kernels", "cliffs", "packages")}
 STARTUP = {"nothing": "pass", "four_modules": "import re, json, dataclasses, argparse", "import_sympy": "import sympy"}
 # The packages need a newer Python than PyPy's.
 SETS_WITH_PACKAGES = {"packages", "startup"}
+# Their programs take a whole number, which multiplies their work.
+SETS_WITH_SIZES = {"cliffs", "packages"}
+SETS_WITH_JIT_OFF = {"core", "cliffs"}
 WARM_UP_SCALE = 0.1
 DEFAULT_SETS = ["core", "own"]
 
@@ -71,6 +74,7 @@ def select(names: list[str], check: bool) -> list[Entry]:
 def prepare(entry: Entry, pyperformance: Path | None, scale: float, check: bool) -> Program:
     if not entry.folder:
         arguments = ["-c", STARTUP[entry.name]] if entry.set_name == "startup" else [str(entry.driver)]
+        arguments += [str(max(1, round(scale)))] if entry.set_name in SETS_WITH_SIZES else []
         packages = [find_packages()] if entry.set_name in SETS_WITH_PACKAGES else []
         return Program(entry.name, arguments, packages, prints_result=True)
     folder = find_pyperformance(pyperformance) / entry.folder
