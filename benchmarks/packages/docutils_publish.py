@@ -28,7 +28,9 @@ name  value
 a     {0}
 ====  =====
 
-.. note:: A directive::
+.. note::
+
+   A directive::
 
        with a literal block
 """

@@ -37,8 +37,20 @@ pub(crate) struct Card {
 }
 
 impl Card {
-    fn all(object: Reference, addresses: Range<usize>) -> impl Iterator<Item = Card> {
-        (addresses.start / CARD_SIZE..addresses.end.div_ceil(CARD_SIZE)).map(move |number| Card { object, number })
+    /// The numbers of the cards in each stretch that is all dirty, or all clean. Most of a long array is one or the other.
+    fn stretches(addresses: Range<usize>, is_dirty: bool) -> impl Iterator<Item = Range<usize>> {
+        let (mut next, end) = (addresses.start / CARD_SIZE, addresses.end.div_ceil(CARD_SIZE));
+        let find = move |from: usize, is_dirty: bool| {
+            // SAFETY: the table covers the old space, and is not written while this is borrowed.
+            let cards =
+                unsafe { std::slice::from_raw_parts(thread().cards.get().wrapping_add(from) as *const u8, end - from) };
+            memchr::memchr(is_dirty.into(), cards).map(|offset| from + offset)
+        };
+        std::iter::from_fn(move || {
+            let start = find(next, is_dirty)?;
+            next = find(start, !is_dirty).unwrap_or(end);
+            Some(start..next)
+        })
     }
 
     #[inline(always)]
@@ -108,11 +120,15 @@ impl Remembered {
 
     /// It has cards.
     pub fn add_cards(&mut self, object: Reference, addresses: Range<usize>) {
-        for card in Card::all(object, addresses).filter(|card| !card.is_dirty()) {
-            card.set_dirty(true);
-            self.cards.push(card);
-        }
+        Card::stretches(addresses, false).flatten().for_each(|number| self.add_card(Card { object, number }));
         self.check_budget();
+    }
+
+    /// It is clean.
+    #[inline]
+    fn add_card(&mut self, card: Card) {
+        card.set_dirty(true);
+        self.cards.push(card);
     }
 
     fn check_budget(&self) {
@@ -152,17 +168,24 @@ pub(crate) fn is_remembered(object: Reference, address: usize) -> bool {
         || object.has_flag(CARDED) && Card { object, number: address / CARD_SIZE }.is_dirty()
 }
 
-pub(crate) fn has_dirty_card(object: Reference, addresses: Range<usize>) -> bool {
-    Card::all(object, addresses).any(Card::is_dirty)
+pub(crate) fn has_dirty_card(addresses: Range<usize>) -> bool {
+    Card::stretches(addresses, true).next().is_some()
 }
 
 /// The slow path of a store at `address`, in an object that needs the barrier.
 #[cold]
 #[inline(never)]
 pub fn remember(object: Reference, address: usize) {
-    if !is_remembered(object, address) {
-        remember_run(object, address..address + 1);
+    if is_remembered(object, address) {
+        return;
+    } else if !object.has_flag(CARDED) {
+        return remember_run(object, address..address + 1);
     }
+    heap::with(|spaces| {
+        spaces.remembered.add_card(Card { object, number: address / CARD_SIZE });
+        spaces.remembered.check_budget();
+        spaces.remembered.refine(spaces.nursery.addresses(), spaces.cycle.marker());
+    });
 }
 
 /// Likewise for any number of stores.
@@ -193,13 +216,8 @@ pub(crate) fn remember_copy((target, to): (Reference, usize), (source, from): (R
         return remember_run(target, to..to + size);
     }
     // The runs may overlap, so all the cards are read before any is written.
-    let mut runs: Vec<Range<usize>> = Vec::new();
-    for Card { number, .. } in Card::all(source, from..from + size).filter(|card| card.is_dirty()) {
-        let [start, end] = [number, number + 1].map(|number| (number * CARD_SIZE).clamp(from, from + size) - from + to);
-        match runs.last_mut() {
-            Some(last) if last.end == start => last.end = end,
-            _ => runs.push(start..end),
-        }
-    }
+    let moved = |number: usize| (number * CARD_SIZE).clamp(from, from + size) - from + to;
+    let runs: Vec<_> =
+        Card::stretches(from..from + size, true).map(|cards| moved(cards.start)..moved(cards.end)).collect();
     runs.into_iter().for_each(|run| remember_run(target, run));
 }

@@ -7,6 +7,7 @@ use crate::collect::Visitor;
 use crate::cx::{Cx, Entry};
 use crate::thread::{FINALIZERS_DUE, thread};
 use crate::{Object, Value, heap};
+use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 use std::io::Write;
 
@@ -23,12 +24,22 @@ pub(crate) struct Pending {
 pub(crate) struct Finalizers {
     /// Since the last minor collection, which they survive.
     recent: Vec<Pending>,
+    /// The addresses of those among them that have been spared, and were too far back to remove at once.
+    spared: FxHashSet<u64>,
     pub watched: Vec<Pending>,
     due: VecDeque<Pending>,
     reporter: Option<Entry<Value, ()>>,
 }
 
 impl Finalizers {
+    /// Call before anything moves.
+    pub fn drop_spared(&mut self) {
+        if !self.spared.is_empty() {
+            self.recent.retain(|pending| !self.spared.remove(&pending.argument.bits()));
+            self.spared.clear();
+        }
+    }
+
     pub fn scan(&mut self, visitor: &mut Visitor) {
         self.recent.iter_mut().for_each(|pending| visitor.visit(&mut pending.argument));
         if visitor.wants_old_objects() {
@@ -58,18 +69,22 @@ impl Object {
     ///
     /// Those that have not run when the heap is dropped never do; see [`Cx::finalize_all`].
     pub fn add_finalizer(self, finalizer: Finalizer) {
-        heap::with(|spaces| spaces.finalizers.recent.push(Pending { finalizer, argument: self.value() }));
+        heap::with(|spaces| {
+            let Finalizers { recent, spared, .. } = &mut spaces.finalizers;
+            if !spared.is_empty() {
+                spared.remove(&self.value().bits());
+            }
+            recent.push(Pending { finalizer, argument: self.value() });
+        });
     }
 
-    /// Says that its finalizer would do nothing. If that was among the last few to be added, it is dropped, so the object can
-    /// die young. Otherwise it still runs.
+    /// Says that its finalizer would do nothing. If that was added since the last minor collection, it is dropped, so the
+    /// object can die young. Otherwise it still runs.
     pub fn spare_finalizer(self) {
-        const SEARCHED: usize = 16;
         heap::with(|spaces| {
-            let recent = &mut spaces.finalizers.recent;
-            if let Some(back) = recent.iter().rev().take(SEARCHED).position(|pending| pending.argument == self.value())
-            {
-                recent.remove(recent.len() - 1 - back);
+            let Finalizers { recent, spared, .. } = &mut spaces.finalizers;
+            if recent.pop_if(|last| last.argument == self.value()).is_none() {
+                spared.insert(self.value().bits());
             }
         });
     }

@@ -4,13 +4,14 @@ use crate::jit::Jit;
 use crate::optimize::{self, Optimized, references};
 use crate::record::{Origin, Recorder};
 use crate::report::{self, Abort};
-use crate::tree::{Compiled, Exit};
+use crate::resume::PackedExits;
+use crate::tree::Compiled;
 use sidewinder_backend::ExitId;
 use std::rc::Rc;
 
 /// A callee that leads to many stops being inlined.
 fn blame_callee(parent: &Compiled, exit: ExitId) {
-    let mut calls = parent.levels.chain(parent.exit(exit).data.state.level).filter_map(|level| level.call);
+    let mut calls = parent.calls_at(exit);
     if let (Some(innermost), Some(_caller)) = (calls.next(), calls.next()) {
         innermost.position.counters().count_bridge();
     }
@@ -47,15 +48,14 @@ impl Jit {
                 parent.retries_at(*id)
             }
         };
-        let exits =
-            exits.into_iter().map(|data| Exit { data, failures: 0.into(), patience: Default::default() }).collect();
         let (levels, links) = (recorder.take_levels(), std::mem::take(&mut recorder.links));
         let compiled = Compiled {
             tree,
             retries,
             escapes_known: self.escapes_known.get(),
             levels,
-            exits,
+            packed_exits: PackedExits::new(&exits),
+            exits: exits.iter().map(|_| Default::default()).collect(),
             constants,
             records,
             links,

@@ -22,6 +22,8 @@ pub(crate) enum Lesson {
     FrameEscapes = 1,
     /// What it tries to promote keeps changing.
     Megamorphic = 2,
+    /// So does what it insists on promoting.
+    Erratic = 4,
 }
 
 /// Above the lessons of the first instruction is the number of bridges that inlining the program has led to.

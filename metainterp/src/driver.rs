@@ -8,21 +8,21 @@ use crate::counters::Lesson;
 use crate::depth::add_calls_left;
 use crate::inspect::{Host, hosted_by, with_call};
 use crate::jit::{Jit, jit};
-use crate::machine::Machine;
+use crate::machine::{GuestCall, Machine};
 use crate::portal::{Flow, Position};
 use crate::record::{Origin, Recorder};
 use crate::resume::{Departure, Forced};
 use crate::stack_state::StackState;
-use crate::tree::{Compiled, Tree};
+use crate::tree::{Compiled, Crowding, Tree};
 use crate::{Counters, Frame};
 use sidewinder_backend::{EntryId, ExitId, Finished, Gap, MAX_ARGUMENTS, Outcome};
 use sidewinder_gc::Value;
 use sidewinder_gc::raw::{Cx, thread};
 
-/// In one tree. Code that keeps meeting new classes would otherwise be compiled for ever.
-const MAX_BRIDGES: usize = 256;
-/// A promoted value that is always new would otherwise take all those.
+/// A promoted value that is always new would otherwise take all of a tree's bridges.
 const MAX_RETRIES: u32 = 32;
+/// Only what [`promote`](crate::promote) insists on gets this far.
+const ERRATIC_RETRIES: u32 = 10;
 
 impl Jit {
     /// The interpreter has reached a place that is compiled, or hot.
@@ -118,6 +118,9 @@ impl Jit {
                 self.invalidate(&trace.tree);
             }
         }
+        if is_frequent && trace.retries_at(id) >= ERRATIC_RETRIES {
+            self.learn_erratic(&trace, id);
+        }
         let recorder =
             (is_frequent && wants_bridge(&trace, id)).then(|| Recorder::new(Origin::Exit(id, trace.clone())));
         let stack = Frame::extend_stack(anchor.real_slots(), exit.data.state.stack_height);
@@ -132,6 +135,14 @@ impl Jit {
         self.escapes_known.set(self.escapes_known.get() + u64::from(is_news));
     }
 
+    /// Has the tree traced again, in case the guest can do without the promotion that keeps failing at this exit.
+    fn learn_erratic(&self, trace: &Compiled, id: ExitId) {
+        let is_news = |call: GuestCall| call.position.counters().learn(call.position.pc, Lesson::Erratic);
+        if trace.calls_at(id).next().is_some_and(is_news) {
+            self.invalidate(&trace.tree);
+        }
+    }
+
     pub fn with_machine<R>(&self, action: impl FnOnce(&mut Machine) -> R) -> R {
         let idle = self.machines.borrow_mut().pop().unwrap_or_default();
         let (machine, result) = StackState::lend(idle, action);
@@ -142,7 +153,7 @@ impl Jit {
 
 fn wants_bridge(trace: &Compiled, id: ExitId) -> bool {
     let (exit, tree) = (trace.exit(id), &trace.tree);
-    let has_room = tree.is_valid.get() && tree.bridge_count() < MAX_BRIDGES && trace.retries_at(id) <= MAX_RETRIES;
+    let has_room = tree.is_valid.get() && tree.crowding() < Crowding::Full && trace.retries_at(id) <= MAX_RETRIES;
     exit.data.state.departure != Departure::ForGood && has_room && exit.patience.should_trace()
 }
 

@@ -38,6 +38,10 @@ intrinsics! {
     /// [`is_constant`] reveals, so that one trace can serve them all.
     pub fn try_promote[T: Data](value: T) -> T { value } staged { stage::try_promote(value) }
 
+    /// Whether the guest's instruction has given [`promote`] value after value. It had then better call a residual function
+    /// than step into whatever promotes. Natively it is false.
+    pub fn is_erratic[]() -> bool { false } staged { stage::intrinsic(Intrinsic::IsErratic, &[]) }
+
     /// Whether the trace knows `value`. Natively it is false.
     pub fn is_constant[T: Data](value: T) -> bool { false } staged { stage::twins::is_constant(value) }
 

@@ -88,6 +88,7 @@ pub(crate) enum Intrinsic {
     /// Gives its argument as a constant, with no guard, so what follows must add one.
     Sample,
     IsVirtual,
+    IsErratic,
     TraceLength,
     AssertConstant,
     AssumeRecord,

@@ -48,8 +48,8 @@ pub use function::Function;
 #[doc(hidden)]
 pub use function::Pointee;
 pub use hints::{
-    assert_constant, assume_record, is_constant, is_virtual, keep_alive, note, promote, trace_length, tracing,
-    try_promote,
+    assert_constant, assume_record, is_constant, is_erratic, is_virtual, keep_alive, note, promote, trace_length,
+    tracing, try_promote,
 };
 pub use inspect::{FrameObject, VirtualRef, VirtualScope, call_position, existing_frame_object, frame_object};
 pub use pace::{SettingUp, setting_up};

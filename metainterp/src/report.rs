@@ -119,6 +119,7 @@ impl fmt::Display for Abort {
 #[derive(Clone, Copy)]
 pub(crate) enum NotInlined {
     TraceIsLong,
+    TreeIsCrowded,
     TooDeep,
     Recursive,
     BreedsBridges,
@@ -129,6 +130,7 @@ impl NotInlined {
     pub fn note(self) -> Rc<str> {
         let reason = match self {
             NotInlined::TraceIsLong => "the trace is long already",
+            NotInlined::TreeIsCrowded => "the trace has many bridges already",
             NotInlined::TooDeep => "too many calls are inlined here",
             NotInlined::Recursive => "it is recursive",
             NotInlined::BreedsBridges => "it has led to many bridges",

@@ -4,13 +4,27 @@
 
 use crate::anchor::{Anchor, Patience};
 use crate::jit::Jit;
+use crate::machine::GuestCall;
 use crate::optimize::Header;
 use crate::report;
-use crate::resume::{ExitState, Levels};
+use crate::resume::{ExitState, Levels, PackedExits};
 use sidewinder_backend::{CodeId, ExitId};
 use sidewinder_gc::{Record, Value};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
+
+/// How many bridges a tree has. The more, the less its new ones are specialized, so that its code grows no faster than the
+/// program does.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Crowding {
+    Roomy,
+    /// New bridges end at the guest's next join.
+    Busy,
+    /// They end at its next instruction, and inline nothing.
+    Crowded,
+    /// The interpreter takes the other paths.
+    Full,
+}
 
 /// It exists from the moment that its first trace starts to be recorded.
 pub(crate) struct Tree {
@@ -27,8 +41,13 @@ impl Tree {
         Rc::new(Tree { anchor, codes: RefCell::default(), header: OnceCell::new(), is_valid: Cell::new(true) })
     }
 
-    pub fn bridge_count(&self) -> usize {
-        self.codes.borrow().len().saturating_sub(1)
+    pub fn crowding(&self) -> Crowding {
+        match self.codes.borrow().len().saturating_sub(1) {
+            ..24 => Crowding::Roomy,
+            24..64 => Crowding::Busy,
+            64..256 => Crowding::Crowded,
+            _ => Crowding::Full,
+        }
     }
 }
 
@@ -39,7 +58,9 @@ pub(crate) struct Compiled {
     /// See [`Jit::escapes_known`]. If that has not grown since, tracing it again would not spare it being forced.
     pub escapes_known: u64,
     pub levels: Levels,
-    pub exits: Vec<Exit>,
+    pub packed_exits: PackedExits,
+    /// One for each guard, filled when it first fails or is looked at.
+    pub exits: Box<[OnceCell<Box<Exit>>]>,
     /// The old objects that its code, its exits and its header refer to.
     pub constants: Vec<Value>,
     /// Those made at run time that it was specialized to.
@@ -56,7 +77,15 @@ pub(crate) struct Exit {
 
 impl Compiled {
     pub fn exit(&self, id: ExitId) -> &Exit {
-        &self.exits[id.guard as usize]
+        self.exits[id.guard as usize].get_or_init(|| {
+            let data = self.packed_exits.unpack(id.guard as usize);
+            Box::new(Exit { data, failures: Cell::new(0), patience: Patience::default() })
+        })
+    }
+
+    /// The guest calls that are active at an exit, the innermost first.
+    pub fn calls_at(&self, id: ExitId) -> impl Iterator<Item = GuestCall> {
+        self.levels.chain(self.exit(id).data.state.level).filter_map(|level| level.call)
     }
 
     /// What a bridge from this exit would have as `retries`.

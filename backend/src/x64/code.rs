@@ -2,7 +2,7 @@
 //! address.
 
 use super::Entry;
-use super::location::Location;
+use super::location::{Location, Register};
 use super::memory::{CodeMemory, Patch};
 use super::runtime::Routines;
 use crate::catalog::Catalog;
@@ -18,6 +18,16 @@ pub(super) struct Exit {
     /// The code that leaves. It is long enough to be overwritten by a jump.
     pub stub: u32,
     pub way: Way,
+}
+
+/// Where a guard has one of its values. It is half the size of a [`Location`].
+#[derive(Clone, Copy)]
+pub(super) enum Handed {
+    Hole,
+    Register(Register),
+    Slot(u32),
+    /// An index into the code's `constants`.
+    Constant(u32),
 }
 
 /// How a guard gets to its stub.
@@ -49,8 +59,9 @@ pub(super) struct Code {
     /// Where the code that is out of line starts, and where the constants do.
     pub sections: [usize; 2],
     pub exits: Vec<Exit>,
-    /// `None` for a hole.
-    pub locations: Vec<Option<Location>>,
+    pub locations: Vec<Handed>,
+    /// Those that its guards hand over.
+    pub constants: Vec<u64>,
     pub label: Option<Label>,
     /// Their keys.
     pub safepoints: Vec<usize>,
@@ -66,12 +77,32 @@ impl Code {
     pub fn move_to(&mut self, memory: Range<usize>) {
         self.label.iter_mut().for_each(|label| label.address += memory.start);
         self.memory = memory;
+        self.locations.shrink_to_fit();
+        self.exits.shrink_to_fit();
+    }
+
+    /// `None` is a hole.
+    pub fn add_location(&mut self, location: Option<Location>) {
+        self.locations.push(match location {
+            None => Handed::Hole,
+            Some(Location::Register(register)) => Handed::Register(register),
+            Some(Location::Slot(slot)) => Handed::Slot(slot),
+            Some(Location::Constant(bits)) => {
+                self.constants.push(bits);
+                Handed::Constant(self.constants.len() as u32 - 1)
+            }
+        });
     }
 
     #[inline]
-    pub fn handed_over(&self, guard: u32) -> &[Option<Location>] {
+    pub fn handed_over(&self, guard: u32) -> impl Iterator<Item = Option<Location>> {
         let Range { start, end } = self.exits[guard as usize].locations;
-        &self.locations[start as usize..end as usize]
+        self.locations[start as usize..end as usize].iter().map(|&handed| match handed {
+            Handed::Hole => None,
+            Handed::Register(register) => Some(Location::Register(register)),
+            Handed::Slot(slot) => Some(Location::Slot(slot)),
+            Handed::Constant(index) => Some(Location::Constant(self.constants[index as usize])),
+        })
     }
 
     fn address(&self, offset: u32) -> usize {

@@ -121,7 +121,7 @@ impl State {
     fn inputs(&self, gap: Gap) -> Vec<Location> {
         match gap {
             Gap::Entry(entry) => self.entry(entry).inputs().collect(),
-            Gap::Exit(exit) => self.catalog[exit.code].handed_over(exit.guard).iter().flatten().copied().collect(),
+            Gap::Exit(exit) => self.catalog[exit.code].handed_over(exit.guard).flatten().collect(),
         }
     }
 

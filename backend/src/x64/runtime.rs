@@ -234,8 +234,8 @@ unsafe extern "C" fn reach_exit(saved: &mut Saved) {
         let is_forced = matches!(code.exits[guard as usize].way, Way::Forced(_));
         (departure.gap, departure.token) = (Gap::Exit(exit), if is_forced { *frame.at(TOKEN_OFFSET) } else { None });
         departure.values.clear();
-        let read = |location: &Option<Location>| location.map_or(0, |location| frame.read(location, &saved.registers));
-        departure.values.extend(code.handed_over(exit.guard).iter().map(read));
+        let read = |location: Option<Location>| location.map_or(0, |location| frame.read(location, &saved.registers));
+        departure.values.extend(code.handed_over(exit.guard).map(read));
     }
 }
 

@@ -29,6 +29,7 @@ struct Evacuator<'a> {
 impl Spaces {
     pub(super) fn collect_young(&mut self) {
         self.persistents.forget_released(&self.outside);
+        self.finalizers.drop_spared();
         let Spaces { nursery, old, destinations, cycle, remembered, persistents, finalizers, .. } = self;
         // SAFETY: they are about to be scanned.
         remembered.objects.iter().for_each(|object| unsafe { object.set_flag(NEEDS_BARRIER, true) });

@@ -203,7 +203,7 @@ impl OldSpace {
         let size = object.size(object.layout()).max(MAX_CELL + 1).next_multiple_of(PAGE);
         let spare = span.pages.start + size..span.pages.end;
         // The barrier would take a dirty card for that of the pages' next owner, and never remember it.
-        if size < span.cell_size && !has_dirty_card(object, spare.clone()) {
+        if size < span.cell_size && !has_dirty_card(spare.clone()) {
             self.pages.free(spare);
             *span = Span { pages: span.pages.start..span.pages.start + size, cell_size: size };
         }

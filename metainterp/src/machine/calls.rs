@@ -10,6 +10,7 @@ use crate::jitcode::{Call, Callee, JitCode, Operand, Step};
 use crate::portal::{Flow, PortalInfo, Position};
 use crate::record::Recorder;
 use crate::report::{self, Abort, NotInlined};
+use crate::tree::Crowding;
 use sidewinder_backend::{CallDescr, CallId, Effects, Finished, Inst, MAX_CALL_WORDS, Op, Ref};
 use sidewinder_gc::raw::Cx;
 use smallvec::SmallVec;
@@ -28,6 +29,7 @@ fn obstacle_to_inlining(callee: Position, calls: &[GuestCall], recorder: &Record
     let obstacles = [
         (!callee.may_inline(), NotInlined::Refused),
         (callee.counters().bridges_bred() >= MAX_BRIDGES_BRED, NotInlined::BreedsBridges),
+        (recorder.origin.tree().crowding() >= Crowding::Crowded, NotInlined::TreeIsCrowded),
         (recursion >= MAX_RECURSIVE_DEPTH, NotInlined::Recursive),
         (calls.len() >= MAX_INLINE_DEPTH, NotInlined::TooDeep),
         (recorder.is_too_long(), NotInlined::TraceIsLong),

@@ -3,6 +3,7 @@
 
 use super::calls::Helds;
 use super::{Held, Machine};
+use crate::counters::Lesson;
 use crate::data::Kind;
 use crate::jit::jit;
 use crate::jitcode::Intrinsic;
@@ -44,6 +45,10 @@ impl Machine {
             (Intrinsic::Sample, &[held], _) => return smallvec![Held::constant(held.bits, held.kind())],
             (Intrinsic::IsVirtual, &[held], recorder) => {
                 return flag(recorder.as_ref().is_some_and(|recorder| recorder.optimizer.is_unallocated(held.name())));
+            }
+            (Intrinsic::IsErratic, ..) => {
+                let position = self.stack.calls.last().map(|call| call.position);
+                return flag(position.is_some_and(|position| position.counters().knows(position.pc, Lesson::Erratic)));
             }
             (Intrinsic::TraceLength, _, recorder) => {
                 return smallvec![Held::int(

@@ -59,7 +59,7 @@ pub(super) struct Fact {
 }
 
 /// What a bridge knows of an input. Every exit keeps one for each value, so it is small.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Heritage {
     pub ty: Type,
     forms: u8,

@@ -6,6 +6,7 @@ use crate::jit::jit;
 use crate::machine::{Held, Stack};
 use crate::portal::Position;
 use crate::resume::Departure;
+use crate::tree::Crowding;
 use crate::{Counters, Frame, report};
 use sidewinder_backend::{Inst, Op, Ref};
 use sidewinder_gc::Value;
@@ -13,9 +14,6 @@ use std::rc::Rc;
 
 /// Past this many instructions, a trace is cut at the next merge point.
 const MAX_LENGTH: usize = 6000;
-/// Past this many bridges, a tree's new ones end at the guest's next join, so that its code grows no faster than paths
-/// meet.
-const MAX_FREE_BRIDGES: usize = 24;
 /// Past this many at one guard, virtual objects are allocated, or each later guard would describe them all again.
 const MAX_VIRTUALS: usize = 48;
 
@@ -83,7 +81,8 @@ impl Recorder {
         }
         // Not on the first visit, so that a loop that runs no turn, or a generator's back edge, is still inlined.
         let is_loop = looped && self.visited.last().is_some_and(|visited| visited.contains(&position.pc));
-        let should_merge = self.origin.tree().bridge_count() >= MAX_FREE_BRIDGES && position.is_join();
+        let crowding = self.origin.tree().crowding();
+        let should_merge = crowding >= Crowding::Crowded || crowding == Crowding::Busy && position.is_join();
         if is_loop || should_merge || self.is_too_long() { Verdict::Link } else { Verdict::Continue }
     }
 

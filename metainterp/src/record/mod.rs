@@ -21,7 +21,7 @@ use crate::machine::Held;
 use crate::optimize::Optimizer;
 use crate::portal::Position;
 use crate::report::{self, Effort};
-use crate::tree::{Compiled, Tree};
+use crate::tree::{Compiled, Crowding, Tree};
 use rustc_hash::FxHashSet;
 use sidewinder_backend::{Constant, ExitId, FieldId, Gap, Inst, Op, Ref, Type};
 use sidewinder_gc::raw::thread;
@@ -29,9 +29,6 @@ use sidewinder_gc::{Scan, Value, Visitor};
 use snapshot::SharedLevels;
 use std::cell::Cell;
 use std::rc::Rc;
-
-/// After this many bridges in a row for one value, the tracer stops trying to promote it.
-const MAX_PROMOTIONS: u32 = 8;
 
 #[derive(Clone)]
 pub(crate) enum Origin {
@@ -175,8 +172,12 @@ impl Recorder {
 
     /// Whether this is a bridge from a promotion that has had too many, and has yet to get past it.
     pub fn is_tired_of_promoting(&self) -> bool {
-        matches!(&self.origin, Origin::Exit(id, parent) if parent.retries_at(*id) >= MAX_PROMOTIONS)
-            && !self.levels.has_any()
+        let most = match self.origin.tree().crowding() {
+            Crowding::Roomy => 8,
+            Crowding::Busy => 4,
+            Crowding::Crowded | Crowding::Full => 2,
+        };
+        matches!(&self.origin, Origin::Exit(id, parent) if parent.retries_at(*id) >= most) && !self.levels.has_any()
     }
 
     pub fn operation<const N: usize>(&mut self, op: Op, operands: [Held; N], result: Held) -> Held {

@@ -4,7 +4,7 @@ use super::{Recorder, Slot};
 use crate::data::Kind;
 use crate::jitcode::{Register, Step};
 use crate::machine::{Activation, Held, Stack};
-use crate::resume::{Departure, Level, LevelId, Levels, Source, State};
+use crate::resume::{Departure, Level, LevelId, Levels, Saved, State};
 use sidewinder_backend::{Op, Ref};
 use sidewinder_gc::raw::is_traced;
 use std::ops::Range;
@@ -120,18 +120,18 @@ impl Recorder {
         let save = |register: Register| {
             let held = stack.registers[activation.base + usize::from(register)];
             let needs_root = held.kind() == Kind::Value && is_traced(held.bits);
-            let source = match held.kind() {
+            let (bits, kind) = match held.kind() {
                 // The unused word of a `None` or an `Err`, which must stay zero wherever the root frame is.
-                Kind::Frame if held.bits == 0 => Source::Plain(0, Kind::Int),
-                Kind::Frame => Source::Plain(held.bits.wrapping_sub(self.root), Kind::Frame),
-                kind if held.is_constant() && !needs_root => Source::Plain(held.bits, kind),
+                Kind::Frame if held.bits == 0 => (0, Some(Kind::Int)),
+                Kind::Frame => (held.bits.wrapping_sub(self.root), Some(Kind::Frame)),
+                kind if held.is_constant() && !needs_root => (held.bits, Some(kind)),
                 _ => {
                     let name = self.name(held);
                     self.levels.names.push(name);
-                    Source::Variable
+                    (0, None)
                 }
             };
-            self.levels.data.registers.push((register, source));
+            self.levels.data.registers.push(Saved { bits, register, kind });
         };
         match resume_at {
             Some(step) => code.live.for_each(step, save),
@@ -141,8 +141,8 @@ impl Recorder {
         levels.push(Level {
             caller,
             code,
-            step: resume_at.unwrap_or(activation.step),
-            registers: first_register..registers.len(),
+            step: resume_at.unwrap_or(activation.step) as u32,
+            registers: first_register as u32..registers.len() as u32,
             call: code.portal.map(|_| stack.calls[activation.callers].moved_by(self.root.wrapping_neg())),
             looped: stack.looped,
         });
@@ -151,6 +151,9 @@ impl Recorder {
     }
 
     pub fn take_levels(&mut self) -> Levels {
-        std::mem::take(&mut self.levels).data
+        let mut kept = std::mem::take(&mut self.levels).data;
+        kept.levels.shrink_to_fit();
+        kept.registers.shrink_to_fit();
+        kept
     }
 }

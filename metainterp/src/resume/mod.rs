@@ -4,8 +4,10 @@
 //! Invariant: an exit resumes where the interpreter would have gone the other way, or at the test just before, so
 //! nothing is redone. Callers' parts are shared between all the guards inside one call.
 
+mod packing;
 mod rebuild;
 
+pub(crate) use packing::PackedExits;
 pub(crate) use rebuild::Forced;
 
 use crate::data::Kind;
@@ -23,28 +25,30 @@ pub(crate) struct LevelId(pub u32);
 pub(crate) struct Level {
     pub caller: Option<LevelId>,
     pub code: &'static JitCode,
-    pub step: usize,
-    pub registers: Range<usize>,
+    pub step: u32,
+    pub registers: Range<u32>,
     /// For a portal's. Its frame's address is relative to the root frame.
     pub call: Option<GuestCall>,
     /// Whether it is between a back edge and its merge point, where a bridge must still poll.
     pub looped: bool,
 }
 
-/// What a register of a level holds.
+/// What a register of a level holds. A trace has thousands, so it has no padding.
 #[derive(Clone, Copy)]
-pub(crate) enum Source {
+#[repr(C, packed(4))]
+pub(crate) struct Saved {
     /// Never what could be freed. A frame's address is relative to the root frame.
-    Plain(u64, Kind),
-    /// The next of the exit's `values`.
-    Variable,
+    pub bits: u64,
+    pub register: Register,
+    /// That of `bits`. With none, it holds the next of the exit's `values`.
+    pub kind: Option<Kind>,
 }
 
 /// The levels of all the exits of one trace.
 #[derive(Default)]
 pub(crate) struct Levels {
     pub levels: Vec<Level>,
-    pub registers: Vec<(Register, Source)>,
+    pub registers: Vec<Saved>,
 }
 
 impl Levels {

@@ -3,7 +3,7 @@
 //!
 //! Invariant: nothing here collects, and each virtual object is built once, even if its activation is forced first.
 
-use super::{ExitState, Level, Levels, Recipe, Source};
+use super::{ExitState, Level, Levels, Recipe, Saved};
 use crate::Frame;
 use crate::data::Kind;
 use crate::machine::{Held, Machine};
@@ -93,15 +93,14 @@ impl Machine {
         self.stack.looped = chain[0].looped;
         let mut values = exit.state.values.iter();
         for level in chain.iter().rev() {
-            self.push_activation(level.code, level.step);
+            self.push_activation(level.code, level.step as usize);
             level.call.into_iter().for_each(|call| self.begin_call(call.moved_by(stack.address())));
-            for &(register, source) in &levels.registers[level.registers.clone()] {
-                let held = match source {
-                    Source::Plain(offset, Kind::Frame) => {
-                        Held::constant(offset.wrapping_add(stack.address()), Kind::Frame)
-                    }
-                    Source::Plain(bits, kind) => Held::constant(bits, kind),
-                    Source::Variable => self.cook(exit, *values.next().expect("each variable has a value")),
+            let registers = level.registers.start as usize..level.registers.end as usize;
+            for &Saved { bits, register, kind } in &levels.registers[registers] {
+                let held = match kind {
+                    Some(Kind::Frame) => Held::constant(bits.wrapping_add(stack.address()), Kind::Frame),
+                    Some(kind) => Held::constant(bits, kind),
+                    None => self.cook(exit, *values.next().expect("each variable has a value")),
                 };
                 self.write(register, held);
             }

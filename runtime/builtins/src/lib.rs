@@ -11,7 +11,7 @@ mod scalars;
 pub mod system;
 
 pub use classes::{address, call_named, is_instance, is_subclass, structure, structure_class, structure_fields};
-pub use classes::{full_name, mapping_proxy, note_weak_reference, weak_references};
+pub use classes::{first_weak_reference, full_name, mapping_proxy, note_weak_reference, weak_references};
 pub use containers::resuming::{position_from, reduction_at, reduction_by};
 pub use containers::sequences::{index_of, repetitions};
 pub use containers::{is_less, itself, show_once};

@@ -27,6 +27,9 @@ pub struct Vm {
     pub(crate) plans: PlanCache,
     #[immutable]
     pub(crate) interned: Dict,
+    /// Some of those, by the address of the Rust text that they were last made from.
+    #[immutable]
+    pub(crate) recent_names: PlanCache,
     #[immutable]
     pub(crate) hash_seed: u64,
     /// The namespace of the `builtins` module.
@@ -59,6 +62,7 @@ pub struct Vm {
 }
 
 pub(crate) const PLAN_CACHE_SIZE: usize = 8192;
+pub(crate) const RECENT_NAMES: usize = 509;
 
 #[residual(pure)]
 #[inline(always)]
@@ -84,6 +88,7 @@ pub fn boot(cx: Cx, library: Library, hash_seed: Option<u64>) {
         intrinsics,
         plans,
         interned,
+        PlanCache::new(RECENT_NAMES),
         seed,
         builtins,
         modules,
@@ -126,7 +131,7 @@ impl Vm {
 
 impl Dict {
     pub(crate) fn name_or<H: Downcast>(self, name: &str, make: impl FnOnce() -> H) -> H {
-        let name = Str::from_text(name);
+        let name = Str::interned(name);
         self.get_name(name).and_then(H::downcast).unwrap_or_else(|| {
             let made = make();
             self.append_name(name, made.upcast());
@@ -138,7 +143,7 @@ impl Dict {
 /// A class that [`Module::keep_class`] was given, for one that has no layout of its own to be found by.
 #[residual(pure)]
 pub fn kept_class(name: &'static str) -> Class {
-    vm().extensions().get_name(Str::from_text(name)).and_then(Class::of).expect("its module has been made")
+    vm().extensions().get_name(Str::interned(name)).and_then(Class::of).expect("its module has been made")
 }
 
 #[traced]

@@ -38,6 +38,10 @@ const PATCHES: &[(&str, &str, &str)] = &[
         "return (self._offset, self._name)\n",
         "return (self._offset, self._name)\n\n    def __reduce__(self):\n        return (timezone, self.__getinitargs__())\n",
     ),
+    // The links of an `OrderedDict` are weak only for the sake of reference counts.
+    ("lib/collections/__init__.py", "from _weakref import proxy as _proxy", "_proxy = lambda link: link"),
+    // A child forgets the loop when it is forked, so no system call need tell.
+    ("lib/asyncio/events.py", "running_loop is not None and pid == os.getpid()", "running_loop is not None"),
     // What is unsupported fails when it is used, and not at import.
     ("lib/ctypes/util.py", "        @_dl_phdr_callback\n", "\n"),
     ("lib/asyncio/tools.py", "from _remote_debugging import RemoteUnwinder, FrameInfo", ""),

@@ -1,9 +1,11 @@
 //! `_weakref`. Invariant: an object has at most one plain reference, that is, of no subclass and with no callback.
 
-use sidewinder_builtins::{address, class_get_item, forwarded, note_weak_reference, weak_references};
+use sidewinder_builtins::{
+    address, class_get_item, first_weak_reference, forwarded, note_weak_reference, weak_references,
+};
 use sidewinder_compiler::Comparison;
 use sidewinder_core::prelude::*;
-use sidewinder_gc::{Weak, WeakTable, entry};
+use sidewinder_gc::{Weak, entry};
 
 #[object]
 struct Reference {
@@ -34,9 +36,12 @@ fn new(class: Class, target: Value, callback: Option<Value>, _keywords: Keywords
     let object =
         object.ok_or_else(|| Type::TypeError.error_about("cannot create weak reference to '{}' object", target))?;
     let callback = callback.unwrap_or(NONE);
-    let plain =
-        (class.is_builtin() && callback == NONE).then(|| vm().extension_or("plain weak references", WeakTable::empty));
-    if let Some(existing) = plain.and_then(|plain| Weak::of(plain.get(object)?)?.target()) {
+    let is_plain = class.is_builtin() && callback == NONE;
+    if is_plain
+        && let Some(existing) = first_weak_reference(object).and_then(|first| Reference::of(first.value()))
+        && existing.record() == record
+        && existing.callback() == NONE
+    {
         return Ok(existing.value());
     }
     let reference = Reference::new_as(record, None, callback, Value::NULL);
@@ -46,8 +51,7 @@ fn new(class: Class, target: Value, callback: Option<Value>, _keywords: Keywords
         Weak::with_callback(object, entry!(notify), reference.value())
     };
     reference.set_link(Some(link));
-    plain.into_iter().for_each(|plain| plain.insert(object, Weak::to(reference.object()).value()));
-    note_weak_reference(object, reference.object())?;
+    note_weak_reference(object, reference.object(), is_plain)?;
     Ok(reference.value())
 }
 

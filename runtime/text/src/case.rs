@@ -53,10 +53,27 @@ fn map(text: &[u32], case_at: impl Fn(usize) -> Option<Case>) -> Vec<u32> {
                 mapped.push(letter.to_ascii_uppercase().into())
             }
             Some((Case::Lower, 'Σ')) if ends_word(text, index) => mapped.push('ς'.into()),
-            Some((case, letter)) => mapped.extend(map_letter(letter, case).chars().map(u32::from)),
+            Some((case, letter)) if may_expand(letter) => {
+                mapped.extend(map_letter(letter, case).chars().map(u32::from))
+            }
+            Some((case, letter)) => mapped.push(map_simply(letter, case).into()),
         }
     }
     mapped
+}
+
+/// These blocks have all that Unicode maps to several characters.
+fn may_expand(letter: char) -> bool {
+    matches!(u32::from(letter), 0xdf | 0x130 | 0x149 | 0x1f0 | 0x390 | 0x3b0 | 0x587 | 0x1e96..=0x1e9e | 0x1f50..=0x1ffc | 0xfb00..=0xfb17)
+}
+
+fn map_simply(letter: char, case: Case) -> char {
+    match case {
+        Case::Lower => CaseMapper::new().simple_lowercase(letter),
+        Case::Upper => CaseMapper::new().simple_uppercase(letter),
+        Case::Title => CaseMapper::new().simple_titlecase(letter),
+        Case::Folded => CaseMapper::new().simple_fold(letter),
+    }
 }
 
 fn map_letter(letter: char, case: Case) -> String {

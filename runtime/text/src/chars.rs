@@ -2,7 +2,7 @@
 //! `char` follows, and a lone surrogate is in none.
 
 use icu_properties::props::{
-    BinaryProperty, GeneralCategory, GeneralCategoryGroup, Lowercase, Uppercase, WhiteSpace, XidContinue, XidStart,
+    BinaryProperty, GeneralCategory, GeneralCategoryGroup, Lowercase, Uppercase, XidContinue, XidStart,
 };
 use icu_properties::{CodePointMapData, CodePointSetData};
 
@@ -14,8 +14,9 @@ pub(crate) fn has<P: BinaryProperty>(code: u32) -> bool {
     CodePointSetData::new::<P>().contains32(code)
 }
 
+#[inline]
 pub fn is_space(code: u32) -> bool {
-    if code < 0x80 { matches!(code, 0x09..=0x0d | 0x1c..=0x20) } else { has::<WhiteSpace>(code) }
+    matches!(code, 0x09..=0x0d | 0x1c..=0x20 | 0x85 | 0xa0 | 0x1680 | 0x2000..=0x200a | 0x2028 | 0x2029 | 0x202f | 0x205f | 0x3000)
 }
 
 pub fn is_alpha(code: u32) -> bool {

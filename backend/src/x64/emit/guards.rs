@@ -36,7 +36,7 @@ impl Emitter<'_> {
             }
         };
         let (first, values) = (self.kept.locations.len() as u32, self.context.trace.list(node.inst));
-        self.kept.locations.extend(values.iter().zip(list).map(|(&value, &at)| (value != Ref::NONE).then_some(at)));
+        values.iter().zip(list).for_each(|(&value, &at)| self.kept.add_location((value != Ref::NONE).then_some(at)));
         self.kept.exits.push(Exit { locations: first..self.kept.locations.len() as u32, stub: 0, way });
         self.stubs.push(fail);
     }

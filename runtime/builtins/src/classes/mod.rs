@@ -38,7 +38,7 @@ pub(crate) use mapping_proxy::MappingProxy;
 use sidewinder_core::prelude::*;
 pub use structure::{structure, structure_class, structure_fields};
 pub use subtyping::{is_instance, is_subclass};
-pub use weak::{note_weak_reference, weak_references};
+pub use weak::{first_weak_reference, note_weak_reference, weak_references};
 
 #[collects]
 pub(crate) fn install(cx: Cx, builtins: Module) {
@@ -92,8 +92,12 @@ pub fn address(value: Value) -> String {
 /// `receiver.name(*args)`.
 #[collects]
 pub fn call_named(cx: Cx, receiver: Value, name: &'static str, args: Vec<Value>) -> Result<Value> {
-    let method = get_attribute(cx, receiver, Str::interned(name))?;
-    call_with(cx, method, args, Vec::new())
+    let interned = Str::interned(name);
+    match (unbound_method(receiver, interned), args.len()) {
+        (Some(method), 0) => call_1(cx, method, receiver),
+        (Some(method), 1) => call_2(cx, method, receiver, args[0]),
+        _ => call_with(cx, get_attribute(cx, receiver, interned)?, args, Vec::new()),
+    }
 }
 
 /// The value given to a setter, which must be a string.

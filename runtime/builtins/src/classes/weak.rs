@@ -1,20 +1,43 @@
-//! Which weak references each object has, for `__weakref__` and `weakref.getweakrefs`.
+//! Which weak references each object has. Invariant: its entry is a [`Weak`] while it has had only one, as most do, and
+//! otherwise a [`WeakList`].
 
 use sidewinder_core::prelude::*;
-use sidewinder_gc::{Object, WeakTable};
+use sidewinder_gc::{Object, Weak, WeakTable};
 
 fn table() -> WeakTable {
     vm().extension_or("weak references", WeakTable::empty)
 }
 
-/// Those that are still alive, oldest first.
+/// Those that are still alive: the plain one first, and then the oldest.
 pub fn weak_references(target: Value) -> Vec<Value> {
-    let list = target.object().and_then(|target| table().get(target)).and_then(WeakList::of);
-    list.into_iter().flat_map(WeakList::living).collect()
+    match target.object().and_then(|target| table().get(target)) {
+        Some(entry) if let Some(list) = WeakList::of(entry) => list.living().collect(),
+        entry => entry.and_then(only).map(Object::value).into_iter().collect(),
+    }
 }
 
-pub fn note_weak_reference(target: Object, reference: Object) -> Result<()> {
-    let list = table().get(target).and_then(WeakList::of).unwrap_or_else(WeakList::empty);
-    table().insert(target, list.value());
-    list.push(reference)
+fn only(entry: Value) -> Option<Object> {
+    Weak::of(entry)?.target()
+}
+
+/// The plain one, if it has that.
+pub fn first_weak_reference(target: Object) -> Option<Object> {
+    let entry = table().get(target)?;
+    WeakList::of(entry).map_or_else(|| only(entry), WeakList::first)
+}
+
+pub fn note_weak_reference(target: Object, reference: Object, is_plain: bool) -> Result<()> {
+    let list = match table().get(target) {
+        Some(entry) if let Some(list) = WeakList::of(entry) => list,
+        Some(entry) if let Some(earlier) = only(entry) => {
+            let list = WeakList::empty();
+            table().insert(target, list.value());
+            list.push(earlier).and(Ok(list))?
+        }
+        _ => {
+            table().insert(target, Weak::to(reference).value());
+            return Ok(());
+        }
+    };
+    if is_plain { list.push_front(reference) } else { list.push(reference) }
 }

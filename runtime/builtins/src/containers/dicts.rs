@@ -63,15 +63,13 @@ fn update(cx: Cx, this: Dict, source: Option<Value>, keywords: Keywords) -> Resu
 /// From a mapping, or else from pairs.
 #[collects]
 fn merge(cx: Cx, dict: Dict, source: Value) -> Result<()> {
-    if Dict::exactly(source).is_some_and(|source| dict.fill_from(source)) {
-        return Ok(());
+    if let Some(source) = Dict::exactly(source) {
+        return dict.insert_all(cx, source);
     } else if let Some(entries) = mapping_entries(cx, source)? {
-        let length = Dict::exactly(source).map(Dict::length);
         for (key, value) in entries {
             dict.insert(cx, key, value)?;
         }
-        let is_intact = Dict::exactly(source).map(Dict::length) == length;
-        return if is_intact { Ok(()) } else { Err(Type::RuntimeError.error("dict mutated during update")) };
+        return Ok(());
     }
     let (pairs, mut number) = (iterate(cx, source)?, -1);
     while let Some(pair) = next_item(cx, pairs)? {

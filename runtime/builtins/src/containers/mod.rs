@@ -5,6 +5,7 @@ mod dicts;
 mod folds;
 mod lists;
 mod ranges;
+mod ranking;
 pub(crate) mod resuming;
 pub(crate) mod sequences;
 mod set_algebra;

@@ -2,7 +2,6 @@
 
 use super::itself;
 use super::resuming::{position_from, reduction_by};
-use sidewinder_core::builtin_handles;
 use sidewinder_core::prelude::*;
 
 #[traced]
@@ -134,34 +133,14 @@ pub(super) fn repeated_length<S: Sequence>(cx: Cx, sequence: S, count: Value) ->
     Ok(length)
 }
 
-macro_rules! iterators {
-    ($($Iterator:ident $name:literal of $Sequence:ident, $next:ident;)*) => {$(
-        #[object]
-        pub(super) struct $Iterator {
-            /// `None` once it is exhausted, so that it stays so.
-            sequence: Option<$Sequence>,
-            index: usize,
-        }
-
-        builtin_handles!($Iterator $name);
-
-        #[builtin(traced, name = "__next__")]
-        #[inline(always)]
-        fn $next(this: $Iterator) -> Value {
-            let index = this.index();
-            if let Some(sequence) = this.sequence() && index < sequence.size() {
-                this.set_index(index + 1);
-                return sequence.item(index);
-            }
-            this.set_sequence(None);
-            EXHAUSTED
-        }
-    )*};
+#[builtin(traced, name = "__next__")]
+fn next_in_list(this: ListIterator) -> Value {
+    this.advance()
 }
 
-iterators! {
-    ListIterator "list_iterator" of List, next_in_list;
-    TupleIterator "tuple_iterator" of Tuple, next_in_tuple;
+#[builtin(traced, name = "__next__")]
+fn next_in_tuple(this: TupleIterator) -> Value {
+    this.advance()
 }
 
 #[builtin(name = "__next__")]

@@ -21,7 +21,7 @@ pub(super) fn sort(cx: Cx, items: List, key: Option<Value>, descending: bool) ->
     }
     // Reversing before and after keeps equal items in their order.
     let mut order: Vec<usize> = if descending { (0..keys.len()).rev().collect() } else { (0..keys.len()).collect() };
-    if !sort_simply(&keys, &mut order) {
+    if !super::ranking::sort(&keys, &mut order) {
         order = merge_sort(cx, List::from_slice(&keys), order)?;
     }
     if descending {
@@ -30,22 +30,6 @@ pub(super) fn sort(cx: Cx, items: List, key: Option<Value>, descending: bool) ->
     let original = items.to_vec();
     order.into_iter().enumerate().for_each(|(to, from)| items.set(to, original[from]));
     Ok(())
-}
-
-/// Sorts keys that are all small ints, all floats other than NaN, or all exact strings.
-fn sort_simply(keys: &[Value], order: &mut [usize]) -> bool {
-    fn by<K>(order: &mut [usize], key: impl Fn(usize) -> Option<K>, compare: impl Fn(&K, &K) -> Ordering) -> bool {
-        let Some(mut keyed) = order.iter().map(|&index| Some((key(index)?, index))).collect::<Option<Vec<_>>>() else {
-            return false;
-        };
-        keyed.sort_by(|a, b| compare(&a.0, &b.0));
-        order.iter_mut().zip(keyed).for_each(|(place, (_, index))| *place = index);
-        true
-    }
-    // Adding zero turns -0.0 into 0.0, to which it is equal.
-    by(order, |index| keys[index].int(), i64::cmp)
-        || by(order, |index| keys[index].float().filter(|x| !x.is_nan()).map(|x| x + 0.0), f64::total_cmp)
-        || by(order, |index| Str::exactly(keys[index]), |a, b| a.compare(*b))
 }
 
 #[collects]

@@ -41,9 +41,9 @@ pub fn sys() -> Module {
 }
 
 pub(crate) fn extension(name: &str) -> Option<Value> {
-    vm().extensions().get_name(Str::from_text(name))
+    vm().extensions().get_name(Str::interned(name))
 }
 
 fn sys_attribute(name: &str) -> Result<Value> {
-    sys().dict().get_name(Str::from_text(name)).ok_or_else(|| Type::RuntimeError.error(format!("lost sys.{name}")))
+    sys().dict().get_name(Str::interned(name)).ok_or_else(|| Type::RuntimeError.error(format!("lost sys.{name}")))
 }

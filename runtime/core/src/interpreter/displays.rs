@@ -76,8 +76,8 @@ fn extend_from_any(cx: Cx, list: List, iterable: Value) -> Result<()> {
 
 #[residual]
 pub(super) fn update_display(cx: Cx, dict: Dict, mapping: Value) -> Result<()> {
-    if Dict::exactly(mapping).is_some_and(|source| dict.fill_from(source)) {
-        return Ok(());
+    if let Some(source) = Dict::exactly(mapping) {
+        return dict.insert_all(cx, source);
     }
     let Some(entries) = mapping_entries(cx, mapping)? else {
         return Err(Type::TypeError.error_about("'{}' object is not a mapping", mapping));
@@ -135,24 +135,36 @@ pub(super) fn call_unpacked(cx: Cx, callee: Value, positional: Value, keywords: 
 
 #[residual]
 fn call_unpacked_slowly(cx: Cx, callee: Value, positional: Value, keywords: Option<Dict>) -> Result<Value> {
-    if !is_iterable(positional) {
-        return Err(misuse(
-            cx,
-            callee,
-            format!("argument after * must be an iterable, not {}", type_name(positional)),
-        )?);
-    }
-    let positional: Vec<Value> = if let Some(tuple) = Tuple::exactly(positional) {
-        tuple.items().to_vec()
-    } else {
-        List::collect(cx, positional)?.to_vec()
+    let items = match Tuple::exactly(positional) {
+        Some(tuple) => tuple,
+        None if is_iterable(positional) => List::collect(cx, positional)?.to_tuple()?,
+        None => {
+            return Err(misuse(
+                cx,
+                callee,
+                format!("argument after * must be an iterable, not {}", type_name(positional)),
+            )?);
+        }
     };
-    let named = keywords
-        .into_iter()
-        .flat_map(Dict::to_vec)
-        .map(|(key, value)| Some((Str::of(key)?, value)))
-        .collect::<Option<_>>();
-    call_with(cx, callee, positional, named.ok_or_else(|| Type::TypeError.error("keywords must be strings"))?)
+    let (given, named) = (items.len(), keywords.map_or(0, Dict::length));
+    if keywords.is_some_and(|keywords| keywords.pairs().any(|(key, _)| Str::of(key).is_none())) {
+        return Err(Type::TypeError.error("keywords must be strings"));
+    } else if !Frame::fits(given + named) {
+        return Err(memory_error());
+    }
+    let args = Frame::push(given + named);
+    (0..given).for_each(|index| args.set(index, items.get(index)));
+    let names = keywords.filter(|_| named > 0).map(|keywords| {
+        let mut pairs = keywords.pairs();
+        Tuple::collect((given..args.len()).map(|index| {
+            let (key, value) = pairs.next().expect("it has so many");
+            args.set(index, value);
+            key
+        }))
+    });
+    let result = call(cx, callee, args.args(0, args.len()), names);
+    args.pop();
+    result
 }
 
 /// A `TypeError` that starts with the callee's name.

@@ -77,7 +77,7 @@ fn instance_of(cx: Cx, value: Value, complaint: &'static str) -> Result<Exceptio
 
 #[traced]
 fn exception_class(value: Value) -> Option<Class> {
-    let class = promote(Class::of(value)?);
+    let class = try_promote(Class::of(value)?);
     if class.is_subclass(Type::BaseException.class()) { Some(class) } else { None }
 }
 

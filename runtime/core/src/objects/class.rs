@@ -339,10 +339,11 @@ impl Class {
     /// Sets or deletes an entry of the class's own dict. Says whether there was one.
     pub fn set_own(self, cx: Cx, name: Str, value: Option<Value>) -> bool {
         let binding = self.dict().bound_binding(name);
-        // A counter that is kept in a class must not invalidate all the code that uses the class.
+        // A counter that is kept in a class, or a method that is replaced, must not invalidate all the code that uses the class.
+        let is_like =
+            |old, new| Function::of(old).and(Function::of(new)).is_some() || is_plain_data(old) && is_plain_data(new);
         if let Some((binding, value)) = binding.zip(value)
-            && is_plain_data(binding.get())
-            && is_plain_data(value)
+            && is_like(binding.get(), value)
         {
             binding.set(cx, value);
             return true;
@@ -372,11 +373,11 @@ impl Class {
     }
 }
 
-/// Whether `value` is no descriptor, and never can be. It looks no name up, so plans can ask.
+/// Whether `value` is no descriptor, and never can be. It makes no plan, so plans can ask.
 pub(crate) fn is_plain_data(value: Value) -> bool {
     let class = class_of(value);
     class.is_builtin()
-        && class.find(Name::Get.str()).is_none()
+        && class.cached_special(Name::Get).is_null()
         && Builtin::of(value).is_none()
         && Accessor::of(value).is_none()
 }

@@ -70,23 +70,35 @@ impl Code {
 
     /// The names are the unit's. Sharing them with its functions shows at a glance that one has not been renamed.
     pub(super) fn link_named(unit: &Arc<CodeUnit>, globals: Dict, name: Str, qualified_name: Str) -> Code {
-        let builtins = builtins_of(globals);
-        globals.make_namespace();
-        builtins.make_namespace();
         let named_parameters = usize::from(unit.positional_count + unit.keyword_only_count);
         let [names, parameter_names] = [&unit.names[..], &unit.local_names[..named_parameters]]
-            .map(|names| Tuple::collect(names.iter().map(|name| Str::interned(name).value())));
+            .map(|names| Tuple::collect(names.iter().map(|name| Str::from_text(name).intern().value())));
+        let tables = [Tuple::collect(unit.constants.iter().map(materialize)), names, parameter_names];
+        Code::assemble(Native::new(unit.clone()), globals, [name, qualified_name], docstring(unit), tables)
+    }
+
+    /// All but `globals` may be shared with other code that has the unit.
+    fn assemble(
+        held: Native<Arc<CodeUnit>>,
+        globals: Dict,
+        [name, qualified_name]: [Str; 2],
+        doc: Value,
+        [constants, names, parameter_names]: [Tuple; 3],
+    ) -> Code {
+        let (unit, builtins) = (held.get(), builtins_of(globals));
+        globals.make_namespace();
+        builtins.make_namespace();
         let [bindings, children] = [unit.names.len() * 2, unit.children.len()].map(Array::new);
         let plain_arity =
             if unit.parameter_count() == unit.positional_count { unit.positional_count.into() } else { usize::MAX };
         let code = Code::new(
-            Native::new(unit.clone()),
+            held,
             globals,
             builtins,
             name,
             qualified_name,
-            docstring(unit),
-            Tuple::collect(unit.constants.iter().map(materialize)),
+            doc,
+            constants,
             names,
             parameter_names,
             bindings,
@@ -118,8 +130,18 @@ impl Code {
         if let Some(linked) = [Some(self), Some(original), last].into_iter().flatten().find(fits) {
             return linked;
         }
-        let unit = original.unit().get().clone();
-        let copy = Code::link(&if has_own_namespace { Arc::new(unit.with_own_namespace()) } else { unit }, globals);
+        let copy = if has_own_namespace {
+            Code::link(&Arc::new(original.unit().get().with_own_namespace()), globals)
+        } else {
+            let tables = [original.constants(), original.names(), original.parameter_names()];
+            Code::assemble(
+                original.unit(),
+                globals,
+                [original.name(), original.qualified_name()],
+                original.doc(),
+                tables,
+            )
+        };
         copy.set_original(Some(original));
         original.set_last_copy(Some(Weak::to(copy.object())));
         copy

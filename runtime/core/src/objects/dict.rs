@@ -371,11 +371,34 @@ impl Dict {
         Some((key, self.remove_at(cx, position)))
     }
 
+    /// It must not change meanwhile.
+    #[inline]
+    pub fn pairs(self) -> impl Iterator<Item = (Value, Value)> {
+        let positions = (0..self.used()).filter(move |&position| !self.word(position, 1).is_null());
+        positions.map(move |position| (self.word(position, 1), self.value_at(position)))
+    }
+
     pub fn to_vec(self) -> Vec<(Value, Value)> {
-        let entries = std::iter::successors(self.next_entry(0), |&(next, ..)| self.next_entry(next));
         let mut pairs = Vec::with_capacity(self.length());
-        pairs.extend(entries.map(|(_, key, value)| (key, value)));
+        pairs.extend(self.pairs());
         pairs
+    }
+
+    /// It hashes no key again.
+    pub fn insert_all(self, cx: Cx, source: Dict) -> Result<()> {
+        if self == source || self.fill_from(source) {
+            return Ok(());
+        }
+        let used = source.used();
+        for position in 0..used {
+            if let Some((key, hash)) = non_null(source.word(position, 1)).zip(source.word(position, 0).int()) {
+                self.insert_hashed(cx, key, hash, source.value_at(position))?;
+            }
+            if source.used() != used {
+                return Err(Type::RuntimeError.error("dict mutated during update"));
+            }
+        }
+        Ok(())
     }
 
     /// An exact dict that is no namespace. It neither hashes nor compares anything.

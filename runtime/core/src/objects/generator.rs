@@ -138,9 +138,15 @@ impl Generator {
         self.object().add_finalizer(sidewinder_gc::entry!(finalize));
     }
 
+    #[residual(writes())]
+    fn spare_closer(self) {
+        self.object().spare_finalizer();
+    }
+
     /// `next`, `send` and `throw`.
     pub fn resume(self, cx: Cx, sent: Value, thrown: Option<Exception>) -> Result<Step> {
         match self.progress() {
+            _ if self.is_unknown() => return self.resume_any(cx, sent, thrown),
             Progress::Running => return Err(self.misuse(Type::ValueError, "{} already executing")),
             Progress::Finished if self.is_coroutine() => {
                 return Err(Type::RuntimeError.fixed_error("cannot reuse already awaited coroutine"));
@@ -161,7 +167,18 @@ impl Generator {
         }
     }
 
-    /// The same, but it yields only what `consumer` refuses.
+    /// Whether a trace has met too many kinds of generator here to have a bridge for each.
+    #[inline(always)]
+    fn is_unknown(self) -> bool {
+        tracing() && !is_constant(try_promote(self.code()))
+    }
+
+    #[residual]
+    fn resume_any(self, cx: Cx, sent: Value, thrown: Option<Exception>) -> Result<Step> {
+        self.resume(cx, sent, thrown)
+    }
+
+    /// Like `resume`, but it yields only what `consumer` refuses.
     pub(super) fn resume_for(self, cx: Cx, consumer: Consumer, sent: Value, thrown: Option<Exception>) -> Result<Step> {
         let former = self.consumer();
         self.set_consumer(Some(consumer));
@@ -230,6 +247,9 @@ impl Generator {
 
     fn finish(self) {
         self.set_progress(Progress::Finished);
+        if promote(self.code()).has_handlers() && self.has_closer() {
+            self.spare_closer();
+        }
         let slots = self.slots();
         #[unroll]
         for index in 1..promote(self.code()).frame_length() {
@@ -279,6 +299,7 @@ impl Generator {
     /// Returns what the generator returned.
     pub fn close(self, cx: Cx) -> Result<Value> {
         let has_nothing_to_run = match self.progress() {
+            _ if self.is_unknown() => return self.close_any(cx),
             Progress::Created | Progress::Finished => true,
             Progress::Suspended => {
                 let code = promote(self.code());
@@ -292,6 +313,11 @@ impl Generator {
             return Ok(NONE);
         }
         self.throw_exit(cx)
+    }
+
+    #[residual]
+    fn close_any(self, cx: Cx) -> Result<Value> {
+        self.close(cx)
     }
 
     #[residual]

@@ -148,12 +148,14 @@ impl List {
             let count = other.length();
             self.splice(end, 0, count)?;
             self.storage().items().slice(end..end + count).copy_from(other.storage().items().slice(0..count));
+        } else if let Some(range) = Range::exactly(iterable) {
+            self.splice(end, 0, range.length() as usize)?;
+            let number = |index: usize| Value::from_small_i64(range.start() + (index - end) as i64 * range.step());
+            (end..self.length()).for_each(|index| self.set(index, number(index)));
         } else {
             let consumer = Consumer::start(cx, Purpose::Append, self.value(), iterable)?;
             // Asking would cost most builtin iterables more than it saves, and nothing can tell that they were not asked.
-            if let Some(range) = Range::of(iterable) {
-                self.reserve(end + range.length() as usize)?;
-            } else if !class_of(iterable).is_builtin() {
+            if !class_of(iterable).is_builtin() {
                 length_hint(cx, iterable)?;
             }
             while let Some(item) = consumer.next_refused(cx)? {

@@ -193,6 +193,16 @@ impl Str {
         }
     }
 
+    /// From the Latin-1 character at each position.
+    #[inline]
+    pub fn from_narrow(length: usize, character_at: impl Fn(usize) -> u8) -> Str {
+        match length {
+            0 => Str::empty(),
+            1 => Str::character(character_at(0).into()),
+            _ => Str::new_from_fn(Record::default_of::<Str>(), 0, length, character_at),
+        }
+    }
+
     pub fn from_text(text: &str) -> Str {
         if text.is_ascii() {
             Str::from_units(text.as_bytes())
@@ -201,8 +211,14 @@ impl Str {
         }
     }
 
+    /// The runtime asks for the same few names over and over, and finds those without hashing them.
     pub fn interned(text: &str) -> Str {
-        Str::from_text(text).intern()
+        let place = (text.as_ptr() as usize + text.len()) % crate::state::RECENT_NAMES;
+        Str::of(vm().recent_names().get(place)).filter(|recent| recent.is(text)).unwrap_or_else(|| {
+            let name = Str::from_text(text).intern();
+            vm().recent_names().set(place, name.value());
+            name
+        })
     }
 
     /// A copy, as an instance of a subclass or of `str` itself.
@@ -275,11 +291,14 @@ impl Str {
         }
     }
 
+    #[allow(clippy::useless_conversion)]
     pub fn compare(self, other: Str) -> Ordering {
         if self.shift() == 0 && other.shift() == 0 {
             self.data().cmp(other.data())
         } else {
-            self.codes().cmp(other.codes())
+            with_units!(self.units(), |left| with_units!(other.units(), |right| {
+                left.iter().map(|&unit| u32::from(unit)).cmp(right.iter().map(|&unit| u32::from(unit)))
+            }))
         }
     }
 }

@@ -25,13 +25,24 @@ impl WeakList {
         self.references().push(Weak::to(item).value())
     }
 
+    pub fn push_front(self, item: Object) -> Result<()> {
+        self.references().splice(0, 0, 1)?;
+        self.references().set(0, Weak::to(item).value());
+        Ok(())
+    }
+
+    /// `None` if that one has died.
+    pub fn first(self) -> Option<Object> {
+        target((self.references().length() > 0).then(|| self.references().get(0))?)
+    }
+
     pub fn retain(self, is_kept: impl Fn(Object) -> bool) {
         let mut references = self.references().to_vec();
         references.retain(|&reference| target(reference).is_some_and(&is_kept));
         self.set_references(List::from_slice(&references));
     }
 
-    /// In the order that they were pushed.
+    /// In order.
     pub fn living(self) -> impl Iterator<Item = Value> {
         self.references().to_vec().into_iter().filter_map(target).map(Object::value)
     }

@@ -9,6 +9,12 @@ pub fn get_attribute(cx: Cx, object: Value, name: Str) -> Result<Value> {
     plan_for(record_of(object), name, false).load(cx, object)
 }
 
+/// The function that `object.name` would bind `object` to, if that is what it would do.
+#[inline]
+pub fn unbound_method(object: Value, name: Str) -> Option<Value> {
+    plan_for(record_of(object), name, false).method(object)
+}
+
 /// `None` in place of an `AttributeError`.
 #[traced]
 pub fn find_attribute(cx: Cx, object: Value, name: Str) -> Result<Option<Value>> {

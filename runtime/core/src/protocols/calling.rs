@@ -7,7 +7,7 @@ use crate::interpreter::run;
 use crate::objects::watch_instance;
 use crate::prelude::*;
 use sidewinder_compiler::CONTEXT;
-use sidewinder_metainterp::{can_call, stacks_have_room};
+use sidewinder_metainterp::{can_call, is_erratic, stacks_have_room};
 
 #[traced]
 #[inline(always)]
@@ -25,8 +25,7 @@ fn call_other(cx: Cx, callee: Value, args: Args, names: Option<Tuple>) -> Result
     if !stacks_have_room() {
         return Err(recursion_error());
     } else if let Some(builtin) = Builtin::of(callee) {
-        check_heap_limit()?;
-        let result = builtin.entry().call(cx, (args, names))?;
+        let result = builtin.call(cx, args, names)?;
         return if result == EXHAUSTED { Err(Type::StopIteration.error_with(Value::NULL)) } else { Ok(result) };
     } else if let Some(method) = Method::of(callee) {
         return call_with_receiver(cx, method.function(), method.receiver(), args, names);
@@ -71,6 +70,26 @@ impl Function {
     #[residual]
     fn call_any(self, cx: Cx, args: Args, names: Option<Tuple>) -> Result<Value> {
         self.call(cx, args, names)
+    }
+}
+
+#[traced]
+impl Builtin {
+    /// It may give [`EXHAUSTED`].
+    #[inline(always)]
+    pub(super) fn call(self, cx: Cx, args: Args, names: Option<Tuple>) -> Result<Value> {
+        check_heap_limit()?;
+        let builtin = try_promote(self);
+        if tracing() && (!is_constant(builtin) || is_erratic()) {
+            return builtin.call_any(cx, args, names);
+        }
+        builtin.entry().call(cx, (args, names))
+    }
+
+    /// For a site that has called too many builtins, or given one too many classes, to have a bridge for each.
+    #[residual]
+    fn call_any(self, cx: Cx, args: Args, names: Option<Tuple>) -> Result<Value> {
+        self.entry().call(cx, (args, names))
     }
 }
 
@@ -186,8 +205,10 @@ pub fn call_with(cx: Cx, callee: Value, positional: Vec<Value>, keywords: Vec<(S
 /// What `type.__call__` does.
 #[traced]
 pub fn instantiate(cx: Cx, class: Class, args: Args, names: Option<Tuple>) -> Result<Value> {
-    let class = promote(class);
-    if class == Type::Type.class() && args.len() == 1 && names.is_none() {
+    let class = try_promote(class);
+    if tracing() && !is_constant(class) {
+        return instantiate_any(cx, class, args, names);
+    } else if class == Type::Type.class() && args.len() == 1 && names.is_none() {
         return Ok(class_of(args.get(0)).value());
     }
     let (new, plain_new) = (class.special(Name::New), Type::Object.class().special(Name::New));
@@ -221,6 +242,12 @@ pub fn instantiate(cx: Cx, class: Class, args: Args, names: Option<Tuple>) -> Re
         }
     }
     Ok(instance)
+}
+
+/// For a site that has called too many classes to have a bridge for each.
+#[residual]
+fn instantiate_any(cx: Cx, class: Class, args: Args, names: Option<Tuple>) -> Result<Value> {
+    instantiate(cx, class, args, names)
 }
 
 #[residual(writes())]

@@ -45,6 +45,10 @@ fn get_other_item(cx: Cx, object: Value, key: Value) -> Result<Value> {
         && let Some(slice) = Slice::of(key)
     {
         return Ok(list.slice(slice.bounds(cx)?.within(list.length()))?.value());
+    } else if let Some(text) = Str::exactly(object)
+        && let Some(slice) = Slice::of(key)
+    {
+        return Ok(text.slice(slice.bounds(cx)?.within(text.length())).value());
     }
     match class_of(object).special(Name::GetItem) {
         Some(method) => call_method_1(cx, method, object, key),

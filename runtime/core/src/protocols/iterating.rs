@@ -2,6 +2,39 @@
 
 use crate::prelude::*;
 
+/// The commonest iterators, which are advanced without looking for their methods. Their classes are sealed.
+macro_rules! sequence_iterators {
+    ($($Iterator:ident $name:literal of $Sequence:ident, $length:ident;)*) => {$(
+        #[object]
+        pub struct $Iterator {
+            /// `None` once it is exhausted, so that it stays so.
+            pub sequence: Option<$Sequence>,
+            pub index: usize,
+        }
+
+        crate::builtin_handles!($Iterator $name);
+
+        #[traced]
+        impl $Iterator {
+            #[inline(always)]
+            pub fn advance(self) -> Value {
+                let index = self.index();
+                if let Some(sequence) = self.sequence() && index < sequence.$length() {
+                    self.set_index(index + 1);
+                    return sequence.get(index);
+                }
+                self.set_sequence(None);
+                EXHAUSTED
+            }
+        }
+    )*};
+}
+
+sequence_iterators! {
+    ListIterator "list_iterator" of List, length;
+    TupleIterator "tuple_iterator" of Tuple, len;
+}
+
 #[traced]
 pub fn is_iterable(value: Value) -> bool {
     let class = class_of(value);
@@ -11,6 +44,11 @@ pub fn is_iterable(value: Value) -> bool {
 /// `iter(iterable)`.
 #[traced]
 pub fn iterate(cx: Cx, iterable: Value) -> Result<Value> {
+    if let Some(list) = List::exactly(iterable) {
+        return Ok(ListIterator::new(Some(list), 0).value());
+    } else if let Some(tuple) = Tuple::exactly(iterable) {
+        return Ok(TupleIterator::new(Some(tuple), 0).value());
+    }
     let class = class_of(iterable);
     match class.special(Name::Iter) {
         Some(method) if method != NONE => {
@@ -29,6 +67,11 @@ pub fn iterate(cx: Cx, iterable: Value) -> Result<Value> {
 #[traced]
 #[inline]
 pub fn advance(cx: Cx, iterator: Value) -> Result<Value> {
+    if let Some(iterator) = ListIterator::of(iterator) {
+        return Ok(iterator.advance());
+    } else if let Some(iterator) = TupleIterator::of(iterator) {
+        return Ok(iterator.advance());
+    }
     let Some(method) = class_of(iterator).special(Name::Next) else {
         return Err(Type::TypeError.error_about("'{}' object is not an iterator", iterator));
     };
@@ -36,10 +79,9 @@ pub fn advance(cx: Cx, iterator: Value) -> Result<Value> {
     if !sidewinder_metainterp::stacks_have_room() {
         return Err(recursion_error());
     }
-    check_heap_limit()?;
     let args = Frame::push(1);
     args.set(0, iterator);
-    let result = builtin.entry().call(cx, (args.args(0, 1), None));
+    let result = builtin.call(cx, args.args(0, 1), None);
     args.pop();
     result
 }

@@ -134,6 +134,19 @@ impl List {
 }
 
 #[residual(writes())]
+impl Str {
+    pub fn slice(self, selection: Selection) -> Str {
+        let Selection { start, step, count } = selection;
+        match self.units() {
+            _ if count == 1 => Str::character(self.code_at(start as usize)),
+            _ if step == 1 => self.substring(start as usize..start as usize + count),
+            Units::Narrow(units) => Str::from_narrow(count, |index| units[(start + index as i64 * step) as usize]),
+            _ => Str::from_units(&selection.positions().map(|position| self.code_at(position)).collect::<Vec<_>>()),
+        }
+    }
+}
+
+#[residual(writes())]
 fn select(source: Array, selection: Selection) -> Option<Array> {
     let selected = Array::try_new(selection.count)?;
     if selection.step == 1 {

@@ -147,8 +147,11 @@ impl Wrapper {
     }
 
     fn ask_if_open(self, cx: Cx) -> Result<()> {
-        self.attached()?;
-        if is_true(cx, attribute(cx, self.value(), "closed")?)? { Err(closed_error()) } else { Ok(()) }
+        let is_closed = match Buffered::plain(self.attached()?).filter(|_| is_plain(self.value())) {
+            Some(below) => below.is_closed(cx)?,
+            None => is_true(cx, attribute(cx, self.value(), "closed")?)?,
+        };
+        if is_closed { Err(closed_error()) } else { Ok(()) }
     }
 
     fn forget_decoded(self) {

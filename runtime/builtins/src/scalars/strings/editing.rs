@@ -91,6 +91,10 @@ fn key_of(code: u32) -> Value {
 fn translate(cx: Cx, this: Str, table: Value) -> Result<Str> {
     let mut translated: Vec<u32> = Vec::new();
     for code in this.to_codes() {
+        if Dict::exactly(table).is_some_and(|table| table.try_get(key_of(code)).is_null()) {
+            translated.push(code);
+            continue;
+        }
         match get_item(cx, table, key_of(code)) {
             Err(absent) if absent.is(Type::LookupError) => translated.push(code),
             Err(error) => return Err(error),

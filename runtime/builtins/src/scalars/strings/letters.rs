@@ -38,7 +38,7 @@ case_methods!(casefold capitalize title swapcase);
 fn change_case(text: Str, of_ascii: impl Fn(&u8) -> u8, of_any: fn(&[u32]) -> Vec<u32>) -> Str {
     match text.ascii() {
         Some(bytes) if bytes.iter().all(|byte| of_ascii(byte) == *byte) => text.exact(),
-        Some(bytes) => Str::from_units(&bytes.iter().map(of_ascii).collect::<Vec<_>>()),
+        Some(bytes) => Str::from_narrow(bytes.len(), |index| of_ascii(&bytes[index])),
         None => Str::from_units(&of_any(&text.to_codes())),
     }
 }

@@ -102,17 +102,7 @@ fn len(this: Str) -> usize {
 #[builtin(traced, name = "__getitem__")]
 fn item(cx: Cx, this: Str, key: Value) -> Result<Str> {
     let Some(slice) = Slice::of(key) else { return character_at(cx, this, key) };
-    Ok(select(this, slice.bounds(cx)?.within(this.length())))
-}
-
-#[residual(writes())]
-fn select(text: Str, selection: Selection) -> Str {
-    let start = selection.start as usize;
-    match selection.step {
-        _ if selection.count == 1 => Str::character(text.code_at(start)),
-        1 => text.substring(start..start + selection.count),
-        _ => Str::from_units(&selection.positions().map(|position| text.code_at(position)).collect::<Vec<_>>()),
-    }
+    Ok(this.slice(slice.bounds(cx)?.within(this.length())))
 }
 
 #[residual]

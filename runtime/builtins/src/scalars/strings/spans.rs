@@ -13,6 +13,10 @@ pub(in crate::scalars) trait Text: Copy + Root {
     fn narrow(&self) -> Option<&[u8]>;
     fn is_space(code: u32) -> bool;
     fn is_line_break(code: u32) -> bool;
+
+    fn position_of(self, code: u32, mut span: Range<usize>) -> Option<usize> {
+        span.find(|&index| self.code_at(index) == code)
+    }
 }
 
 impl Text for Str {
@@ -34,6 +38,14 @@ impl Text for Str {
 
     fn is_line_break(code: u32) -> bool {
         matches!(code, 0x0a..=0x0d | 0x1c..=0x1e | 0x85 | 0x2028 | 0x2029)
+    }
+
+    #[allow(clippy::useless_conversion)]
+    fn position_of(self, code: u32, span: Range<usize>) -> Option<usize> {
+        let offset = sidewinder_core::with_units!(self.units(), |units| units[span.clone()]
+            .iter()
+            .position(|&unit| u32::from(unit) == code));
+        Some(span.start + offset?)
     }
 }
 
@@ -77,7 +89,7 @@ pub(in crate::scalars) fn first_match<T: Text>(text: T, part: T, span: Range<usi
         (Some(text), Some(&[byte]), End::Left) => Some(span.start + memchr::memchr(byte, &text[span])?),
         (Some(text), Some(part), End::Left) => Some(span.start + memmem::find(&text[span], part)?),
         (Some(text), Some(part), End::Right) => Some(span.start + memmem::rfind(&text[span], part)?),
-        (.., End::Left) if part.length() == 1 => span.into_iter().find(|&index| text.code_at(index) == part.code_at(0)),
+        (.., End::Left) if part.length() == 1 => text.position_of(part.code_at(0), span),
         (.., End::Left) => {
             Some(span.start + scan(span.map(|index| text.code_at(index)), &codes(part).collect::<Vec<_>>())?)
         }
