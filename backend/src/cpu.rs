@@ -3,6 +3,7 @@
 use crate::{Descrs, Invalid, Trace};
 use std::fmt;
 use std::num::NonZeroU32;
+use std::ops::Range;
 
 /// The most values that an entry takes. They all go in registers.
 pub const MAX_ARGUMENTS: usize = 8;
@@ -63,6 +64,24 @@ pub struct Waiting {
     pub(crate) place: [usize; 2],
 }
 
+/// Where a trace lies in memory.
+#[derive(Clone, Debug)]
+pub struct MachineCode {
+    /// All of it, with its stubs and constants.
+    pub addresses: Range<usize>,
+    /// Where each stretch starts, counted from the first address, and the instruction that it was made for.
+    pub(crate) owners: Vec<(u32, Option<u32>)>,
+}
+
+impl MachineCode {
+    /// The index of the trace's instruction that the code at `address` was made for. `None` for code that is out of line.
+    pub fn instruction_at(&self, address: usize) -> Option<usize> {
+        let offset = address.checked_sub(self.addresses.start)?;
+        let next = self.owners.partition_point(|owner| owner.0 as usize <= offset);
+        self.owners[..next].last()?.1.map(|index| index as usize)
+    }
+}
+
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum CompileError {
@@ -90,6 +109,7 @@ impl From<Invalid> for CompileError {
 mod sealed {
     pub trait Sealed {}
     impl Sealed for crate::ReferenceCpu {}
+    #[cfg(feature = "x64")]
     impl Sealed for crate::X64Cpu {}
 }
 
@@ -119,7 +139,15 @@ pub trait Cpu: Send + sealed::Sealed {
     unsafe fn free(&self, root: CodeId) -> bool;
 
     /// `None` if this CPU has no machine code, or no such trace.
-    fn disassemble(&self, code: CodeId) -> Option<String>;
+    fn machine_code(&self, code: CodeId) -> Option<MachineCode>;
+
+    /// Each line of the trace's assembly, with its address. There are none where [`Cpu::machine_code`] gives none.
+    fn assembly(&self, code: CodeId) -> Vec<(usize, String)>;
+
+    /// The same lines, as one text.
+    fn disassemble(&self, code: CodeId) -> Option<String> {
+        self.machine_code(code).map(|_| self.assembly(code).into_iter().map(|(_, line)| line + "\n").collect())
+    }
 
     /// # Safety
     /// A heap has been entered and may collect. The arguments are live values, as many as the entry takes. The traces

@@ -8,9 +8,12 @@ mod reference;
 mod text;
 mod trace;
 mod verify;
+#[cfg(feature = "x64")]
 mod x64;
 
-pub use cpu::{CodeId, CompileError, Completer, Cpu, EntryId, ExitId, Finished, Gap, MAX_ARGUMENTS, Outcome, Waiting};
+pub use cpu::{
+    CodeId, CompileError, Completer, Cpu, EntryId, ExitId, Finished, Gap, MAX_ARGUMENTS, MachineCode, Outcome, Waiting,
+};
 pub use descr::{
     CallDescr, CallId, Convention, Descrs, Effects, FieldDescr, FieldId, Function, MAX_CALL_WORDS, Storage,
 };
@@ -19,4 +22,5 @@ pub use reference::ReferenceCpu;
 pub use text::{Listing, ParseError};
 pub use trace::{Constant, Inst, Ref, Trace};
 pub use verify::Invalid;
+#[cfg(feature = "x64")]
 pub use x64::{X64Cpu, X64Options};

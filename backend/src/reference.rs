@@ -170,8 +170,12 @@ impl Cpu for ReferenceCpu {
         self.state.borrow_mut().catalog.remove_tree(root).is_some()
     }
 
-    fn disassemble(&self, _: CodeId) -> Option<String> {
+    fn machine_code(&self, _: CodeId) -> Option<crate::MachineCode> {
         None
+    }
+
+    fn assembly(&self, _: CodeId) -> Vec<(usize, String)> {
+        Vec::new()
     }
 
     unsafe fn run(&self, entry: EntryId, arguments: &[u64]) -> Outcome {

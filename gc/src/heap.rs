@@ -53,6 +53,8 @@ pub unsafe trait Host: Send {
     fn scan_dependents(&self, is_marked: &dyn Fn(Value) -> bool, visitor: &mut Visitor);
     /// What is not marked now will be freed.
     fn marking_ended(&self, is_marked: &dyn Fn(Value) -> bool);
+    /// The collector has just run, for this much CPU time.
+    fn paused(&self, length: Duration);
 }
 
 /// All that a collection works on.

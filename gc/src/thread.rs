@@ -28,6 +28,7 @@ pub const STACK_LIMIT: i32 = offset_of!(Thread, stack.limit) as i32;
 pub const NATIVE_STACK_LIMIT: i32 = offset_of!(Thread, stack.native_limit) as i32;
 pub const CALLS_LEFT: i32 = offset_of!(Thread, stack.calls_left) as i32;
 pub const MACHINE_STATE: i32 = offset_of!(Thread, stack.machine_state) as i32;
+pub const CALL_SITE: i32 = offset_of!(Thread, stack.call_site) as i32;
 pub const RECORDS: i32 = offset_of!(Thread, records) as i32;
 pub const CARDS: i32 = offset_of!(Thread, cards) as i32;
 
@@ -48,6 +49,8 @@ pub struct Thread {
     pub(crate) heap: Cell<*const Shared>,
     /// The address of its [`Host`](crate::raw::Host), if it has one.
     pub host: Cell<*const ()>,
+    /// For a profiler.
+    pub is_collecting: Cell<bool>,
 }
 
 thread_local! {
@@ -62,6 +65,7 @@ thread_local! {
             globals: Cell::new(Value::NULL),
             heap: Cell::new(std::ptr::null()),
             host: Cell::new(std::ptr::null()),
+            is_collecting: Cell::new(false),
         }
     };
 }

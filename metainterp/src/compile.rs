@@ -1,13 +1,15 @@
 //! From a finished recording to installed code. Invariant: a trace that the CPU has is among the JIT's, in its tree.
 
+use crate::explain::Birth;
 use crate::jit::Jit;
 use crate::optimize::{self, Optimized, references};
 use crate::record::{Origin, Recorder};
-use crate::report::{self, Abort};
 use crate::resume::PackedExits;
+use crate::statistics::Abort;
 use crate::tree::Compiled;
-use sidewinder_backend::ExitId;
+use sidewinder_backend::{ExitId, Op, Trace};
 use std::rc::Rc;
+use std::time::Instant;
 
 /// A callee that leads to many stops being inlined.
 fn blame_callee(parent: &Compiled, exit: ExitId) {
@@ -26,12 +28,12 @@ impl Jit {
         }
         let records = recorder.optimizer.dynamic_records();
         let Optimized { trace, exits, notes, header } = optimize::sweep(&mut recorder.optimizer);
-        let cpu = self.cpu().expect("there is an anchor");
+        let (cpu, optimized) = (self.cpu().expect("there is an anchor"), Instant::now());
         let code = cpu.compile(&trace, &self.descrs.borrow(), origin.gap()).map_err(|error| {
             self.should_retire.set(true);
             Abort::Backend(error)
         })?;
-        report::compiled(self, code, &origin, &trace, &notes);
+        self.count_trace(&origin, &trace);
 
         let mut constants: Vec<_> = references(&trace).chain(recorder.programs.drain(..)).collect();
         if let Some(header) = header {
@@ -48,6 +50,8 @@ impl Jit {
                 parent.retries_at(*id)
             }
         };
+        let story =
+            self.explainer.as_ref().map(|it| it.compiled(self, recorder, Birth { code, trace, notes, optimized }));
         let (levels, links) = (recorder.take_levels(), std::mem::take(&mut recorder.links));
         let compiled = Compiled {
             tree,
@@ -59,8 +63,19 @@ impl Jit {
             constants,
             records,
             links,
+            story,
         };
         self.traces.borrow_mut().insert(code.0, Rc::new(compiled));
         Ok(())
+    }
+
+    fn count_trace(&self, origin: &Origin, trace: &Trace) {
+        let mut statistics = self.statistics.borrow_mut();
+        match origin {
+            Origin::Exit(..) => statistics.bridges += 1,
+            Origin::Anchor(tree) if tree.anchor.is_call => statistics.functions += 1,
+            Origin::Anchor(_) => statistics.loops += 1,
+        }
+        statistics.bridges_into_loops += u64::from(trace.insts.last().is_some_and(|end| end.op == Op::JumpToLabel));
     }
 }

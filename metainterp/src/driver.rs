@@ -6,9 +6,10 @@
 use crate::anchor::Anchor;
 use crate::counters::Lesson;
 use crate::depth::add_calls_left;
+use crate::explain::{Activity, Cause, doing};
 use crate::inspect::{Host, hosted_by, with_call};
 use crate::jit::{Jit, jit};
-use crate::machine::{GuestCall, Machine};
+use crate::machine::Machine;
 use crate::portal::{Flow, Position};
 use crate::record::{Origin, Recorder};
 use crate::resume::{Departure, Forced};
@@ -81,7 +82,7 @@ impl Jit {
                     let forced = token.map(|token| {
                         StackState::current().with_mut(|state| state.forced.remove(token.get() as usize - 1))
                     });
-                    self.resume(machine, id, forced.as_ref());
+                    doing(Activity::Leaving, || self.resume(machine, id, forced.as_ref()));
                     machine.run(cx)
                 }
                 Gap::Entry(entry) => self.arrive(cx, &self.anchor_at(entry), &machine.exit_values),
@@ -115,7 +116,7 @@ impl Jit {
         if let Some(forced) = forced.filter(|_| is_frequent) {
             forced.culprits.iter().for_each(|&culprit| self.learn_escape(culprit));
             if trace.escapes_known != self.escapes_known.get() {
-                self.invalidate(&trace.tree);
+                self.invalidate(&trace.tree, Cause::FrameEscapes, forced.culprits.first().copied());
             }
         }
         if is_frequent && trace.retries_at(id) >= ERRATIC_RETRIES {
@@ -127,6 +128,9 @@ impl Jit {
         machine.reset(stack, recorder);
         machine.rebuild(&exit.data, &trace.levels, stack, forced);
         add_calls_left(i64::from(anchor.arguments.is_none()) - machine.stack.calls.len() as i64);
+        if let Some((explainer, story)) = self.explainer.as_ref().zip(trace.story.as_ref()) {
+            machine.stack.calls.last().into_iter().for_each(|&call| explainer.exited(story, id.guard, call));
+        }
     }
 
     /// Notes that what the instruction at `position` calls looks at its frame.
@@ -137,9 +141,9 @@ impl Jit {
 
     /// Has the tree traced again, in case the guest can do without the promotion that keeps failing at this exit.
     fn learn_erratic(&self, trace: &Compiled, id: ExitId) {
-        let is_news = |call: GuestCall| call.position.counters().learn(call.position.pc, Lesson::Erratic);
-        if trace.calls_at(id).next().is_some_and(is_news) {
-            self.invalidate(&trace.tree);
+        let culprit = trace.calls_at(id).next().map(|call| call.position);
+        if culprit.is_some_and(|position| position.counters().learn(position.pc, Lesson::Erratic)) {
+            self.invalidate(&trace.tree, Cause::Erratic, culprit);
         }
     }
 
@@ -172,7 +176,7 @@ pub(crate) unsafe fn complete(gap: Gap) -> Finished {
         (Cx::assume(), Frame::at(thread().stack.top.get().wrapping_sub(anchor.real_slots()), anchor.frame_length))
     };
     let position = anchor.position;
-    let finished = with_call(frame, position.code, position.pc, || position.finish(cx, frame, jit().cross(cx, gap)));
+    let finished = with_call(frame, position, || position.finish(cx, frame, jit().cross(cx, gap)));
     if anchor.arguments.is_some() {
         frame.pop();
         add_calls_left(1);

@@ -1,5 +1,6 @@
 //! A heap with its JIT. Invariant: nothing is process-wide, so any number of engines can run at once.
 
+use crate::explain::Reports;
 use crate::jit::{Jit, jit};
 use sidewinder_gc::raw::thread;
 use sidewinder_gc::{Config, Entry, Heap};
@@ -40,6 +41,25 @@ impl Thresholds {
 }
 
 impl Mode {
+    pub(crate) const NAMES: [(&str, Mode); 5] = [
+        ("on", Mode::On),
+        ("off", Mode::Off),
+        ("stress", Mode::Stress),
+        ("flaky", Mode::Flaky),
+        ("reference", Mode::Reference),
+    ];
+
+    /// That of the engine which this thread has entered.
+    pub fn current() -> Mode {
+        jit().options.mode
+    }
+
+    /// What `--jit` calls it.
+    pub fn name(self) -> &'static str {
+        Mode::NAMES.into_iter().find(|&(_, mode)| mode == self).expect("each has a name").0
+    }
+
+    /// What they start at.
     pub fn thresholds(self) -> Thresholds {
         match self {
             Mode::Off => Thresholds { anchor: u32::MAX, guard: u32::MAX },
@@ -58,12 +78,19 @@ pub struct Options {
     pub code_capacity: usize,
     /// Without these, they start at the mode's, and in [`Mode::On`] they rise with the number of traces.
     pub thresholds: Option<Thresholds>,
+    /// The log, the summary and the page.
+    pub reports: Reports,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        let code_capacity = sidewinder_backend::X64Options::MAX_CODE_CAPACITY;
-        Options { mode: Mode::default(), heap: Config::default(), code_capacity, thresholds: None }
+        Options {
+            mode: Mode::default(),
+            heap: Config::default(),
+            code_capacity: 1 << 30,
+            thresholds: None,
+            reports: Reports::default(),
+        }
     }
 }
 
@@ -79,9 +106,17 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// Fails if the system refuses the address space.
+    /// Fails if the system refuses the address space, or a report's file cannot be written. The error says which.
     pub fn new(options: Options) -> io::Result<Engine> {
-        Ok(Engine { heap: Heap::with_host(options.heap.clone(), Some(Box::new(Jit::new(options))))? })
+        let (config, jit) = (options.heap.clone(), Jit::new(options)?);
+        Ok(Engine { heap: Heap::with_host(config, Some(Box::new(jit))).map_err(refusal)? })
+    }
+
+    /// Writes the summary and the page that [`Reports`] asks for, if any. Call it when the guest has ended.
+    pub fn write_reports(&self) -> io::Result<()> {
+        // SAFETY: it does not pass `cx` on.
+        unsafe { self.heap.enter_unrooted(|_| jit().explainer.as_ref().map_or(Ok(()), |it| it.write_reports(jit()))) }
+            .map_err(refusal)?
     }
 
     /// The one that this thread has entered.
@@ -92,7 +127,8 @@ impl Engine {
 
     /// Runs a function that takes `cx`, on a large stack. See [`Heap::enter`]. Fails if the system refuses the stack.
     pub fn enter<A: Send, R: Send>(&self, entry: Entry<A, R>, argument: A) -> io::Result<R> {
-        let mut stack = memmap2::MmapOptions::new().len(NATIVE_STACK_SIZE).no_reserve_swap().stack().map_anon()?;
+        let mut stack =
+            memmap2::MmapOptions::new().len(NATIVE_STACK_SIZE).no_reserve_swap().stack().map_anon().map_err(refusal)?;
         let (base, limit) = (stack.as_mut_ptr(), stack.as_ptr() as usize + NATIVE_STACK_RESERVE);
         // SAFETY: the JIT roots its own references, and the entry the rest.
         let run = std::panic::AssertUnwindSafe(|| unsafe {
@@ -103,6 +139,10 @@ impl Engine {
         });
         // SAFETY: the mapping is aligned and outlives the call, and no panic leaves it.
         let outcome = unsafe { psm::on_stack(base, NATIVE_STACK_SIZE, || std::panic::catch_unwind(run)) };
-        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map_err(refusal)
     }
+}
+
+fn refusal(error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("can't reserve memory: {error}"))
 }

@@ -4,24 +4,28 @@
 use crate::anchor::Anchor;
 use crate::driver::complete;
 use crate::engine::{Mode, Options, Thresholds};
+use crate::explain::Explainer;
 use crate::jitcode::JitCode;
 use crate::machine::Machine;
 use crate::portal::PortalInfo;
-use crate::report::Statistics;
 use crate::stage::{self, HeaderFields};
+use crate::statistics::Statistics;
 use crate::tree::{Compiled, Tree};
 use rustc_hash::FxHashMap;
-use sidewinder_backend::{Cpu, Descrs, EntryId, ReferenceCpu, X64Cpu, X64Options};
+use sidewinder_backend::{Cpu, Descrs, EntryId, ReferenceCpu};
 use sidewinder_gc::raw::thread;
 use std::cell::{Cell, OnceCell, RefCell};
+use std::io;
 use std::rc::{Rc, Weak};
 
-/// Who has assumed the value of each quasi-immutable field, by its object's address and its offset.
-type Watchers = FxHashMap<(u64, i32), Vec<Weak<Tree>>>;
+/// Who has assumed the value of each quasi-immutable field, by its object's address and its offset. With them is its name.
+type Watchers = FxHashMap<(u64, i32), (&'static str, Vec<Weak<Tree>>)>;
 
 pub(crate) struct Jit {
     pub options: Options,
     pub thresholds: Cell<Thresholds>,
+    pub fixed_thresholds: Cell<Option<Thresholds>>,
+    pub explainer: Option<Explainer>,
     pub call_limit: Cell<i64>,
     cpu: OnceCell<Option<Box<dyn Cpu>>>,
     pub descrs: RefCell<Descrs>,
@@ -69,10 +73,16 @@ pub(crate) fn jit() -> &'static Jit {
 }
 
 impl Jit {
-    pub fn new(options: Options) -> Jit {
+    pub fn new(options: Options) -> io::Result<Jit> {
         let mut descrs = Descrs::default();
-        Jit {
-            thresholds: Cell::new(crate::pace::thresholds(&options, &Statistics::default())),
+        Ok(Jit {
+            thresholds: Cell::new(crate::pace::thresholds_after(
+                options.mode,
+                options.thresholds,
+                &Statistics::default(),
+            )),
+            fixed_thresholds: Cell::new(options.thresholds),
+            explainer: Explainer::new(&options.reports)?,
             dice: (options.mode == Mode::Flaky).then(Box::default),
             options,
             call_limit: Cell::new(1000),
@@ -89,12 +99,13 @@ impl Jit {
             should_retire: Cell::new(false),
             machines: RefCell::default(),
             statistics: RefCell::default(),
-        }
+        })
     }
 
     /// Runs `action`, on a thread that has just entered this JIT's heap.
     pub fn activate<R>(&self, action: impl FnOnce() -> R) -> R {
         let _restore = scopeguard::guard(THRESHOLD.get(), |outer| THRESHOLD.set(outer));
+        let _timer = self.profile().map(|profile| profile.start_timer());
         self.set_thresholds(self.thresholds.get());
         thread().stack.calls_left.set(self.call_limit.get().clamp(0, crate::Options::MAX_CALL_DEPTH));
         action()
@@ -109,21 +120,32 @@ impl Jit {
     /// `None` if the JIT is off, or the system refuses executable memory. Then everything is interpreted.
     pub fn cpu(&self) -> Option<&dyn Cpu> {
         let make = || -> Option<Box<dyn Cpu>> {
-            let mut options = X64Options::default();
-            options.code_capacity = self.options.code_capacity;
             match self.options.mode {
                 Mode::Off => None,
                 Mode::Reference => Some(Box::new(ReferenceCpu::new(complete))),
-                Mode::On | Mode::Stress | Mode::Flaky => match X64Cpu::new(complete, &options) {
-                    Ok(cpu) => Some(Box::new(cpu)),
-                    Err(error) => {
-                        log::warn!("nothing will be compiled: {error}");
-                        None
-                    }
-                },
+                Mode::On | Mode::Stress | Mode::Flaky => self
+                    .native_cpu()
+                    .inspect_err(|error| self.explainer.iter().for_each(|it| it.cannot_compile(error)))
+                    .ok(),
             }
         };
         self.cpu.get_or_init(make).as_deref()
+    }
+
+    #[cfg(feature = "x64")]
+    fn native_cpu(&self) -> io::Result<Box<dyn Cpu>> {
+        let mut options = sidewinder_backend::X64Options::default();
+        (options.code_capacity, options.marks_calls) = (self.options.code_capacity, self.profile().is_some());
+        Ok(Box::new(sidewinder_backend::X64Cpu::new(complete, &options)?))
+    }
+
+    #[cfg(not(feature = "x64"))]
+    fn native_cpu(&self) -> io::Result<Box<dyn Cpu>> {
+        Err(io::Error::other("it was built without an assembler"))
+    }
+
+    pub fn profile(&self) -> Option<&crate::explain::Profile> {
+        self.explainer.as_ref()?.profile.as_ref()
     }
 
     /// Stages a function the first time that it is asked for.

@@ -7,12 +7,14 @@ extern crate self as sidewinder_metainterp;
 
 mod anchor;
 mod arithmetic;
+mod command_line;
 mod compile;
 mod counters;
 mod data;
 mod depth;
 mod driver;
 mod engine;
+mod explain;
 mod foreign;
 mod frame;
 mod function;
@@ -25,11 +27,11 @@ mod optimize;
 mod pace;
 mod polling;
 mod record;
-mod report;
 mod resume;
 mod retire;
 mod roots;
 mod stack_state;
+mod statistics;
 mod tree;
 
 #[doc(hidden)]
@@ -38,10 +40,12 @@ pub mod portal;
 pub mod stage;
 
 pub use arithmetic::{in_range, multiply_high, multiply_high_unsigned};
+pub use command_line::OptionError;
 pub use counters::Counters;
 pub use data::{Data, Static};
 pub use depth::{call_depth, call_limit, can_call, set_call_limit, stacks_have_room};
 pub use engine::{Engine, Mode, Options, Thresholds};
+pub use explain::{Category, Destination, LOG_VERSION, Location, LogFormat, Reports, summary};
 pub use foreign::{CArguments, CSignature, CType, UnsupportedSignature, call_c, raw_load, raw_store};
 pub use frame::{Args, Frame};
 pub use function::Function;
@@ -52,9 +56,9 @@ pub use hints::{
     tracing, try_promote,
 };
 pub use inspect::{FrameObject, VirtualRef, VirtualScope, call_position, existing_frame_object, frame_object};
-pub use pace::{SettingUp, setting_up};
+pub use pace::{SettingUp, fix_thresholds, setting_up, thresholds};
 pub use polling::poll;
 pub use portal::Program;
-pub use report::{Statistics, statistics};
 pub use sidewinder_metainterp_macros::{Data, Inline, object, residual, traced};
 pub use stage::Storable;
+pub use statistics::{Statistics, statistics};

@@ -5,9 +5,9 @@
 //! Invariant: they depend on no clock, so a busy machine changes nothing about what is compiled.
 
 use crate::counters::COMPILED;
-use crate::engine::{Mode, Options, Thresholds};
+use crate::engine::{Mode, Thresholds};
 use crate::jit::{Jit, jit};
-use crate::report::Statistics;
+use crate::statistics::Statistics;
 use std::cell::Cell;
 
 const HIGHEST: Thresholds = Thresholds::new(30_000, 250);
@@ -43,10 +43,22 @@ impl Drop for SettingUp {
     }
 }
 
+/// Those in force now.
+pub fn thresholds() -> Thresholds {
+    jit().thresholds.get()
+}
+
+/// Changes what [`Options::thresholds`](crate::Options::thresholds) was. Another thread that is running heeds it once it has
+/// next compiled something.
+pub fn fix_thresholds(fixed: Option<Thresholds>) {
+    jit().fixed_thresholds.set(fixed);
+    jit().review_pace();
+}
+
 /// The thresholds, after as much compiling as `so_far` says.
-pub(crate) fn thresholds(options: &Options, so_far: &Statistics) -> Thresholds {
-    let least = options.thresholds.unwrap_or(options.mode.thresholds());
-    if options.mode != Mode::On || options.thresholds.is_some() {
+pub(crate) fn thresholds_after(mode: Mode, fixed: Option<Thresholds>, so_far: &Statistics) -> Thresholds {
+    let least = fixed.unwrap_or(mode.thresholds());
+    if mode != Mode::On || fixed.is_some() {
         return Thresholds::new(least.anchor.min(COMPILED - 1), least.guard);
     } else if IS_SETTING_UP.get() {
         return HIGHEST;
@@ -62,7 +74,11 @@ pub(crate) fn thresholds(options: &Options, so_far: &Statistics) -> Thresholds {
 impl Jit {
     /// Call after each recording.
     pub fn review_pace(&self) {
-        self.set_thresholds(thresholds(&self.options, &self.statistics.borrow()));
+        self.set_thresholds(thresholds_after(
+            self.options.mode,
+            self.fixed_thresholds.get(),
+            &self.statistics.borrow(),
+        ));
     }
 }
 
@@ -72,14 +88,12 @@ mod tests {
 
     #[test]
     fn thresholds_rise_with_the_number_of_traces() {
-        let after = |options: &Options, loops, bridges| {
-            thresholds(options, &Statistics { loops, bridges, ..Statistics::default() })
+        let after = |fixed, loops, bridges| {
+            thresholds_after(Mode::On, fixed, &Statistics { loops, bridges, ..Statistics::default() })
         };
-        let options = Options::default();
-        assert_eq!(after(&options, 0, 0), Thresholds::new(300, 60));
-        assert_eq!(after(&options, 10, 40), Thresholds::new(600, 100));
-        assert_eq!(after(&options, 1 << 40, 1 << 40), HIGHEST);
-        let fixed = Options { thresholds: Some(Thresholds::new(7, 2)), ..options };
-        assert_eq!(after(&fixed, 500, 500), Thresholds::new(7, 2));
+        assert_eq!(after(None, 0, 0), Thresholds::new(300, 60));
+        assert_eq!(after(None, 10, 40), Thresholds::new(600, 100));
+        assert_eq!(after(None, 1 << 40, 1 << 40), HIGHEST);
+        assert_eq!(after(Some(Thresholds::new(7, 2)), 500, 500), Thresholds::new(7, 2));
     }
 }

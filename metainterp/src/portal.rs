@@ -5,6 +5,7 @@
 //! has nothing to root.
 
 use crate::depth::add_calls_left;
+use crate::explain::{Described, Location};
 use crate::inspect::{detach, innermost_pc, with_call};
 use crate::jit::jit;
 use crate::stage::Scalar;
@@ -35,9 +36,38 @@ pub trait Program: Handle + Scalar {
         true
     }
 
-    /// The source position of `pc`, for the log.
-    fn describe(self, pc: usize) -> String {
-        format!("pc {pc}")
+    /// Where `pc` is in the source. This and the methods below are only for reports. They may allocate.
+    fn locate(self, pc: usize) -> Location {
+        Location::new("?", 0, &format!("instruction {pc}"), "")
+    }
+
+    /// The whole file that it is in.
+    fn source(self) -> Option<String> {
+        None
+    }
+
+    /// The slots that the instruction at `pc` reads. When a guard fails there, a change in one is given as the reason.
+    fn operands(self, _pc: usize) -> Vec<usize> {
+        Vec::new()
+    }
+
+    /// The variable or the expression that one of those holds.
+    fn slot_name(self, _pc: usize, _slot: usize) -> Option<String> {
+        None
+    }
+
+    /// What the guest would call the type of a value in one.
+    fn kind_of(value: Value) -> String {
+        match value.object() {
+            _ if value.is_float() => "float".into(),
+            Some(object) => object.record().name().to_string(),
+            None => if value.int().is_some() { "int" } else { "a constant" }.into(),
+        }
+    }
+
+    /// Why else a guard of the instruction at `pc` would fail, such as "the loop has ended".
+    fn surprise(self, _pc: usize) -> Option<&'static str> {
+        None
     }
 }
 
@@ -87,6 +117,14 @@ impl PartialEq for Position {
     }
 }
 
+impl Eq for Position {}
+
+impl std::hash::Hash for Position {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (self.code, self.pc).hash(state);
+    }
+}
+
 /// A [`Portal`] without its types. Each function takes a live reference to that portal's kind of code.
 pub(crate) struct PortalInfo {
     pub id: TypeId,
@@ -97,9 +135,10 @@ pub(crate) struct PortalInfo {
     is_live: unsafe fn(u64, usize, usize) -> bool,
     is_join: unsafe fn(u64, usize) -> bool,
     may_inline: unsafe fn(u64) -> bool,
-    describe: unsafe fn(u64, usize) -> String,
+    described: unsafe fn(u64) -> Box<dyn Described>,
 }
 
+#[inline(always)]
 pub(crate) fn info<P: Portal>() -> &'static PortalInfo {
     const { assert!(P::Code::LAYOUT.born_old, "a portal's code must be an `#[object(old)]`") };
     // SAFETY: see `PortalInfo`. Only the driver and the machine call these, where they may collect.
@@ -114,7 +153,7 @@ pub(crate) fn info<P: Portal>() -> &'static PortalInfo {
                 is_live: |code, pc, slot| handle::<P::Code>(code).is_live(pc, slot),
                 is_join: |code, pc| handle::<P::Code>(code).is_join(pc),
                 may_inline: |code| handle::<P::Code>(code).may_inline(),
-                describe: |code, pc| handle::<P::Code>(code).describe(pc),
+                described: |code| Box::new(handle::<P::Code>(code)),
             }
         }
     }
@@ -169,9 +208,13 @@ impl Position {
         unsafe { Value::from_bits(self.code) }
     }
 
-    pub fn describe(self) -> String {
+    pub fn described(self) -> Box<dyn Described> {
         // SAFETY: see above.
-        unsafe { (self.portal.describe)(self.code, self.pc) }
+        unsafe { (self.portal.described)(self.code) }
+    }
+
+    pub fn locate(self) -> Location {
+        self.described().locate(self.pc)
     }
 }
 
@@ -184,7 +227,8 @@ pub enum Flow<R> {
 #[inline(always)]
 pub fn call<P: Portal>(cx: Cx, frame: Frame, code: P::Code, pc: usize) -> P::Result {
     add_calls_left(-1);
-    let result = with_call(frame, code.reference().bits(), pc, || match enter_if_hot::<P>(cx, frame, code, pc, true) {
+    let position = Position { portal: info::<P>(), code: code.reference().bits(), pc };
+    let result = with_call(frame, position, || match enter_if_hot::<P>(cx, frame, code, pc, true) {
         // SAFETY: this has established the module's invariant.
         Flow::Resume(pc) => unsafe { interpret::<P>(cx, frame, code, pc) },
         Flow::Return(result) => result,

@@ -5,7 +5,6 @@
 
 use crate::anchor::Anchor;
 use crate::jit::Jit;
-use crate::report;
 use crate::tree::Tree;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sidewinder_backend::{CodeId, EntryId};
@@ -24,6 +23,7 @@ impl Jit {
     }
 
     pub fn count_invalidation(&self) {
+        self.statistics.borrow_mut().invalidations += 1;
         if self.statistics.borrow().invalidations.is_multiple_of(INVALIDATIONS_PER_RETIREMENT) {
             self.should_retire.set(true);
         }
@@ -38,11 +38,13 @@ impl Jit {
             // SAFETY: it has no activation.
             let is_freed = unsafe { cpu.free(codes[0]) };
             assert!(is_freed, "a bridge jumps only to its own tree's label");
-            codes.iter().for_each(|code| drop(self.traces.borrow_mut().remove(&code.0)));
+            for story in codes.iter().filter_map(|code| self.traces.borrow_mut().remove(&code.0)?.story.clone()) {
+                self.explainer.iter().for_each(|explainer| explainer.freed(&story));
+            }
             if tree.is_valid.replace(false) {
                 tree.anchor.set_compiled(false);
             }
-            report::freed(self, codes[0], tree.anchor.position);
+            self.statistics.borrow_mut().freed += 1;
         }
         // Whatever needs an anchor, such as a link or a recording, shares it.
         let is_idle = |anchor: &Rc<Anchor>| Rc::strong_count(anchor) == 1 && !self.is_recent(anchor.last_used.get());
@@ -51,7 +53,7 @@ impl Jit {
             assert!(is_freed, "a trace that names an entry shares its anchor");
             self.entries.borrow_mut().remove(&anchor.key());
         }
-        self.watchers.borrow_mut().retain(|_, trees| {
+        self.watchers.borrow_mut().retain(|_, (_, trees)| {
             trees.retain(|tree| tree.strong_count() > 0);
             !trees.is_empty()
         });

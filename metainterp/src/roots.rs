@@ -4,7 +4,6 @@
 //! Invariant: a tree whose constants may have been freed has no activation and no recording, and never runs again.
 
 use crate::jit::Jit;
-use crate::report;
 use crate::tree::Compiled;
 use rustc_hash::FxHashSet;
 use sidewinder_gc::raw::{Cx, Host};
@@ -32,6 +31,7 @@ unsafe impl Host for Jit {
     fn scan(&self, visitor: &mut Visitor) {
         if visitor.wants_old_objects() {
             self.anchors.borrow().iter().flatten().for_each(|anchor| visitor.visit(&mut anchor.position.program()));
+            self.profile().into_iter().for_each(|profile| profile.scan(visitor));
         }
     }
 
@@ -46,8 +46,13 @@ unsafe impl Host for Jit {
     fn marking_ended(&self, is_marked: &dyn Fn(Value) -> bool) {
         let is_wanted = self.is_wanted(is_marked);
         for trace in self.traces.borrow().values().filter(|trace| !is_wanted(trace) && self.withdraw(&trace.tree)) {
-            report::abandoned(self, trace.tree.codes.borrow()[0]);
+            self.statistics.borrow_mut().abandoned += 1;
+            self.explainer.iter().for_each(|explainer| explainer.abandoned(trace.tree.codes.borrow()[0]));
         }
         self.count_major_collection();
+    }
+
+    fn paused(&self, length: std::time::Duration) {
+        self.explainer.iter().for_each(|explainer| explainer.paused(length));
     }
 }

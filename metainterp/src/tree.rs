@@ -3,12 +3,14 @@
 //! Invariant: a tree is invalidated whole, since a bridge may jump into the loop past the guards that it shares.
 
 use crate::anchor::{Anchor, Patience};
+use crate::explain::{Cause, Story};
 use crate::jit::Jit;
 use crate::machine::GuestCall;
 use crate::optimize::Header;
-use crate::report;
+use crate::portal::Position;
 use crate::resume::{ExitState, Levels, PackedExits};
-use sidewinder_backend::{CodeId, ExitId};
+use sidewinder_backend::{CodeId, ExitId, FieldDescr};
+use sidewinder_gc::raw::Cx;
 use sidewinder_gc::{Record, Value};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -67,6 +69,8 @@ pub(crate) struct Compiled {
     pub records: Vec<Record>,
     /// Those that it calls, or jumps to.
     pub links: Vec<Rc<Anchor>>,
+    /// For the reports, if there are any.
+    pub story: Option<Rc<Story>>,
 }
 
 pub(crate) struct Exit {
@@ -101,26 +105,34 @@ impl Jit {
     }
 
     /// Notes that `tree` has assumed the value of a quasi-immutable field.
-    pub fn watch(&self, object: u64, offset: i32, tree: &Rc<Tree>) {
+    pub fn watch(&self, object: u64, field: &FieldDescr, tree: &Rc<Tree>) {
         let mut watchers = self.watchers.borrow_mut();
-        let list = watchers.entry((object, offset)).or_default();
+        let (_, list) = watchers.entry((object, field.offset)).or_insert((field.name, Vec::new()));
         if list.last().is_none_or(|last| last.as_ptr() != Rc::as_ptr(tree)) {
             list.push(Rc::downgrade(tree));
         }
     }
 
     #[cold]
-    pub fn invalidate_watchers(&self, object: u64, offset: i32) {
-        let watchers = self.watchers.borrow_mut().remove(&(object, offset)).unwrap_or_default();
-        watchers.iter().filter_map(std::rc::Weak::upgrade).for_each(|tree| self.invalidate(&tree));
+    pub fn invalidate_watchers(&self, cx: Cx, object: u64, offset: i32) {
+        let Some((field, watchers)) = self.watchers.borrow_mut().remove(&(object, offset)) else { return };
+        let writer = self.explainer.as_ref().and_then(|_| crate::inspect::current_position(cx));
+        watchers
+            .iter()
+            .filter_map(std::rc::Weak::upgrade)
+            .for_each(|tree| self.invalidate(&tree, Cause::Write(field), writer));
     }
 
     /// The tree will be traced anew. Its running activations go on until they reach what assumed too much, or leave.
-    pub fn invalidate(&self, tree: &Tree) {
+    pub fn invalidate(&self, tree: &Tree, cause: Cause, culprit: Option<Position>) {
         if self.withdraw(tree) {
             tree.anchor.patience.back_off();
-            report::invalidated(self, tree.codes.borrow()[0], tree.anchor.position);
             self.count_invalidation();
+            if let Some((explainer, story)) =
+                self.explainer.as_ref().zip(self.compiled(tree.codes.borrow()[0]).story.clone())
+            {
+                explainer.invalidated(&story, cause, culprit);
+            }
         }
     }
 

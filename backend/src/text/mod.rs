@@ -11,6 +11,7 @@
 //! A name's letter gives its type. Constants are written `7`, `0.5`, `float(0x7ff8000000000000)` and `value(0x8)`, and
 //! a hole `_`. A descr comes after the operands, and then the list in brackets.
 
+mod declarations;
 mod parse;
 
 pub use parse::ParseError;

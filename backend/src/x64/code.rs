@@ -7,9 +7,8 @@ use super::memory::{CodeMemory, Patch};
 use super::runtime::Routines;
 use crate::catalog::Catalog;
 use crate::{CodeId, Op, Trace};
-use iced_x86::{Decoder, DecoderOptions, Formatter, Instruction, IntelFormatter, OpKind};
+use iced_x86::{Decoder, DecoderOptions, Formatter, Instruction, IntelFormatter, Mnemonic, OpKind};
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use std::ops::Range;
 
 pub(super) struct Exit {
@@ -58,6 +57,8 @@ pub(super) struct Code {
     pub memory: Range<usize>,
     /// Where the code that is out of line starts, and where the constants do.
     pub sections: [usize; 2],
+    /// See [`MachineCode`](crate::MachineCode).
+    pub owners: Vec<(u32, Option<u32>)>,
     pub exits: Vec<Exit>,
     pub locations: Vec<Handed>,
     /// Those that its guards hand over.
@@ -128,7 +129,7 @@ impl Code {
     }
 
     /// The instructions as they are now, with names in place of addresses in code. The stubs are left out.
-    pub fn disassemble(&self, memory: &CodeMemory, routines: &Routines) -> String {
+    pub fn disassemble(&self, memory: &CodeMemory, routines: &Routines) -> Vec<(usize, String)> {
         let (bytes, [out_of_line, constants]) = (memory.bytes(self.memory.clone()), self.sections);
         let end = self.exits.first().map_or(constants, |first| first.stub as usize);
         let decoder = Decoder::with_ip(64, &bytes[..end], self.memory.start as u64, DecoderOptions::NONE);
@@ -145,7 +146,7 @@ impl Code {
         names.extend((0..).zip(&self.exits).map(|(guard, exit)| (self.address(exit.stub), format!("exit_{guard}"))));
         names.extend(routines.names().map(|(address, name)| (address, name.to_owned())));
 
-        let (mut text, mut formatter) = (String::new(), IntelFormatter::new());
+        let (mut lines, mut formatter) = (Vec::new(), IntelFormatter::new());
         let options = formatter.options_mut();
         options.set_hex_prefix("0x");
         options.set_hex_suffix("");
@@ -153,21 +154,21 @@ impl Code {
         options.set_space_after_operand_separator(true);
         for instruction in &instructions {
             let (address, mut line) = (instruction.ip() as usize, String::new());
-            text.push_str(if address == self.memory.start + out_of_line { "; out of line\n" } else { "" });
-            names.get(&address).into_iter().for_each(|name| _ = writeln!(text, "{name}:"));
+            lines.extend((address == self.memory.start + out_of_line).then(|| (address, "; out of line".to_owned())));
+            lines.extend(names.get(&address).map(|name| (address, format!("{name}:"))));
             if let Some(target) = target(instruction) {
                 formatter.format_mnemonic(instruction, &mut line);
                 line = format!("{line} {}", names.get(&target).map_or("another_trace", String::as_str));
             } else {
                 formatter.format(instruction, &mut line);
             }
-            if instruction.is_ip_rel_memory_operand() {
+            if instruction.is_ip_rel_memory_operand() && instruction.mnemonic() != Mnemonic::Lea {
                 let constant = instruction.ip_rel_memory_address() as usize;
                 let word = bytes[constant - self.memory.start..].first_chunk().expect("a constant is a word");
                 line = format!("{}[={:#x}]", line.split('[').next().unwrap_or_default(), u64::from_le_bytes(*word));
             }
-            _ = writeln!(text, "    {line}");
+            lines.push((address, format!("    {line}")));
         }
-        text
+        lines
     }
 }

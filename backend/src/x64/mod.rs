@@ -13,7 +13,9 @@ mod moves;
 mod runtime;
 
 use crate::catalog::Catalog;
-use crate::{CodeId, CompileError, Completer, Cpu, Descrs, EntryId, Gap, MAX_ARGUMENTS, Outcome, Trace, Waiting};
+use crate::{
+    CodeId, CompileError, Completer, Cpu, Descrs, EntryId, Gap, MAX_ARGUMENTS, MachineCode, Outcome, Trace, Waiting,
+};
 use allocate::Safepoint;
 use code::Code;
 use emit::Extensions;
@@ -44,6 +46,8 @@ pub struct X64Options {
     pub code_capacity: usize,
     /// Whether to use BMI2 and AVX, where the processor has them.
     pub use_extensions: bool,
+    /// Whether code notes where it makes each call, so that a profiler can tell who is waiting for one.
+    pub marks_calls: bool,
 }
 
 impl X64Options {
@@ -53,7 +57,7 @@ impl X64Options {
 
 impl Default for X64Options {
     fn default() -> X64Options {
-        X64Options { code_capacity: X64Options::MAX_CODE_CAPACITY, use_extensions: true }
+        X64Options { code_capacity: X64Options::MAX_CODE_CAPACITY, use_extensions: true, marks_calls: false }
     }
 }
 
@@ -90,6 +94,7 @@ pub struct X64Cpu {
     complete: Completer,
     routines: Routines,
     extensions: Extensions,
+    marks_calls: bool,
     state: RefCell<State>,
     departure: RefCell<Departure>,
 }
@@ -107,6 +112,7 @@ impl X64Cpu {
             complete,
             routines,
             extensions: if options.use_extensions { Extensions::detect() } else { Extensions::default() },
+            marks_calls: options.marks_calls,
             state: RefCell::new(State { memory, catalog: Catalog::default(), safepoints: Slab::new() }),
             departure: RefCell::new(Departure { gap: Gap::Entry(EntryId(0)), values: Vec::new(), token: None }),
         })
@@ -154,7 +160,8 @@ impl Cpu for X64Cpu {
             panic!("the register allocator is wrong at {broken}\n{}", trace.display(descrs));
         }
         let (routines, extensions) = (&self.routines, self.extensions);
-        let context = emit::Context { trace, descrs, routines, extensions, target, state };
+        let context =
+            emit::Context { trace, descrs, routines, extensions, marks_calls: self.marks_calls, target, state };
         let (mut code, image) = emit::emit(context, &nodes, allocation, gap);
 
         let Ok(memory) = state.memory.install(image) else {
@@ -190,16 +197,21 @@ impl Cpu for X64Cpu {
         true
     }
 
-    fn disassemble(&self, code: CodeId) -> Option<String> {
+    fn machine_code(&self, code: CodeId) -> Option<MachineCode> {
         let state = self.state.borrow();
-        state.catalog.get(code).map(|code| code.disassemble(&state.memory, &self.routines))
+        state.catalog.get(code).map(|code| MachineCode { addresses: code.memory.clone(), owners: code.owners.clone() })
+    }
+
+    fn assembly(&self, code: CodeId) -> Vec<(usize, String)> {
+        let state = self.state.borrow();
+        state.catalog.get(code).map(|code| code.disassemble(&state.memory, &self.routines)).unwrap_or_default()
     }
 
     unsafe fn run(&self, entry: EntryId, arguments: &[u64]) -> Outcome {
         let entry = std::ptr::from_ref(self.state.borrow().entry(entry));
         let mut registers = [0; MAX_ARGUMENTS];
         registers.iter_mut().zip(arguments).for_each(|(register, &argument)| *register = argument);
-        let outer = runtime::current();
+        let (outer, outer_site) = (runtime::current(), thread().stack.call_site.take());
         let mut run = Run { frame: null_mut(), registers: null_mut(), cpu: self, outer };
         let run = &raw mut run;
         thread().stack.machine_state.set(run.cast());
@@ -209,6 +221,7 @@ impl Cpu for X64Cpu {
             with_roots(run, || enter(entry, &registers, thread()))
         };
         thread().stack.machine_state.set(outer.cast());
+        thread().stack.call_site.set(outer_site);
         if finished.succeeded == runtime::LEFT as u64 {
             Outcome::Left(self.departure.borrow().gap)
         } else {

@@ -96,7 +96,8 @@ fn cpu_time() -> Duration {
 }
 
 fn pause<R>(_: Cx, action: impl FnOnce(&mut Spaces) -> R) -> R {
-    heap::with(|spaces| {
+    thread().is_collecting.set(true);
+    let (result, length) = heap::with(|spaces| {
         // Reading this clock is a system call, which stress mode cannot afford.
         let start = (!spaces.stress).then(cpu_time);
         // A destructor that allocates must not find room.
@@ -107,7 +108,9 @@ fn pause<R>(_: Cx, action: impl FnOnce(&mut Spaces) -> R) -> R {
         spaces.schedule();
         spaces.nursery.open();
         thread().take_requests(COLLECTION_WANTED);
-        start.into_iter().for_each(|start| spaces.pauses.record(cpu_time() - start));
-        result
-    })
+        (result, start.map(|start| cpu_time() - start).inspect(|&length| spaces.pauses.record(length)))
+    });
+    thread().is_collecting.set(false);
+    heap::shared().host.iter().for_each(|host| host.paused(length.unwrap_or_default()));
+    result
 }

@@ -59,6 +59,8 @@ stack! {
     pub calls_left: i64 = 0,
     /// Belongs to whatever runs machine code on this stack.
     pub machine_state: *mut u8 = null_mut(),
+    /// Where that code last made a call, if it was compiled to say so.
+    pub call_site: usize = 0,
     /// An old object in which the host keeps what must go when this stack does.
     pub host_state: Value = Value::NULL,
     pub(crate) native_base: usize = 0,

@@ -1,5 +1,5 @@
 //! The roots in Rust frames. Invariant: each linked record lies in a live frame, and they are unlinked in reverse
-//! order.
+//! order. A signal handler may walk them, so each is whole before it is linked.
 //!
 //! A deep stack is mostly unchanged from one minor collection to the next. [`Checkpoint`]s let them skip that part.
 
@@ -10,6 +10,7 @@ use crate::thread::thread;
 use std::cell::Cell;
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
+use std::sync::atomic::{Ordering, compiler_fence};
 
 pub(crate) struct Link {
     previous: *mut Link,
@@ -36,6 +37,7 @@ impl<T: Scan> Roots<T> {
     pub unsafe fn link(&mut self) {
         if size_of::<T>() != 0 {
             self.link.write(Link { previous: thread().stack.shadow.get(), scan: Some(Self::scan_saved) });
+            compiler_fence(Ordering::Release);
             thread().stack.shadow.set(std::ptr::from_mut(self).cast());
         }
     }
@@ -47,6 +49,7 @@ impl<T: Scan> Roots<T> {
         if size_of::<T>() != 0 {
             // SAFETY: `link` wrote it.
             thread().stack.shadow.set(unsafe { self.link.assume_init_ref() }.previous);
+            compiler_fence(Ordering::Release);
         }
         self.saved
     }
@@ -93,9 +96,11 @@ impl<T> Checkpoint<T> {
     pub unsafe fn during<R>(floor: *mut Value, program: Value, data: T, action: impl FnOnce() -> R) -> R {
         let link = Link { previous: thread().stack.shadow.get(), scan: None };
         let checkpoint = Checkpoint { link, floor, program, is_passed: Cell::new(false), data };
+        compiler_fence(Ordering::Release);
         thread().stack.shadow.set((&raw const checkpoint).cast_mut().cast());
         let result = action();
         thread().stack.shadow.set(checkpoint.link.previous);
+        compiler_fence(Ordering::Release);
         result
     }
 

@@ -45,7 +45,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
                 /// Invalidates the traces that assumed the old value.
                 #visibility fn #setter(self, cx: Cx, #name: #ty) {
                     self.#store(#name);
-                    ::sidewinder_metainterp::stage::field_changed(self, Self::#descr.offset);
+                    ::sidewinder_metainterp::stage::field_changed(cx, self, Self::#descr.offset);
                 }
             });
             field.attrs.push(parse_quote!(#[private_setter(#store)]));

@@ -203,7 +203,7 @@ impl Found<'_> {
 
     fn frame_object(&self) -> FrameObject {
         FrameObject::exactly(self.get(self.frame_length)).unwrap_or_else(|| {
-            let object = FrameObject::new(self.code, self.frame_length, Value::NULL, None);
+            let object = FrameObject::new(self.position.program(), self.frame_length, Value::NULL, None);
             self.set(self.frame_length, object.value());
             object
         })
@@ -265,13 +265,13 @@ fn attach(cx: raw::Cx, object: FrameObject) {
 
 #[residual]
 fn find_position(cx: Cx, depth: usize) -> Option<(Value, usize)> {
-    at_depth(cx, depth, |call| (call.code, call.pc))
+    at_depth(cx, depth, |call| (call.position.program(), call.position.pc))
 }
 
 #[residual]
 impl FrameObject {
     fn find_pc(self, cx: Cx) -> usize {
-        at_frame(cx, self, |call| call.pc).unwrap_or(0)
+        at_frame(cx, self, |call| call.position.pc).unwrap_or(0)
     }
 
     fn find_slot(self, cx: Cx, slot: usize) -> Value {

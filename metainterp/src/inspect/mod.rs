@@ -14,6 +14,7 @@ pub use virtual_ref::{VirtualRef, VirtualScope};
 
 use crate::Frame;
 use crate::machine::Machine;
+use crate::portal::{PortalInfo, Position};
 use sidewinder_gc::Value;
 use sidewinder_gc::raw::Checkpoint;
 use std::cell::Cell;
@@ -23,6 +24,7 @@ use std::ptr::null_mut;
 type Call = Checkpoint<CallState>;
 
 struct CallState {
+    portal: &'static PortalInfo,
     frame_length: usize,
     /// Of the instruction in progress, while the interpreter is the host.
     pc: Cell<usize>,
@@ -45,12 +47,25 @@ fn calls() -> impl Iterator<Item = &'static Call> {
     unsafe { Checkpoint::all() }
 }
 
-/// `code` is a reference that never moves.
 #[inline(always)]
-pub(crate) fn with_call<R>(frame: Frame, code: u64, pc: usize, action: impl FnOnce() -> R) -> R {
-    let state = CallState { frame_length: frame.len(), pc: Cell::new(pc), host: Cell::new(Host::INTERPRETER) };
+pub(crate) fn with_call<R>(frame: Frame, Position { portal, code, pc }: Position, action: impl FnOnce() -> R) -> R {
+    let state = CallState { portal, frame_length: frame.len(), pc: Cell::new(pc), host: Cell::new(Host::INTERPRETER) };
     // SAFETY: a portal is given no borrow and no frame but its own, so only `walk` reaches what lies below.
     unsafe { Checkpoint::during(frame.address() as *mut Value, Value::from_bits(code), state, action) }
+}
+
+fn position_of(call: &Call) -> Position {
+    Position { portal: call.data.portal, code: call.program.bits(), pc: call.data.pc.get() }
+}
+
+/// The innermost call that is not inlined, and whether compiled code has it. A signal handler may ask.
+pub(crate) fn innermost_call() -> Option<(Position, bool)> {
+    calls().next().map(|call| (position_of(call), call.data.host.get() == Host::COMPILED))
+}
+
+/// The guest's instruction in progress, inlined or not.
+pub(crate) fn current_position(cx: sidewinder_gc::raw::Cx) -> Option<Position> {
+    walk::find_call(cx, |found| Some(found.position))
 }
 
 /// The pc of the innermost call.

@@ -3,7 +3,7 @@
 //! Invariant: no trace goes on after its assumptions about a frame are broken. Writing a slot, or reading one that
 //! holds a virtual object, forces the compiled activation, or spoils the recording. Any other read costs it nothing.
 
-use super::{Host, calls};
+use super::{Host, calls, position_of};
 use crate::Frame;
 use crate::jit::jit;
 use crate::machine::{GuestCall, Machine};
@@ -19,8 +19,7 @@ use std::num::NonZeroU32;
 
 /// An active call. Its slots are those of its frame, the hidden one, and those that it has pushed since.
 pub(super) struct Found<'a> {
-    pub code: Value,
-    pub pc: usize,
+    pub position: Position,
     pub frame_length: usize,
     pub slot_count: usize,
     home: Home<'a>,
@@ -28,9 +27,9 @@ pub(super) struct Found<'a> {
 
 enum Home<'a> {
     /// With the machine that hosts it, if one does.
-    Stack(Frame, Option<(&'a Machine, Position)>),
+    Stack(Frame, Option<&'a Machine>),
     /// With where its slots start among the activation's.
-    Compiled(&'a Activation<'a>, usize, Position),
+    Compiled(&'a Activation<'a>, usize),
 }
 
 /// Of compiled code, waiting at a `guard_not_forced`.
@@ -44,17 +43,17 @@ struct Activation<'a> {
 /// Shows `visit` each active call, the innermost first, until it answers. It must not collect.
 pub(super) fn find_call<R>(_: Cx, mut visit: impl FnMut(&Found) -> Option<R>) -> Option<R> {
     let (mut end, mut callee) = (thread().stack.top.get() as u64, None);
-    let mut on_stack = |code: u64, pc, frame: Frame, host| {
+    let mut on_stack = |position, frame: Frame, host| {
         let slot_count = (std::mem::replace(&mut end, frame.address()) - frame.address()) as usize / size_of::<Value>();
-        // SAFETY: the code is alive while its call is, and these slots lie below the top of the stack.
-        let (code, slots) = unsafe { (Value::from_bits(code), Frame::at(frame.address() as *mut Value, slot_count)) };
-        Found { code, pc, frame_length: frame.len(), slot_count, home: Home::Stack(slots, host) }
+        // SAFETY: these slots lie below the top of the stack.
+        let slots = unsafe { Frame::at(frame.address() as *mut Value, slot_count) };
+        Found { position, frame_length: frame.len(), slot_count, home: Home::Stack(slots, host) }
     };
     calls().find_map(|call| match call.data.host.get() {
         Host::INTERPRETER => {
             // SAFETY: that is its frame.
             let frame = unsafe { Frame::at(call.floor, call.data.frame_length) };
-            visit(&on_stack(call.program.bits(), call.data.pc.get(), frame, None))
+            visit(&on_stack(position_of(call), frame, None))
         }
         Host::COMPILED => loop {
             let cpu = jit().cpu().expect("something has been compiled");
@@ -70,9 +69,12 @@ pub(super) fn find_call<R>(_: Cx, mut visit: impl FnMut(&Found) -> Option<R>) ->
         Host(machine) => {
             // SAFETY: a machine that hosts a call is waiting for the caller, and is not borrowed meanwhile.
             let machine = unsafe { &*machine };
-            machine.stack.calls.iter().rev().find_map(|&call @ GuestCall { position, .. }| {
-                visit(&on_stack(position.code, position.pc, call.frame(), Some((machine, position))))
-            })
+            machine
+                .stack
+                .calls
+                .iter()
+                .rev()
+                .find_map(|&call @ GuestCall { position, .. }| visit(&on_stack(position, call.frame(), Some(machine))))
         }
     })
 }
@@ -89,11 +91,10 @@ fn find_in_activation<R>(
     trace.levels.chain(activation.exit.state.level).filter_map(|level| level.call).find_map(|call| {
         let (first, position) = (call.frame().address() as usize / size_of::<Value>(), call.position);
         visit(&Found {
-            code: position.program(),
-            pc: position.pc,
+            position,
             frame_length: call.frame().len(),
             slot_count: std::mem::replace(&mut end, first) - first,
-            home: Home::Compiled(&activation, first, position),
+            home: Home::Compiled(&activation, first),
         })
     })
 }
@@ -104,9 +105,9 @@ impl Found<'_> {
         assert!(slot < self.slot_count, "frame index out of range");
         match self.home {
             Home::Stack(slots, host) => {
-                Some(slots.get(slot)).filter(|_| host.is_none_or(|(machine, _)| !machine.has_virtual_in(slots, slot)))
+                Some(slots.get(slot)).filter(|_| host.is_none_or(|machine| !machine.has_virtual_in(slots, slot)))
             }
-            Home::Compiled(activation, first, _) => activation.peek(first + slot),
+            Home::Compiled(activation, first) => activation.peek(first + slot),
         }
     }
 
@@ -122,15 +123,15 @@ impl Found<'_> {
     fn expose<R>(&self, slot: usize, action: impl FnOnce(&mut Value) -> R) -> R {
         match self.home {
             Home::Stack(slots, host) => {
-                host.into_iter().for_each(|(machine, position)| machine.disturb(position));
+                host.into_iter().for_each(|machine| machine.disturb(self.position));
                 let mut content = slots.get(slot);
                 let result = action(&mut content);
                 slots.set(slot, content);
                 thread().stack.note_write((slots.address() as *mut Value).wrapping_add(slot));
                 result
             }
-            Home::Compiled(activation, first, position) => {
-                let key = activation.force();
+            Home::Compiled(activation, first) => {
+                let (key, position) = (activation.force(), self.position);
                 StackState::current().with_mut(|state| {
                     let forced = &mut state.forced[key];
                     if !forced.culprits.contains(&position) {

@@ -5,11 +5,12 @@ use super::{GuestCall, Held, Machine};
 use crate::Frame;
 use crate::data::Kind;
 use crate::depth::add_calls_left;
+use crate::explain::Note;
 use crate::jit::jit;
 use crate::jitcode::{Call, Callee, JitCode, Operand, Step};
 use crate::portal::{Flow, PortalInfo, Position};
 use crate::record::Recorder;
-use crate::report::{self, Abort, NotInlined};
+use crate::statistics::{Abort, NotInlined};
 use crate::tree::Crowding;
 use sidewinder_backend::{CallDescr, CallId, Effects, Finished, Inst, MAX_CALL_WORDS, Op, Ref};
 use sidewinder_gc::raw::Cx;
@@ -139,9 +140,7 @@ impl Machine {
                 return self.push_portal(position, frame);
             };
             jit().statistics.borrow_mut().calls_not_inlined += 1;
-            if report::wants_notes() {
-                recorder.optimizer.note(reason.note());
-            }
+            recorder.note(|| Note::Text(reason.note().into()));
         }
         let names = self.record_call(position, frame, true);
         let finished = self.waiting_for(|| position.call(cx, frame));

@@ -6,7 +6,7 @@ use crate::counters::Lesson;
 use crate::data::Kind;
 use crate::jit::jit;
 use crate::jitcode::Switch;
-use crate::report::Abort;
+use crate::statistics::Abort;
 use sidewinder_backend::{FieldId, Op};
 use sidewinder_gc::Record;
 use sidewinder_gc::raw::{self, header, thread};
@@ -113,7 +113,7 @@ impl Machine {
         };
         recorder.guard_not_invalidated(&mut self.stack, at);
         let descr = jit().descrs.borrow()[field];
-        jit().watch(object.bits, descr.offset, recorder.origin.tree());
+        jit().watch(object.bits, &descr, recorder.origin.tree());
         // SAFETY: the twin checked the layout, and the flag is the JIT's own.
         unsafe {
             raw::Reference::from_bits(object.bits).set_flag(header::WATCHED, true);

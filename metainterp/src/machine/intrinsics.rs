@@ -5,9 +5,10 @@ use super::calls::Helds;
 use super::{Held, Machine};
 use crate::counters::Lesson;
 use crate::data::Kind;
+use crate::explain::Note;
 use crate::jit::jit;
 use crate::jitcode::Intrinsic;
-use crate::report::{self, Abort};
+use crate::statistics::Abort;
 use crate::{CSignature, Data};
 use sidewinder_backend::{FieldId, Inst, MAX_CALL_WORDS, Op, Type};
 use smallvec::smallvec;
@@ -65,9 +66,9 @@ impl Machine {
                 recorder.optimizer.promise_record(object.name(), unsafe { typed(&[record]) })
             }
             (Intrinsic::KeepAlive, &[held], Some(recorder)) => recorder.keep_alive(held),
-            (Intrinsic::Note, _, Some(recorder)) if report::wants_notes() => {
+            (Intrinsic::Note, _, Some(recorder)) => {
                 // SAFETY: jitcode is well typed.
-                recorder.optimizer.note([report::NOTE, unsafe { typed(arguments) }].concat().into())
+                recorder.note(|| Note::Text(unsafe { typed::<&'static str>(arguments) }.into()))
             }
             (Intrinsic::AssertConstant | Intrinsic::AssumeRecord | Intrinsic::KeepAlive | Intrinsic::Note, ..) => {}
             _ => unreachable!("an intrinsic's twin gives it the arguments that it takes"),

@@ -4,12 +4,13 @@ use super::Machine;
 use crate::Frame;
 use crate::anchor::Anchor;
 use crate::depth::add_calls_left;
+use crate::explain::{Activity, doing};
 use crate::inspect::with_call;
 use crate::jit::jit;
 use crate::jitcode::{JitCode, Operand, PORTAL_STATE};
 use crate::portal::{Flow, Position};
 use crate::record::Verdict;
-use crate::report::Abort;
+use crate::statistics::Abort;
 use sidewinder_backend::{CompileError, Finished};
 use sidewinder_gc::raw::{self, Cx, with_roots};
 use std::rc::Rc;
@@ -45,7 +46,7 @@ impl Machine {
         self.pop_activation();
         let names = self.record_call(position, frame, false);
         let finish = || position.finish(cx, frame, Flow::Resume(position.pc));
-        let finished = self.waiting_for(|| with_call(frame, position.code, position.pc, finish));
+        let finished = self.waiting_for(|| with_call(frame, position, finish));
         frame.pop();
         add_calls_left(1);
         self.resume_after_portal(finished, names);
@@ -81,7 +82,9 @@ impl Machine {
             // SAFETY: a collection cannot reach this machine otherwise.
             unsafe { with_roots(self, || raw::promote_all(cx)) };
         }
-        if let Some(Err(reason)) = self.recorder.as_mut().map(|recorder| jit().compile(recorder)) {
+        if let Some(Err(reason)) =
+            self.recorder.as_mut().map(|recorder| doing(Activity::Compiling, || jit().compile(recorder)))
+        {
             self.abort(&reason);
         }
         self.recorder = None;

@@ -14,14 +14,15 @@ pub(crate) use held::Held;
 
 use crate::Frame;
 use crate::data::Kind;
+use crate::explain::{Activity, doing};
 use crate::inspect::{Host, hosted_by};
 use crate::jit::jit;
 use crate::jitcode::{JitCode, Operand, PORTAL_STATE, Register, Step};
 use crate::portal::{Flow, Position};
 use crate::record::Recorder;
-use crate::report::{self, Abort};
 use crate::resume::LevelId;
-use sidewinder_backend::{FieldDescr, Finished, MAX_CALL_WORDS, Op};
+use crate::statistics::Abort;
+use sidewinder_backend::{CompileError, FieldDescr, Finished, MAX_CALL_WORDS, Op};
 use sidewinder_gc::raw::{Cx, with_roots};
 use sidewinder_gc::{Scan, Value, Visitor};
 
@@ -193,21 +194,28 @@ impl Machine {
         self.recorder.iter_mut().for_each(|recorder| recorder.effort.pause());
         let this = &raw mut *self;
         // SAFETY: meanwhile only the collector and a walk of the calls reach this machine, both through the pointer.
-        let result = hosted_by(Host(this), || unsafe { with_roots(this, action) });
+        let result = hosted_by(Host(this), || unsafe { with_roots(this, || doing(Activity::Interpreter, action)) });
         self.recorder.iter_mut().for_each(|recorder| recorder.effort.resume());
         result
     }
 
     fn abort(&mut self, reason: &Abort) {
         if let Some(recorder) = self.recorder.take() {
-            let innermost = self.stack.calls.last().map(|call| call.position);
-            report::aborted(jit(), reason, innermost.unwrap_or(recorder.origin.anchor().position));
+            // A trace that the backend refuses is this crate's fault, so tests must not pass over it.
+            debug_assert!(!matches!(reason, Abort::Backend(CompileError::Invalid(_))), "{reason}");
+            let position = self.stack.calls.last().map_or(recorder.origin.anchor().position, |call| call.position);
+            jit().statistics.borrow_mut().aborts += 1;
+            jit().explainer.iter().for_each(|explainer| explainer.aborted(reason, position, &recorder.effort));
             recorder.origin.patience().back_off();
         }
     }
 
     /// Runs until the root portal reaches a merge point with no recorder, or returns.
     pub fn run(&mut self, cx: Cx) -> Flow<Finished> {
+        doing(if self.recorder.is_some() { Activity::Tracing } else { Activity::Leaving }, || self.run_activations(cx))
+    }
+
+    fn run_activations(&mut self, cx: Cx) -> Flow<Finished> {
         loop {
             let &mut Activation { code, step, .. } = self.top();
             let step = self.run_steps(code, step);

@@ -30,6 +30,7 @@ pub(crate) use facts::Heritage;
 pub(crate) use header::Header;
 pub(crate) use sweep::{Optimized, sweep};
 
+use crate::explain::Note;
 use crate::resume::Virtual;
 use crate::stage::HeaderFields;
 use calls::CallCache;
@@ -40,7 +41,6 @@ use rustc_hash::FxHashMap;
 use sidewinder_backend::{Constant, Descrs, Inst, Op, Ref, Trace, Type};
 use sidewinder_gc::Record;
 use std::cell::RefCell;
-use std::rc::Rc;
 
 /// Growing the tables would be much of the cost of a short trace.
 const USUAL_LENGTH: usize = 400;
@@ -49,7 +49,7 @@ const USUAL_LENGTH: usize = 400;
 #[derive(Clone)]
 enum Remark {
     /// For the log.
-    Note(Rc<str>),
+    Note(Note),
     /// The interpreter's word that an object has this record.
     Promise(Ref, Record),
 }
@@ -111,10 +111,13 @@ impl Optimizer {
         self.trace.insts.len()
     }
 
-    pub fn note(&mut self, text: Rc<str>) {
-        if !matches!(self.remarks.last(), Some((_, Remark::Note(last))) if *last == text) {
-            self.remarks.push((self.length(), Remark::Note(text)));
-        }
+    pub fn note(&mut self, note: Note) {
+        self.remarks.push((self.length(), Remark::Note(note)));
+    }
+
+    /// For the log.
+    pub fn recorded(&self) -> String {
+        self.trace.display(&self.descrs.borrow()).to_string()
     }
 
     fn emit(&mut self, inst: Inst) -> Ref {

@@ -6,10 +6,10 @@ use super::facts::{Role, forms_tested};
 use super::guards::Snapshot;
 use super::peel::Loop;
 use super::{Header, Optimizer, Remark};
+use crate::explain::Note;
 use crate::resume::{ExitState, Recipe};
 use sidewinder_backend::{Constant, Inst, Op, Ref, Trace, Type};
 use smallvec::SmallVec;
-use std::rc::Rc;
 
 #[derive(Default)]
 pub(crate) struct Optimized {
@@ -17,7 +17,7 @@ pub(crate) struct Optimized {
     /// One for each guard, in order.
     pub exits: Vec<ExitState>,
     /// Each comes before the instruction with this index.
-    pub notes: Vec<(usize, Rc<str>)>,
+    pub notes: Vec<(usize, Note)>,
     pub header: Option<Header>,
 }
 

@@ -2,12 +2,13 @@
 
 use super::{Origin, Recorder, Slot};
 use crate::anchor::Anchor;
+use crate::explain::{Activity, Note, doing};
 use crate::jit::jit;
 use crate::machine::{Held, Stack};
 use crate::portal::Position;
 use crate::resume::Departure;
 use crate::tree::Crowding;
-use crate::{Counters, Frame, report};
+use crate::{Counters, Frame};
 use sidewinder_backend::{Inst, Op, Ref};
 use sidewinder_gc::Value;
 use std::rc::Rc;
@@ -51,9 +52,8 @@ impl Recorder {
         }
         self.effort.instructions += 1;
         self.visited.last_mut().into_iter().for_each(|visited| visited.push(position.pc));
-        if report::wants_notes() {
-            self.optimizer.note(position.describe().into());
-        }
+        self.note(|| Note::Instruction(position));
+        self.has_evidence_at = None;
         verdict
     }
 
@@ -102,7 +102,7 @@ impl Recorder {
         let state = self.capture(stack, stack.activations[0].step, Departure::Branch);
         let (root, slots) = (tree.codes.borrow().first().copied(), frame.with_hidden_slots());
         match (&self.origin, root.zip(tree.header.get())) {
-            (Origin::Anchor(_), _) => self.optimizer.peel(&state, self.real_slots),
+            (Origin::Anchor(_), _) => doing(Activity::Compiling, || self.optimizer.peel(&state, self.real_slots)),
             (Origin::Exit(..), Some((root, header))) => {
                 let is_admitted = header.admits(&jit().descrs.borrow(), jit().header, |slot| slots.get(slot));
                 is_admitted && self.optimizer.jump_to_label(root, header, &state)

@@ -15,12 +15,13 @@ pub(crate) use ending::Verdict;
 use crate::Frame;
 use crate::anchor::{Anchor, Patience};
 use crate::data::Kind;
+use crate::explain::Note;
 use crate::inspect::MARK;
 use crate::jit::jit;
 use crate::machine::Held;
 use crate::optimize::Optimizer;
 use crate::portal::Position;
-use crate::report::{self, Effort};
+use crate::statistics::{self, Effort};
 use crate::tree::{Compiled, Crowding, Tree};
 use rustc_hash::FxHashSet;
 use sidewinder_backend::{Constant, ExitId, FieldId, Gap, Inst, Op, Ref, Type};
@@ -82,6 +83,8 @@ pub(crate) struct Recorder {
     /// Set when a call has got at a frame in a way that the trace would not notice.
     pub is_disturbed: Cell<bool>,
     pub effort: Effort,
+    /// Where it has last noted the operands, until the next guest instruction.
+    has_evidence_at: Option<Position>,
     /// The address of the root frame.
     root: u64,
     slots: Vec<Slot>,
@@ -99,7 +102,7 @@ impl Drop for Recorder {
         self.origin.patience().busy.set(false);
         // The recording of a suspended coroutine may be dropped with the heap.
         if !std::thread::panicking() && !thread().host.get().is_null() {
-            report::spent(jit(), &self.effort);
+            statistics::spent(jit(), &self.effort);
             jit().review_pace();
         }
     }
@@ -133,6 +136,7 @@ impl Recorder {
             links,
             is_disturbed,
             effort,
+            has_evidence_at: None,
             root,
             slots,
             real_slots,
@@ -146,6 +150,13 @@ impl Recorder {
     pub fn set_stack(&mut self, stack: Frame) {
         self.root = stack.address();
         self.slots.resize(stack.len(), Slot::Untouched);
+    }
+
+    /// For the reports, if there are any.
+    pub fn note(&mut self, note: impl FnOnce() -> Note) {
+        if jit().explainer.is_some() {
+            self.optimizer.note(note());
+        }
     }
 
     #[inline]

@@ -2,6 +2,8 @@
 
 use super::{Recorder, Slot};
 use crate::data::Kind;
+use crate::explain::{Evidence, Explainer, Note};
+use crate::jit::jit;
 use crate::jitcode::{Register, Step};
 use crate::machine::{Activation, Held, Stack};
 use crate::resume::{Departure, Level, LevelId, Levels, Saved, State};
@@ -47,7 +49,17 @@ impl Recorder {
                 }
                 _ => self.capture(stack, otherwise, Departure::Branch),
             };
+            self.note_evidence(stack);
             self.optimizer.guard(test, state);
+        }
+    }
+
+    fn note_evidence(&mut self, stack: &Stack) {
+        if jit().explainer.as_ref().is_some_and(Explainer::wants_evidence)
+            && let Some(&call) = stack.calls.last()
+            && self.has_evidence_at.replace(call.position) != Some(call.position)
+        {
+            self.optimizer.note(Note::Evidence(Evidence::gather(call).into()));
         }
     }
 

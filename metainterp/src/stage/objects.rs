@@ -236,9 +236,9 @@ pub fn length_of(object: Var<Value>) -> Var<usize> {
 
 /// What the setter of a quasi-immutable field does after its store.
 #[inline(always)]
-pub fn field_changed<H: Handle>(object: H, offset: i32) {
+pub fn field_changed<H: Handle>(cx: sidewinder_gc::raw::Cx, object: H, offset: i32) {
     const { assert!(H::LAYOUT.born_old, "an object with a quasi-immutable field must be `#[object(old)]`") };
     if object.reference().has_flag(header::WATCHED) {
-        jit().invalidate_watchers(object.reference().bits(), offset);
+        jit().invalidate_watchers(cx, object.reference().bits(), offset);
     }
 }

@@ -7,10 +7,10 @@ use crate::interpreter::{Builtin, Code, Global, Outcome, call};
 use crate::reflection;
 use sidewinder_gc::{Native, Value, collects, entry};
 use sidewinder_metainterp::{
-    Args, Counters, Engine, Frame, Function, Mode, Options, Statistics, call_depth, statistics,
+    Args, Category, Counters, Destination, Engine, Frame, Function, Mode, Options, Statistics, call_depth, statistics,
 };
-use std::cell::RefCell;
 use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 /// A builtin that one test adds.
@@ -22,25 +22,6 @@ const RENDERED_DEPTH: usize = 4;
 pub fn configurations() -> impl Iterator<Item = (Mode, bool)> {
     let modes = [Mode::Off, Mode::Reference, Mode::On, Mode::Stress, Mode::Flaky];
     [false, true].into_iter().flat_map(move |stress| modes.map(|mode| (mode, stress)))
-}
-
-struct Logger;
-
-thread_local!(static LOG: RefCell<Option<String>> = const { RefCell::new(None) });
-
-impl log::Log for Logger {
-    fn enabled(&self, _: &log::Metadata) -> bool {
-        LOG.with_borrow(Option::is_some) || std::env::var_os("TOOLKIT_LOG").is_some()
-    }
-
-    fn log(&self, record: &log::Record) {
-        if self.enabled(record.metadata()) {
-            let line = format!("{}\n", record.args());
-            LOG.with_borrow_mut(|log| log.as_mut().map_or_else(|| print!("{line}"), |log| log.push_str(&line)));
-        }
-    }
-
-    fn flush(&self) {}
 }
 
 /// Returns each function's global with its code. Storing them is the caller's job, since that takes `cx`.
@@ -91,10 +72,11 @@ pub fn options((mode, stress): (Mode, bool)) -> Options {
 }
 
 /// Calls the last function of `source`.
-pub fn run_with(source: &str, extras: &[Extra], options: Options) -> (String, Statistics) {
-    _ = log::set_logger(&Logger);
-    log::set_max_level(log::LevelFilter::Info);
-    log::info!("# {options:?}");
+pub fn run_with(source: &str, extras: &[Extra], mut options: Options) -> (String, Statistics) {
+    if std::env::var_os("TOOLKIT_LOG").is_some() && options.reports.log.is_none() {
+        eprintln!("# {options:?}");
+        options.reports.log = Some(Destination::StandardError);
+    }
     let engine = Engine::new(options).expect("there is address space");
     engine.enter(entry!(run_main), (compile(source), extras.to_vec())).expect("there is address space")
 }
@@ -105,9 +87,11 @@ pub fn run(source: &str, extras: &[Extra], configuration: (Mode, bool)) -> (Stri
 
 /// The JIT's log of an ordinary run.
 pub fn logged(source: &str, extras: &[Extra]) -> String {
-    LOG.set(Some(String::new()));
-    run(source, extras, (Mode::On, false));
-    LOG.take().unwrap_or_default()
+    let (text, mut options) = (Arc::new(Mutex::new(String::new())), options((Mode::On, false)));
+    options.reports.log = Some(Destination::Memory(text.clone()));
+    options.reports.log_categories = vec![Category::Optimized, Category::Aborts, Category::Invalidations];
+    run_with(source, extras, options);
+    text.lock().unwrap().clone()
 }
 
 /// `happened` says what the JIT must have done, in each mode that has one.

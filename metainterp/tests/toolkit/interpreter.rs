@@ -4,7 +4,7 @@ use crate::bytecode::{Handler, Instruction, Listing};
 use crate::numbers::binary;
 use sidewinder_gc::{Native, Value};
 use sidewinder_metainterp::{
-    Args, Counters, Frame, Function, Program, can_call, object, poll, promote, residual, traced,
+    Args, Counters, Frame, Function, Location, Program, can_call, object, poll, promote, residual, traced,
 };
 
 pub type Outcome = Result<Value, Value>;
@@ -58,9 +58,9 @@ impl Program for Code {
         self.listing().get().name != "apart"
     }
 
-    fn describe(self, pc: usize) -> String {
+    fn locate(self, pc: usize) -> Location {
         let listing = self.listing();
-        format!("{}:{pc} {:?}", listing.get().name, listing.get().instructions[pc])
+        Location::new(&listing.get().name, pc as u32, "it", &format!("{:?}", listing.get().instructions[pc]))
     }
 }
 

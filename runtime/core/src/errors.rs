@@ -102,10 +102,17 @@ impl Drop for Deeper {
 /// Hold the result while recursing through objects, as `repr` and `==` do.
 #[inline]
 pub fn deeper() -> Result<Deeper> {
+    if NATIVE_DEPTH.get() < MAX_NATIVE_DEPTH {
+        deeper_within(MAX_NATIVE_DEPTH)
+    } else {
+        deeper_within(sidewinder_metainterp::call_limit())
+    }
+}
+
+#[inline]
+pub(crate) fn deeper_within(limit: i64) -> Result<Deeper> {
     let depth = NATIVE_DEPTH.get();
-    if depth >= MAX_NATIVE_DEPTH && depth >= sidewinder_metainterp::call_limit()
-        || !sidewinder_metainterp::stacks_have_room()
-    {
+    if depth >= limit || !sidewinder_metainterp::stacks_have_room() {
         return Err(recursion_error());
     }
     NATIVE_DEPTH.set(depth + 1);

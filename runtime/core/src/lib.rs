@@ -27,7 +27,7 @@ pub use protocols::*;
 pub use sidewinder_core_macros::builtin;
 pub use sources::{Library, remember_source, source_line};
 pub use state::{Vm, boot, define_intrinsic, kept_class, vm};
-pub use threads::{Thread, blocking, poll};
+pub use threads::{Thread, Turn, blocking, poll};
 pub use types::{ClassSpec, Type};
 
 /// What nearly every file of the runtime uses.

@@ -38,9 +38,16 @@ fn read(filename: &str) -> Option<String> {
     }
 }
 
+fn lines_of(filename: &str) -> Option<Tuple> {
+    let known = sources().get_name(Str::from_text(filename)).and_then(Tuple::of);
+    known.or_else(|| Some(remember_source(filename, &read(filename)?)))
+}
+
 /// Lines count from one.
 pub fn source_line(filename: &str, line: u32) -> Option<String> {
-    let known = sources().get_name(Str::from_text(filename)).and_then(Tuple::of);
-    let lines = known.or_else(|| Some(remember_source(filename, &read(filename)?)))?;
-    Str::of(*lines.items().get((line as usize).checked_sub(1)?)?).map(|line| line.to_string())
+    Str::of(*lines_of(filename)?.items().get((line as usize).checked_sub(1)?)?).map(|line| line.to_string())
+}
+
+pub(crate) fn source_text(filename: &str) -> Option<String> {
+    Some(lines_of(filename)?.items().iter().filter_map(|&line| Str::of(line)).map(|line| format!("{line}\n")).collect())
 }

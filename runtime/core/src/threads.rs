@@ -35,19 +35,20 @@ impl Thread {
     }
 }
 
+/// What must be put back once another thread, or another stack, has run.
 #[derive(Clone, Copy, Root)]
-struct Turn {
+pub struct Turn {
     thread: Thread,
     handled: Value,
     inherited: Value,
 }
 
 impl Turn {
-    fn current() -> Turn {
+    pub fn current() -> Turn {
         Turn { thread: vm().thread(), handled: vm().handled(), inherited: vm().inherited() }
     }
 
-    fn resume(self) {
+    pub fn resume(self) {
         vm().set_thread(self.thread);
         vm().set_handled(self.handled);
         vm().set_inherited(self.inherited);

@@ -3,8 +3,10 @@
 //! This crate is a part of the `sidewinder` command, not an API.
 
 mod abc;
+mod fibers;
 mod gc;
 mod hooks;
+mod jit;
 mod marshal;
 mod math;
 mod namespace;
@@ -24,5 +26,5 @@ pub fn install(cx: Cx, settings: Settings) {
         cx,
         definitions![abc::initialize, gc::initialize, marshal::initialize, math::initialize, runtime::initialize],
     );
-    register_modules(cx, definitions![weakref::initialize]);
+    register_modules(cx, definitions![fibers::initialize, jit::initialize, weakref::initialize]);
 }

@@ -38,7 +38,7 @@ mod thread;
 mod time;
 
 use sidewinder_core::prelude::*;
-pub use signal::{TerminalSignals, die_of_interrupt};
+pub use signal::{TerminalSignals, die_of_interrupt, take_over_signals};
 pub use thread::wait_for_threads;
 
 /// Follows `sidewinder_builtins::boot`.

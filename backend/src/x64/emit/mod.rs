@@ -44,6 +44,7 @@ pub(super) struct Context<'a> {
     pub descrs: &'a Descrs,
     pub routines: &'a Routines,
     pub extensions: Extensions,
+    pub marks_calls: bool,
     /// The label of another trace, if this one ends there.
     pub target: Option<Label>,
     pub state: &'a mut State,
@@ -78,12 +79,19 @@ pub(super) fn emit(context: Context, nodes: &[Node], allocation: Allocation, gap
     }
     let (label, (references, kept, out_of_line, stubs, constants)) = (code.new_dynamic_label(), Default::default());
     let mut emitter = Emitter { context, code, references, kept, label, out_of_line, stubs, constants, lent: 0 };
+    let mut start = 0;
     for action in actions {
         match action {
             Action::Move { to, from } => emitter.copy(to, from),
-            Action::Run(placed) => emitter.node(&nodes[placed.node], &lists[placed.list.clone()], placed),
+            Action::Run(placed) => {
+                let node = &nodes[placed.node];
+                emitter.node(node, &lists[placed.list.clone()], placed);
+                emitter.kept.owners.push((start, Some(node.position as u32)));
+                start = emitter.here() as u32;
+            }
         }
     }
+    emitter.kept.owners.push((start, None));
     let address = emitter.code.labels().resolve_dynamic(label).ok().map(|offset| offset.0);
     emitter.kept.label = address.map(|address| Label { address, frame_size, slot_count, places: label_places });
     emitter.finish()
@@ -136,6 +144,9 @@ impl<'a> Emitter<'a> {
         let safepoint = placed.safepoint.take().map(|safepoint| self.register_safepoint(*safepoint));
         let (inst, result, trace) = (node.inst, placed.result.unwrap_or_default(), self.context.trace);
         let immediate = || trace.immediate(inst, 0);
+        if self.context.marks_calls && matches!(inst.op, Op::Call | Op::CallIndirect | Op::CallIf | Op::CopyItems) {
+            asm!(self.code; lea r11, [>here]; here:; mov [r15 + thread::CALL_SITE], r11);
+        }
         match (&node.kind, inst.op) {
             (_, op) if op.is_guard() => self.guard(node, &placed, list),
             (Kind::Allocate { size, words }, _) => {

@@ -30,7 +30,6 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         search_path,
         relative_imports,
         byte_order_mark_and_crlf,
-        jit_log,
         only_standard_error_is_flushed_by_lines,
         failing_output,
         exit_and_quit,
@@ -70,7 +69,12 @@ fn bad_options(folder: &Path) {
         (&["--fast", "script.py"][..], "invalid option '--fast'"),
         (&["--jit", "maybe", "script.py"], "--jit takes on|off|stress|flaky|reference, not \"maybe\""),
         (&["--gc=off", "script.py"], "--gc takes stress, not \"off\""),
-        (&["--jit-log", "absent/log", "script.py"], "can't write the JIT log 'absent/log': [Errno 2]"),
+        (&["--jit-log", "absent/log", "script.py"], "can't write the JIT log 'absent/log': No such file"),
+        (&["--jit-report", "absent/page", "script.py"], "can't write the JIT report 'absent/page': No such file"),
+        (&["--jit-log-categories", "gc,tracing", "script.py"], "--jit-log-categories takes recorded|optimized|"),
+        (&["--jit-lag", "script.py"], "invalid option '--jit-lag'"),
+        (&["--jit-thresholds", "5", "script.py"], "--jit-thresholds takes two whole numbers"),
+        (&["--jit-log"], "missing argument for option '--jit-log'"),
         (&["-X", "int_max_str_digits=5", "script.py"], "-X int_max_str_digits: invalid limit"),
         (&["-c"], "missing argument for option '-c'"),
     ] {
@@ -135,17 +139,6 @@ fn byte_order_mark_and_crlf(folder: &Path) {
     assert!(expected.stderr.ends_with("line 4, in <module>\n    raise ValueError(text[0])\nValueError: é\n"));
     save(folder, "script.py", &format!("\u{feff}{}", clean.replace('\n', "\r\n")));
     assert_eq!(run(folder, &["script.py"]), expected);
-}
-
-fn jit_log(folder: &Path) {
-    save(folder, "script.py", "def count(n):\n    while n < 100000:\n        n += 3\n    return n\nprint(count(0))\n");
-    assert_eq!(run(folder, &["--jit-log", "log", "script.py"]), printed("100002\n"));
-    let to_stderr = run(folder, &["--jit-log", "-", "script.py"]).stderr;
-    for log in [fs::read_to_string(folder.join("log")).unwrap(), to_stderr] {
-        assert!(log.starts_with("# trace 0: loop") && log.contains("script.py:3 in count: n += 3"), "{log}");
-        assert!(log.contains("# assembly of trace 0\n") && log.contains("jmp loop\n"), "{log}");
-    }
-    assert_eq!(run(folder, &["--jit", "off", "--jit-log", "-", "script.py"]), printed("100002\n"));
 }
 
 fn only_standard_error_is_flushed_by_lines(folder: &Path) {

@@ -1,7 +1,8 @@
 //! Long strings that `+` has made, so that `s += t` in a loop takes linear time.
 //!
 //! Invariant: such a string is a prefix of a buffer, and only the longest prefix may be extended in place. To the rest of
-//! the runtime it is a [`Str`], since casting it to one makes a copy of the usual kind, once.
+//! the runtime it is a [`Str`], since casting it to one makes a copy of the usual kind, once. What a loop is likely to ask of
+//! it between two steps, which is its length or a short part, needs no copy.
 
 use crate::prelude::*;
 
@@ -61,7 +62,8 @@ pub(crate) fn add_strings(a: Value, b: Value) -> Result<Option<Value>> {
 #[residual(writes())]
 #[inline]
 fn append_to_str(text: Str, suffix: Str) -> Result<Value> {
-    if text.len() < LONG || suffix.len() > text.len() || suffix.shift() > text.shift() {
+    // What grows by half at each step is linear without a buffer.
+    if text.len() < LONG || suffix.len() * 2 > text.len() || suffix.shift() > text.shift() {
         return Ok(text.followed_by(suffix)?.value());
     }
     let buffer = TextBuffer::for_text(text.len(), text.shift(), suffix)?;
@@ -103,6 +105,22 @@ impl Appended {
         })
     }
 
+    /// It copies only that part, unless it is much of the whole.
+    pub fn slice(self, selection: Selection) -> Str {
+        let (buffer, shift) = (self.buffer(), self.buffer().shift());
+        if self.copy().is_some() || selection.count > LONG {
+            return self.to_str().slice(selection);
+        }
+        let code_at = |position: usize| {
+            (position << shift..(position + 1) << shift)
+                .rfold(0, |code, index| code << 8 | u32::from(buffer.get(index)))
+        };
+        match selection.count {
+            1 => Str::character(code_at(selection.start as usize)),
+            _ => Str::from_units(&selection.positions().map(code_at).collect::<Vec<_>>()),
+        }
+    }
+
     fn append(self, suffix: Str) -> Result<Value> {
         let (buffer, size) = (self.buffer(), self.size());
         if suffix.shift() > buffer.shift() {
@@ -122,4 +140,27 @@ impl Appended {
     pub fn length(self) -> usize {
         self.size() >> self.buffer().shift()
     }
+}
+
+/// The last `count` characters of `text` or more, if that is a string.
+#[residual(writes())]
+pub fn ending_of(text: Value, count: usize) -> Option<Str> {
+    let Some(growing) = Appended::exactly(text) else { return Str::of(text) };
+    let count = count.min(growing.length());
+    Some(growing.slice(Selection { start: (growing.length() - count) as i64, step: 1, count }))
+}
+
+/// `object[key]`, if the object is such a string and has that.
+#[traced]
+#[inline(always)]
+pub(crate) fn part_of_appended(cx: Cx, object: Value, key: Value) -> Result<Option<Value>> {
+    let Some(text) = Appended::exactly(object) else { return Ok(None) };
+    let selection = match (Slice::of(key), key.int()) {
+        (Some(slice), _) => slice.bounds(cx)?.within(text.length()),
+        (_, Some(index)) if let Some(position) = position_in(text.length(), index) => {
+            Selection { start: position as i64, step: 1, count: 1 }
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(text.slice(selection).value()))
 }

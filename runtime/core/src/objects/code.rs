@@ -5,7 +5,7 @@
 use crate::prelude::*;
 use sidewinder_compiler::{CodeUnit, Constant, Instruction, UnitKind};
 use sidewinder_gc::{Native, Weak};
-use sidewinder_metainterp::{Counters, Program, call_position};
+use sidewinder_metainterp::{Counters, call_position};
 use std::sync::Arc;
 
 /// Code from a file whose name starts with this is a part of the runtime, and hooks never hear of it.
@@ -45,7 +45,7 @@ pub struct Code {
     #[immutable]
     children: Array,
     #[immutable]
-    hotness: Counters,
+    pub(super) hotness: Counters,
     #[immutable]
     pub(crate) frame_length: usize,
     /// How many arguments fill the parameters in order, if there are no other kinds. Otherwise no call has so many.
@@ -379,27 +379,5 @@ impl Code {
 
     pub(crate) fn local_name(self, register: usize) -> Str {
         Str::interned(&self.unit().get().local_names[register - 1])
-    }
-}
-
-impl Program for Code {
-    #[inline(always)]
-    fn counters(self) -> Counters {
-        self.hotness()
-    }
-
-    fn is_live(self, pc: usize, slot: usize) -> bool {
-        self.unit().get().may_be_live(pc as u32, slot as u16)
-    }
-
-    fn is_join(self, pc: usize) -> bool {
-        self.unit().get().is_join(pc as u32)
-    }
-
-    fn describe(self, pc: usize) -> String {
-        let unit = self.unit();
-        let (unit, line) = (unit.get(), unit.get().positions[pc].line);
-        let text = crate::source_line(&unit.filename, line).unwrap_or_default();
-        format!("{}:{line} in {}: {}", unit.filename, unit.qualified_name, text.trim())
     }
 }

@@ -20,13 +20,15 @@ mod generator;
 mod instance;
 mod list;
 mod number;
+mod program;
 mod set;
 mod shape;
 mod simple;
 mod string;
 mod weak_list;
 
-pub(crate) use appending::{Appended, add_strings};
+pub use appending::ending_of;
+pub(crate) use appending::{Appended, add_strings, part_of_appended};
 pub(crate) use binding::Binding;
 pub(crate) use blueprint::Blueprint;
 pub use class::*;

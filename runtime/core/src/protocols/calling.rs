@@ -128,7 +128,8 @@ fn delegate(cx: Cx, callee: Value, args: Args, names: Option<Tuple>) -> Result<V
 
 #[residual]
 fn call_deeper(cx: Cx, callee: Value, args: Args, names: Option<Tuple>) -> Result<Value> {
-    let _deeper = deeper()?;
+    // Each may add an argument, so a long chain takes the square of its length in memory.
+    let _deeper = deeper_within(sidewinder_metainterp::call_limit())?;
     call_other(cx, callee, args, names)
 }
 

@@ -1,5 +1,6 @@
 //! Subscripts. What is not the common case of an exact builtin goes to the special methods, errors included.
 
+use crate::objects::part_of_appended;
 use crate::prelude::*;
 
 /// Where `index` is in a sequence of `length`, counting from the end if it is negative.
@@ -36,6 +37,8 @@ fn get_other_item(cx: Cx, object: Value, key: Value) -> Result<Value> {
         return Ok(tuple.get(position));
     } else if let Some(dict) = Dict::exactly(object) {
         return if let Some(value) = dict.get(cx, key)? { Ok(value) } else { Err(Type::KeyError.error_with(key)) };
+    } else if let Some(part) = part_of_appended(cx, object, key)? {
+        return Ok(part);
     } else if let Some(text) = Str::exactly(object)
         && let Some(index) = key.int()
         && let Some(position) = position_in(text.length(), index)

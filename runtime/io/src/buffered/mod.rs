@@ -199,7 +199,7 @@ impl Buffered {
             }
         }
         self.drain(cx)?;
-        if whence == libc::SEEK_CUR.into() {
+        if whence == i64::from(libc::SEEK_CUR) {
             target = target.saturating_sub(held - used);
         }
         let position = self.seek_raw(cx, target, whence)?;

@@ -96,7 +96,7 @@ impl Wrapper {
             }
             let text = self.decoded().expect("something is ahead");
             let follows_return = parts.last().is_some_and(|last| last.codes().next_back() == Some(b'\r'.into()));
-            let is_split = newline == Newline::Both && follows_return && text.code_at(self.used()) == b'\n'.into();
+            let is_split = newline == Newline::Both && follows_return && text.code_at(self.used()) == u32::from(b'\n');
             let length = if is_split { Some(1) } else { newline.line_length_in(text, self.used()) };
             let part = self.take_up_to(length.unwrap_or(usize::MAX).min(most));
             most = if length.is_some() { 0 } else { most - part.length() };

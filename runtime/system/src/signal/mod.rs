@@ -39,6 +39,11 @@ pub(crate) fn install(cx: Cx) {
     if MAIN_THREAD.load(SeqCst).is_null() {
         start_afresh();
     }
+}
+
+/// For the command. A program that embeds the VM keeps its own handlers.
+#[collects]
+pub fn take_over_signals(cx: Cx) {
     // A program that was started with it ignored, as in the background, keeps it so.
     if disposition(libc::SIGINT, None).is_ok_and(|action| action == libc::SIG_DFL) {
         let handler = Builtin::function(const { &default_int_handler::DEFINITION }, None).value();

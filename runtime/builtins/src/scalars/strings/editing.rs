@@ -57,7 +57,7 @@ pub(in crate::scalars) fn center(this: Str, width: i64, fill: Option<Value>) -> 
 
 #[builtin]
 pub(in crate::scalars) fn zfill(this: Str, width: i64) -> Result<Str> {
-    let sign = usize::from(this.codes().next().is_some_and(|code| code == '+'.into() || code == '-'.into()));
+    let sign = usize::from(this.codes().next().is_some_and(|code| code == u32::from('+') || code == u32::from('-')));
     let (digits, zero) = (this.substring(sign..this.length()), Str::character('0'.into()).value());
     Str::concatenate(&[this.substring(0..sign), rjust(digits, width.saturating_sub(sign as i64), Some(zero))?])
 }
@@ -68,7 +68,7 @@ pub(in crate::scalars) fn expandtabs(this: Str, #[named] tabsize: Option<i64>) -
     let size = size.map_err(|_| Type::OverflowError.error("Python int too large to convert to C int"))?.max(0) as usize;
     let (mut expanded, mut line_start) = (Vec::new(), 0);
     for code in this.codes() {
-        if code != '\t'.into() {
+        if code != u32::from('\t') {
             expanded.push(code);
         } else if size > 0 {
             let spaces = size - (expanded.len() - line_start) % size;
@@ -76,7 +76,7 @@ pub(in crate::scalars) fn expandtabs(this: Str, #[named] tabsize: Option<i64>) -
             expanded.try_reserve(spaces).map_err(|_| memory_error())?;
             expanded.resize(expanded.len() + spaces, ' '.into());
         }
-        if code == '\n'.into() || code == '\r'.into() {
+        if code == u32::from('\n') || code == u32::from('\r') {
             line_start = expanded.len();
         }
     }

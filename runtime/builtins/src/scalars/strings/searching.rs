@@ -60,10 +60,27 @@ fn startswith(cx: Cx, this: Str, prefixes: Value, start: Option<Value>, end: Opt
     has_any_affix(this, prefixes, start, end, End::Left)
 }
 
+/// A string that is being built with `+=` is often asked, so it takes only as much of that as it needs.
 #[builtin(traced)]
-fn endswith(cx: Cx, this: Str, suffixes: Value, start: Option<Value>, end: Option<Value>) -> Result<bool> {
+fn endswith(cx: Cx, this: Value, suffixes: Value, start: Option<Value>, end: Option<Value>) -> Result<bool> {
+    let text = match Str::plain_of(this) {
+        Some(text) => text,
+        None if let Some(ending) = ending_of(this, if start.is_none() { longest(suffixes) } else { usize::MAX }) => {
+            ending
+        }
+        None => {
+            return Err(Type::TypeError
+                .error_about("descriptor 'endswith' for 'str' objects doesn't apply to a '{}' object", this));
+        }
+    };
     let (start, end) = bounds_of(cx, start, end)?;
-    has_any_affix(this, suffixes, start, end, End::Right)
+    has_any_affix(text, suffixes, start, end, End::Right)
+}
+
+#[residual(writes())]
+fn longest(affixes: Value) -> usize {
+    let length = |&affix: &Value| Str::of(affix).map_or(0, Str::length);
+    Tuple::of(affixes).map_or(length(&affixes), |all| all.items().iter().map(length).max().unwrap_or(0))
 }
 
 #[builtin]

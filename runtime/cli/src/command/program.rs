@@ -1,10 +1,10 @@
 //! Runs a program as `__main__`. Invariant: however it ends, its output is flushed and its status is CPython's.
 
-use crate::arguments::{PythonOptions, Source};
-use crate::executable::Executable;
+use super::arguments::{PythonOptions, Source};
+use super::executable::Executable;
+use crate::lifetime::{self, Setup};
 use sidewinder_builtins::system::{self, describe_os_error};
-use sidewinder_builtins::{call_named, report_exception, report_uncaught};
-use sidewinder_core::Library;
+use sidewinder_builtins::{report_exception, report_uncaught};
 use sidewinder_core::prelude::*;
 use sidewinder_io::StreamSettings;
 use sidewinder_modules::Settings;
@@ -157,21 +157,12 @@ fn dedent(code: &str) -> String {
 pub fn run(cx: Cx, program: Program) -> Ending {
     let Program { text, settings, streams, library_root, hash_seed, digit_limit, preparations, ends_at_prompt } =
         program;
-    let (paths, bytecode, source) =
-        (sidewinder_library::paths, sidewinder_library::bytecode, sidewinder_library::source);
-    let library = Library { root: library_root, paths, bytecode, source };
-    sidewinder_builtins::boot(cx, library, hash_seed);
+    if let Err(error) = lifetime::boot(cx, Setup { settings, streams, library_root, hash_seed }) {
+        return conclude(cx, error);
+    }
+    sidewinder_system::take_over_signals(cx);
     if let Some(limit) = digit_limit {
         sidewinder_builtins::set_digit_limit(cx, limit);
-    }
-    sidewinder_data::install(cx);
-    sidewinder_formats::install(cx);
-    sidewinder_modules::install(cx, settings);
-    sidewinder_network::install(cx);
-    sidewinder_regex::install(cx);
-    sidewinder_system::install(cx);
-    if let Err(error) = sidewinder_io::install(cx, streams) {
-        return conclude(cx, error);
     }
     let (module, is_whole_program) = (system::main_module(cx), matches!(text, Text::Nothing));
     let mut outcome = run_main(cx, module, text, preparations);
@@ -179,24 +170,13 @@ pub fn run(cx: Cx, program: Program) -> Ending {
         if let Err(exception) = outcome {
             report_uncaught(cx, exception);
         }
-        outcome = crate::prompt::interact(cx, module, is_whole_program);
+        outcome = super::prompt::interact(cx, module, is_whole_program);
     }
     let ending = match outcome {
         Ok(()) => Ending::Status(0),
         Err(exception) => conclude(cx, exception),
     };
-    if let Err(error) = sidewinder_system::wait_for_threads(cx) {
-        system::report_unraisable(cx, unraisable(error, "on threading shutdown in", module.value()));
-    }
-    if let Some(atexit) = system::made_module("atexit") {
-        // It reports its callbacks' errors itself.
-        _ = call_named(cx, atexit.value(), "_run_exitfuncs", Vec::new());
-    }
-    sidewinder_modules::begin_finalizing(cx);
-    sidewinder_io::finalize_all(cx);
-    let flushed = system::flush_output(cx);
-    sidewinder_io::close_remaining(cx);
-    let Err(error) = flushed else { return ending };
+    let Err(error) = lifetime::shut_down(cx, module) else { return ending };
     let report = report_exception(cx, error);
     system::write_error(cx, format!("Exception ignored while flushing sys.stdout:\n{report}"));
     Ending::Status(FLUSH_FAILED_STATUS)

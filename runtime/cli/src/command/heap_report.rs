@@ -32,7 +32,7 @@ pub fn write(cx: Cx, report: HeapReport) -> std::result::Result<(), String> {
     let HeapReport { wants_summary, dump } = report;
     if wants_summary {
         let text = summary(cx);
-        crate::complain(&text);
+        super::complain(&text);
     }
     let Some((path, file)) = dump else { return Ok(()) };
     cx.dump_heap(file, record_name).map_err(|error| failure(&path, &error))

@@ -2,11 +2,14 @@
 
 use lexopt::Arg::{Long, Short, Value};
 use lexopt::{Error, Parser};
-use sidewinder_metainterp::{Mode, Options};
+use sidewinder_metainterp::Options;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-pub const HELP: &str = "\
+const OPTIONS_VARIABLE: &str = "SIDEWINDER_OPTIONS";
+
+/// The JIT's own options come between these two.
+pub const USAGE: &str = "\
 usage: sidewinder [options] [script.py | -c CODE | -m MODULE | -] [args]
 
 options:
@@ -27,22 +30,20 @@ options:
   -R              hash strings at random even if PYTHONHASHSEED is set
   -b, -d, -s, -S, -v
                   only set their entries of sys.flags
-  --jit MODE      on         compile hot loops and functions (the default)
-                  off        only interpret
-                  stress     compile loops, functions and guards on their second run
-                  flaky      as stress, and leave compiled code at random
-                  reference  run traces on the reference CPU
+";
+pub const MORE_HELP: &str = "  \
   --gc stress     collect wherever that is allowed, poison what moved or was freed, and verify the heap
   --gc-summary    at exit, show what collecting cost, and the types that take the most memory
   --max-heap SIZE raise MemoryError when more than SIZE is alive, such as 512M (the default is the machine's memory)
   --nursery SIZE  the room for new objects (the default is 4M)
   --heap-dump FILE
                   at exit, write every live object to FILE
-  --jit-log FILE  write each trace, its assembly and each abort to FILE, or to standard error if it is -
   -h, -?, --help  show this help
   -V, --version   show the version
 
 environment:
+  SIDEWINDER_OPTIONS
+                  options that start with --jit, which child processes then have too
   PYTHONPATH      folders to import from, after the script's own, separated by ':'
   PYTHONHASHSEED  a number that fixes the hashes of strings, or 'random'
   PYTHONIOENCODING
@@ -66,7 +67,6 @@ pub enum Command {
 
 pub struct Run {
     pub options: Options,
-    pub jit_log: Option<PathBuf>,
     pub wants_gc_summary: bool,
     pub heap_dump: Option<PathBuf>,
     pub python: PythonOptions,
@@ -178,14 +178,8 @@ pub enum Source {
 }
 
 pub fn parse() -> Result<Command, Error> {
-    const MODES: [(&str, Mode); 5] = [
-        ("on", Mode::On),
-        ("off", Mode::Off),
-        ("stress", Mode::Stress),
-        ("flaky", Mode::Flaky),
-        ("reference", Mode::Reference),
-    ];
-    let (mut parser, mut options, mut jit_log) = (Parser::from_env(), Options::default(), None);
+    let (mut parser, mut options) = (Parser::from_env(), Options::default());
+    options.set_from_variable(OPTIONS_VARIABLE).map_err(|error| error.to_string())?;
     let (mut wants_gc_summary, mut heap_dump) = (false, None);
     let mut python = PythonOptions::default();
     parser.set_short_equals(false);
@@ -194,13 +188,15 @@ pub fn parse() -> Result<Command, Error> {
         match argument {
             Short('h' | '?') | Long("help") => return Ok(Command::Help),
             Short('V') | Long("version") => return Ok(Command::Version),
-            Long("jit") => options.mode = choose("--jit", parser.value()?, &MODES)?,
+            Long(name) if name.starts_with("jit") => {
+                let option = format!("--{name}");
+                options.set(&option, || parser.value().ok()).map_err(|error| error.to_string())?;
+            }
             Long("gc") => options.heap.stress = choose("--gc", parser.value()?, &[("stress", true)])?,
             Long("gc-summary") => wants_gc_summary = true,
             Long("max-heap") => options.heap.max_size = size("--max-heap", parser.value()?, MAX_HEAP_SIZES)?,
             Long("nursery") => options.heap.nursery_size = size("--nursery", parser.value()?, NURSERY_SIZES)?,
             Long("heap-dump") => heap_dump = Some(parser.value()?.into()),
-            Long("jit-log") => jit_log = Some(parser.value()?.into()),
             Short('c') => break Source::Code(parser.value()?),
             Short('m') => break Source::Module(parser.value()?),
             Short('W') => python.warnings.push(parser.value()?),
@@ -219,7 +215,7 @@ pub fn parse() -> Result<Command, Error> {
     }
     python.read_extras()?;
     python.add_implied_filters();
-    Ok(Command::Run(Box::new(Run { options, jit_log, wants_gc_summary, heap_dump, python })))
+    Ok(Command::Run(Box::new(Run { options, wants_gc_summary, heap_dump, python })))
 }
 
 fn choose<T: Copy>(option: &str, given: OsString, choices: &[(&str, T)]) -> Result<T, Error> {

@@ -1,16 +1,11 @@
-//! How the JIT explains itself: each event is counted, and written to the `log` crate with its place in the guest.
+//! What the JIT counts, and the reasons that it gives for what it does not do.
 
 use crate::jit::{Jit, jit};
-use crate::portal::Position;
-use crate::record::Origin;
-use sidewinder_backend::{CodeId, CompileError, Op, Trace};
+use sidewinder_backend::CompileError;
 use std::fmt;
-use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-/// What the interpreter's own notes start with.
-pub(crate) const NOTE: &str = "note: ";
-
+/// What an engine's JIT has done so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Statistics {
@@ -46,6 +41,9 @@ pub struct Statistics {
 pub(crate) struct Effort {
     pub instructions: u64,
     pub operations: u64,
+    pub began: Instant,
+    /// When recording ended.
+    pub recorded: Option<Instant>,
     /// When the clock was last started, and what it had measured before.
     clock: (Instant, Duration),
     tracing_time: Option<Duration>,
@@ -53,7 +51,15 @@ pub(crate) struct Effort {
 
 impl Effort {
     pub fn start() -> Effort {
-        Effort { instructions: 0, operations: 0, clock: (Instant::now(), Duration::ZERO), tracing_time: None }
+        let began = Instant::now();
+        Effort {
+            instructions: 0,
+            operations: 0,
+            began,
+            recorded: None,
+            clock: (began, Duration::ZERO),
+            tracing_time: None,
+        }
     }
 
     fn elapsed(&self) -> Duration {
@@ -70,7 +76,9 @@ impl Effort {
 
     /// From the first call on, time counts as compiling.
     pub fn stop_tracing(&mut self) {
-        self.tracing_time = self.tracing_time.or_else(|| Some(self.elapsed()));
+        if self.recorded.is_none() {
+            (self.recorded, self.tracing_time) = (Some(Instant::now()), Some(self.elapsed()));
+        }
     }
 }
 
@@ -127,7 +135,7 @@ pub(crate) enum NotInlined {
 }
 
 impl NotInlined {
-    pub fn note(self) -> Rc<str> {
+    pub fn note(self) -> String {
         let reason = match self {
             NotInlined::TraceIsLong => "the trace is long already",
             NotInlined::TreeIsCrowded => "the trace has many bridges already",
@@ -136,71 +144,6 @@ impl NotInlined {
             NotInlined::BreedsBridges => "it has led to many bridges",
             NotInlined::Refused => "its program says so",
         };
-        format!("{NOTE}not inlined, since {reason}").into()
+        format!("not inlined, since {reason}")
     }
-}
-
-pub(crate) fn wants_notes() -> bool {
-    log::log_enabled!(log::Level::Info)
-}
-
-pub(crate) fn compiled(jit: &Jit, code: CodeId, origin: &Origin, trace: &Trace, notes: &[(usize, Rc<str>)]) {
-    let mut statistics = jit.statistics.borrow_mut();
-    let (counter, kind) = match origin {
-        Origin::Exit(..) => (&mut statistics.bridges, "bridge"),
-        Origin::Anchor(tree) if tree.anchor.is_call => (&mut statistics.functions, "function"),
-        Origin::Anchor(_) => (&mut statistics.loops, "loop"),
-    };
-    *counter += 1;
-    statistics.bridges_into_loops += u64::from(trace.insts.last().is_some_and(|end| end.op == Op::JumpToLabel));
-    if wants_notes() {
-        let from = match origin {
-            Origin::Exit(exit, _) => format!("from exit {} of trace {}", exit.guard, exit.code.0),
-            Origin::Anchor(tree) => format!("at entry {}, {}", tree.anchor.entry.0, tree.anchor.position.describe()),
-        };
-        let descrs = jit.descrs.borrow();
-        let exits = trace.insts.iter().enumerate().filter(|(_, inst)| inst.op.is_guard()).map(|(index, _)| index);
-        let exits: Vec<_> = exits.collect();
-        let text = trace.display(&descrs).with_comments(
-            |index| {
-                let [start, end] = [index, index + 1].map(|index| notes.partition_point(|note| note.0 < index));
-                // Of the guest's instructions, only the last has left anything in the trace.
-                let shown = (start..end).filter(|&at| at + 1 == end || notes[at].1.starts_with(NOTE));
-                Some(shown.map(|at| format!("{}\n", notes[at].1)).collect())
-            },
-            |index| exits.binary_search(&index).ok().map(|number| format!("exit {number}")),
-        );
-        log::info!("# trace {}: {kind} {from}\n{text}", code.0);
-    }
-    if log::log_enabled!(log::Level::Debug)
-        && let Some(assembly) = jit.cpu().and_then(|cpu| cpu.disassemble(code))
-    {
-        log::debug!(
-            "# assembly of trace {}\n{}",
-            code.0,
-            assembly.lines().map(|line| format!("# {line}\n")).collect::<String>()
-        );
-    }
-}
-
-pub(crate) fn aborted(jit: &Jit, reason: &Abort, position: Position) {
-    // A trace that the backend refuses is this crate's fault, so tests must not pass over it.
-    debug_assert!(!matches!(reason, Abort::Backend(CompileError::Invalid(_))), "{reason}");
-    jit.statistics.borrow_mut().aborts += 1;
-    log::info!("# abort: {reason}, at {}", position.describe());
-}
-
-pub(crate) fn invalidated(jit: &Jit, code: CodeId, position: Position) {
-    jit.statistics.borrow_mut().invalidations += 1;
-    log::info!("# invalidate trace {}, which starts at {}", code.0, position.describe());
-}
-
-pub(crate) fn abandoned(jit: &Jit, code: CodeId) {
-    jit.statistics.borrow_mut().abandoned += 1;
-    log::info!("# abandon trace {}, since a type that it was specialized to is gone", code.0);
-}
-
-pub(crate) fn freed(jit: &Jit, code: CodeId, position: Position) {
-    jit.statistics.borrow_mut().freed += 1;
-    log::info!("# free trace {}, which starts at {}", code.0, position.describe());
 }
