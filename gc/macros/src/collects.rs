@@ -84,7 +84,7 @@ fn function(
 fn name_of(pattern: &Pat) -> Result<&Ident> {
     match pattern {
         Pat::Ident(name) => Ok(&name.ident),
-        _ => Err(Error::new_spanned(pattern, "expected a name")),
+        _ => Err(Error::new_spanned(pattern, "expected a name; take the parameter apart with `let`")),
     }
 }
 

@@ -11,7 +11,7 @@ pub fn root(item: TokenStream) -> Result<TokenStream> {
         Data::Enum(data) => {
             data.variants.iter().map(|syn::Variant { ident, fields, .. }| arm(quote!(Self::#ident), fields)).collect()
         }
-        Data::Union(_) => return Err(Error::new_spanned(name, "a union cannot be rooted")),
+        Data::Union(_) => return Err(Error::new_spanned(name, "a union cannot be rooted; use an enum")),
     };
     let (parameters, (_, arguments, _)) = (&generics.params, generics.split_for_impl());
     Ok(quote! {

@@ -56,7 +56,10 @@ struct Object {
 pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let item: ItemStruct = syn::parse2(item)?;
     if !item.generics.params.is_empty() {
-        return Err(Error::new_spanned(item.generics, "an object cannot be generic"));
+        return Err(Error::new_spanned(
+            item.generics,
+            "an object cannot be generic; hold a `Value`, or declare an object for each type",
+        ));
     }
     let (mut born_old, mut layout_name, mut visibility) = (false, item.ident.to_string(), item.vis.clone());
     let (mut tracing, mut has_own_casts) = (format_ident!("Strong"), false);

@@ -10,11 +10,14 @@ pub fn data(item: TokenStream) -> Result<TokenStream> {
     let DeriveInput { ident: name, generics, data, .. } = syn::parse2(item)?;
     let code = match &data {
         _ if !generics.params.is_empty() => {
-            return Err(Error::new_spanned(generics, "`Data` cannot be derived for generics"));
+            return Err(Error::new_spanned(
+                generics,
+                "`Data` cannot be derived for generics; declare a type for each use, or use a tuple",
+            ));
         }
         Data::Struct(data) => structure(&name, &Parts::of(&data.fields)),
         Data::Enum(data) => enumeration(&name, data)?,
-        Data::Union(_) => return Err(Error::new_spanned(name, "traced code cannot hold a union")),
+        Data::Union(_) => return Err(Error::new_spanned(name, "traced code cannot hold a union; use an enum")),
     };
     let stage = stage();
     Ok(quote! {
@@ -82,10 +85,10 @@ fn enumeration(name: &Ident, data: &DataEnum) -> Result<TokenStream> {
     let variants: Vec<_> = data.variants.iter().map(|variant| (&variant.ident, Parts::of(&variant.fields))).collect();
     let widest = variants.iter().map(|(_, parts)| parts.types.len()).max().unwrap_or(0);
     if let Some((_, number)) = data.variants.iter().find_map(|variant| variant.discriminant.as_ref()) {
-        return Err(Error::new_spanned(number, "`Data` numbers the variants itself"));
+        return Err(Error::new_spanned(number, "`Data` numbers the variants itself; remove this number"));
     }
     let Some((first, Parts { members: first_members, .. })) = variants.first() else {
-        return Err(Error::new_spanned(name, "traced code cannot hold an empty enum"));
+        return Err(Error::new_spanned(name, "traced code cannot hold an empty enum; give it a variant"));
     };
     let (mut loads, mut stores, mut twins) = (Vec::new(), Vec::new(), Vec::new());
     for (tag, (variant, parts)) in (0_u64..).zip(&variants) {

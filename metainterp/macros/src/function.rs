@@ -113,7 +113,10 @@ pub fn expand(mode: &Mode, item: TokenStream) -> Result<TokenStream> {
             for member in &mut declaration.items {
                 let TraitItem::Fn(f) = member else { continue };
                 if let Some(body) = &f.default {
-                    return Err(Error::new_spanned(body, "a traced trait's methods cannot have default bodies"));
+                    return Err(Error::new_spanned(
+                        body,
+                        "a traced trait's methods cannot have default bodies; write this one in each `impl`",
+                    ));
                 }
                 let header = Function::new(&f.sig, true)?.header();
                 twins.push(TraitItem::Verbatim(quote!(#hide #header;)));
@@ -148,7 +151,9 @@ impl<'a> Function<'a> {
                 FnArg::Receiver(receiver) => (hidden("this"), &receiver.ty),
                 FnArg::Typed(syn::PatType { pat, ty, .. }) => match &**pat {
                     Pat::Ident(name) => (name.ident.clone(), ty),
-                    other => return Err(Error::new_spanned(other, "expected a name")),
+                    other => {
+                        return Err(Error::new_spanned(other, "expected a name; take the parameter apart with `let`"));
+                    }
                 },
             };
             if is_named(ty, "Cx") {
@@ -223,7 +228,12 @@ impl<'a> Function<'a> {
             return Err(Error::new_spanned(frame, "compiled code has no frame to lend; pass `Args` or single values"));
         }
         let effects = match (effects, self.takes_cx) {
-            (Some(_), true) => return Err(Error::new_spanned(signature, "a function that takes `cx` may do anything")),
+            (Some(_), true) => {
+                return Err(Error::new_spanned(
+                    signature,
+                    "a function that takes `cx` may do anything; remove `cx`, or the claim",
+                ));
+            }
             (Some(effects), false) => effects.clone(),
             (None, true) => quote!(#stage::Effects::Anything),
             (None, false) => quote!(#stage::Effects::WritesEverything),

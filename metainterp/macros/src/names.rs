@@ -47,8 +47,9 @@ pub fn field_twin(member: &Member) -> Ident {
     format_ident!("{}_field", member_name(member), span = syn::spanned::Spanned::span(member))
 }
 
-pub fn unsupported<T>(what: impl quote::ToTokens) -> Result<T> {
-    Err(Error::new_spanned(what, "a traced function cannot do this; move it to a `#[residual]` one"))
+/// `problem` completes "a traced function cannot", and says what to write instead.
+pub fn unsupported<T>(what: impl quote::ToTokens, problem: &str) -> Result<T> {
+    Err(Error::new_spanned(what, format!("a traced function cannot {problem}")))
 }
 
 /// `(a, (b, ()))`, so that any number of parts needs only the implementation for pairs.

@@ -6,6 +6,8 @@ use quote::{format_ident, quote};
 use syn::visit::Visit;
 use syn::{Error, Member, Pat, Path, Result};
 
+const UNMATCHABLE: &str = "match a range, a slice, a reference or `@`; bind a plain name, and test it with `if`";
+
 fn is_constant(pattern: &Pat) -> bool {
     match pattern {
         Pat::Ident(name) => capitalized(&name.ident) && name.ident != "None",
@@ -107,7 +109,7 @@ pub fn test(pattern: &Pat, value: &TokenStream) -> Result<TokenStream> {
                 #fail.jump(); #matched.place();
             })
         }
-        _ => return unsupported(pattern),
+        _ => return unsupported(pattern, UNMATCHABLE),
     })
 }
 
@@ -127,7 +129,7 @@ fn destructure(pattern: &Pat, value: &TokenStream, check_tag: bool) -> Result<To
         Pat::Struct(variant) => {
             (Some(&variant.path), variant.fields.iter().map(|f| (f.member.clone(), &*f.pat)).collect())
         }
-        _ => return unsupported(pattern),
+        _ => return unsupported(pattern, UNMATCHABLE),
     };
     let (whole, fail, variant) = (hidden("whole"), hidden("fail"), path.filter(|path| is_associated(path)));
     let mut code = quote!(let #whole = #value;);
@@ -139,7 +141,7 @@ fn destructure(pattern: &Pat, value: &TokenStream, check_tag: bool) -> Result<To
     for (index, (member, part)) in parts.iter().enumerate() {
         match part {
             Pat::Rest(_) if index + 1 == parts.len() => continue,
-            Pat::Rest(_) => return unsupported(part),
+            Pat::Rest(_) => return unsupported(part, "match `..` before the last part; write `_` for each"),
             _ => {}
         }
         let (name, field) = (hidden(&format!("part_{index}_of_{}", length(pattern))), field_twin(member));

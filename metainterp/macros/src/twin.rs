@@ -17,6 +17,9 @@ use syn::{Attribute, BinOp, Block, Error, Expr, Label, Lifetime, Pat, Result, Si
 /// A shorter `match` is a chain of tests, which specializes a trace no further than the arm that it takes.
 const MIN_SWITCH_ARMS: usize = 4;
 
+const UNNAMED_CALLEE: &str = "call this; write `name(..)` or `Type::name(..)`, or use a `Function` and its `call`";
+const REFERENCE: &str = "make or follow a reference; pass a copy, a handle or a `Static`";
+
 /// An expression that stages `body`, given a `Var` for each parameter.
 pub fn body(signature: &Signature, result: &TokenStream, body: &Block, is_portal: bool) -> Result<TokenStream> {
     let parameters = mutable_parameters(signature);
@@ -96,6 +99,17 @@ fn settled_by_tracing(test: &Expr) -> Option<bool> {
     }
 }
 
+fn problem_with(expr: &Expr) -> &'static str {
+    match expr {
+        Expr::Closure(_) => "make a closure; write a `#[traced]` function that takes what it would capture",
+        Expr::Array(_) | Expr::Repeat(_) => "make an array; use a tuple, or an `#[object]` with items",
+        Expr::Index(_) => "index with `[]`; call an object's `get`, or index in a `#[residual]` function",
+        Expr::Reference(_) | Expr::RawAddr(_) => REFERENCE,
+        Expr::Range(_) => "make a range outside a `for`; compare with both ends, or use `in_range`",
+        _ => "do this; move it to a `#[residual]` function",
+    }
+}
+
 fn is_cx(expr: &Expr) -> bool {
     matches!(expr, Expr::Path(path) if path.path.is_ident("cx"))
 }
@@ -125,7 +139,7 @@ impl Twin {
                     (&Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: call.mac.clone() }), call.semi_token)
                 }
                 Stmt::Expr(expr, semicolon) => (expr, *semicolon),
-                Stmt::Item(item) => return unsupported(item),
+                Stmt::Item(item) => return unsupported(item, "declare any item but a `const`; move it out"),
             };
             let (staged, open_ended) = (self.expr(expr)?, semicolon.is_none() || diverges(expr));
             // rustc gives `{ return x; }` any type that it likes. The twin has to say so itself.
@@ -140,7 +154,7 @@ impl Twin {
     }
 
     fn binding(&mut self, local: &syn::Local) -> Result<TokenStream> {
-        let Some(init) = &local.init else { return unsupported(local) };
+        let Some(init) = &local.init else { return unsupported(local, "leave a `let` without a value; give it one") };
         let test = pattern::test(&local.pat, &self.expr(&init.expr)?)?;
         let Some((_, otherwise)) = &init.diverge else { return Ok(test) };
         // The `else` block is staged first, so that it cannot see the new names.
@@ -258,7 +272,10 @@ impl Twin {
             ..
         }) = &*repeat.expr
         else {
-            return Err(Error::new_spanned(&repeat.expr, "a traced `for` can only count, as in `start..end`"));
+            return Err(Error::new_spanned(
+                &repeat.expr,
+                "a traced `for` can only count; write `start..end`, and `get` each item",
+            ));
         };
         let (counter, fail) = (hidden(&format!("counter_{}", self.targets.len())), hidden("fail"));
         let (start, end) = (self.expr(start)?, self.expr(end)?);
@@ -285,9 +302,11 @@ impl Twin {
     }
 
     fn call(&mut self, call: &syn::ExprCall) -> Result<TokenStream> {
-        let Expr::Path(syn::ExprPath { path, qself: None, .. }) = &*call.func else { return unsupported(call) };
+        let Expr::Path(syn::ExprPath { path, qself: None, .. }) = &*call.func else {
+            return unsupported(call, UNNAMED_CALLEE);
+        };
         let (arguments, mut owner) = (self.arguments(&call.args)?, path.clone());
-        let Some(last) = owner.segments.last_mut() else { return unsupported(call) };
+        let Some(last) = owner.segments.last_mut() else { return unsupported(call, UNNAMED_CALLEE) };
         let function = if let Some(name) = standard_variant(path).map(|name| format_ident!("{name}")) {
             quote!(__stage::#name)
         } else if is_associated(path) {
@@ -304,7 +323,7 @@ impl Twin {
     /// The fields are evaluated as written, and passed in the order of their names.
     fn literal(&mut self, literal: &syn::ExprStruct) -> Result<TokenStream> {
         if let Some(rest) = &literal.rest {
-            return unsupported(rest);
+            return unsupported(rest, "copy fields with `..`; name each field");
         }
         let values = self.arguments(literal.fields.iter().map(|field| &field.expr))?;
         let names: Vec<_> = literal.fields.iter().map(|field| hidden(&member_name(&field.member))).collect();
@@ -332,14 +351,17 @@ impl Twin {
             }
             (None, BinOp::And(_)) => Self::branch(&self.condition(place)?, &right, &quote!(__stage::constant(false))),
             (None, BinOp::Or(_)) => Self::branch(&self.condition(place)?, &quote!(__stage::constant(true)), &right),
-            _ => return unsupported(binary.op),
+            _ => return unsupported(binary.op, "use this operator; move it to a `#[residual]` function"),
         })
     }
 
     fn place<'a>(&self, place: &'a Expr) -> Result<&'a Ident> {
         match place {
             Expr::Path(path) => path.path.require_ident(),
-            _ => Err(Error::new_spanned(place, "a traced function can only assign to a whole local")),
+            _ => Err(Error::new_spanned(
+                place,
+                "a traced function can only assign to a whole local; rebuild the value, or call an object's setter",
+            )),
         }
     }
 
@@ -348,7 +370,10 @@ impl Twin {
             let message = call.to_token_stream().to_string();
             return Ok(quote!(__stage::panic(#message)));
         } else if !call.path.is_ident("matches") {
-            return unsupported(call);
+            return unsupported(
+                call,
+                "use any macro but `matches!`, `panic!` and `unreachable!`; move it to a `#[residual]` function",
+            );
         }
         let (subject, pattern) = call.parse_body_with(|input: syn::parse::ParseStream| {
             Ok((input.parse::<Expr>()?, input.parse::<Token![,]>().and_then(|_| Pat::parse_multi(input))?))
@@ -382,7 +407,12 @@ impl Twin {
                 quote!(({ let #receiver = #whole; #receiver.dummy().#method(#receiver) }))
             }
             Expr::Call(call) => self.call(call)?,
-            Expr::MethodCall(call) if is_cx(&call.receiver) => return unsupported(call),
+            Expr::MethodCall(call) if is_cx(&call.receiver) => {
+                return unsupported(
+                    call,
+                    "call a method of `cx`; use `poll(cx)`, or pass `cx` to a `#[residual]` function",
+                );
+            }
             Expr::MethodCall(call) => {
                 let (value, arguments) = (self.expr(&call.receiver)?, self.arguments(&call.args)?);
                 let (method, generics) = (suffixed(&call.method, "twin"), &call.turbofish);
@@ -398,7 +428,7 @@ impl Twin {
             Expr::Unary(unary) => match (unary.op, self.expr(&unary.expr)?) {
                 (UnOp::Not(_), value) => quote!(__stage::not(#value)),
                 (UnOp::Neg(_), value) => quote!(__stage::negate(#value)),
-                _ => return unsupported(unary),
+                _ => return unsupported(unary, REFERENCE),
             },
             Expr::Cast(cast) => {
                 let (value, ty) = (self.expr(&cast.expr)?, &cast.ty);
@@ -438,7 +468,7 @@ impl Twin {
                 let head = self.target(&jump.label).1;
                 quote!(({ #head.jump(); __stage::never() }))
             }
-            _ => return unsupported(expr),
+            _ => return unsupported(expr, problem_with(expr)),
         })
     }
 }
