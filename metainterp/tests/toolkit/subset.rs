@@ -1,8 +1,14 @@
-//! Every construct that `#[traced]` accepts, apart from the operators.
+//! Every construct that `#[traced]` accepts, apart from the operators, and the page that lists them.
 
+use crate::harness::{configurations, run};
+use crate::interpreter::Outcome;
 use crate::probe::{mix, probes};
 use sidewinder_gc::{Root, Value};
-use sidewinder_metainterp::{Data, Static, function, is_constant, object, promote, residual, traced, tracing};
+use sidewinder_metainterp::{
+    Args, Data, Frame, Function, Static, function, is_constant, object, promote, residual, traced, tracing,
+};
+use std::path::Path;
+use std::process::Command;
 
 #[derive(Clone, Copy, PartialEq, Data)]
 struct Point {
@@ -288,7 +294,59 @@ fn constant_patterns(a: i64, b: i64) -> i64 {
     mix(mix(of_float, of_int), matches!(halve(a), TWO) as i64)
 }
 
+#[traced]
+fn values(a: i64, b: i64) -> i64 {
+    let value = match a & 3 {
+        0 => Value::NULL,
+        1 => Value::from_small_i64(b >> 1),
+        2 => Value::from_f64(b as f64 * 1e200),
+        _ => Tally::new(0, 0, 0.0, false, Turn::Left, None, 0).value(),
+    };
+    let kinds = value.is_null() as i64 + 2 * value.is_float() as i64 + 4 * Tally::of(value).is_some() as i64;
+    let is_other_object = !value.is_float() && value.object().is_some();
+    let contents = mix(value.int().unwrap_or(7), value.float().unwrap_or(0.5).to_bits() as i64);
+    let is_same = value.is(Value::from_f64(b as f64 * 1e200));
+    mix(mix(mix(kinds, contents), is_other_object as i64), mix(is_same as i64, Value::from_i64(b).is_some() as i64))
+}
+
+#[residual(writes())]
+fn total(arguments: Args) -> i64 {
+    arguments.iter().filter_map(Value::int).sum()
+}
+
+#[traced]
+fn frames(a: i64, b: i64) -> i64 {
+    let frame = Frame::push(4);
+    frame.set(1, Value::from_i32(a as i32));
+    frame.set(2 + (b & 1) as usize, Value::from_i32(b as i32));
+    let arguments = frame.args(1, frame.len() - 1);
+    let tail = arguments.slice(1, 2 * (a & 1) as usize);
+    let read = mix(frame.get(2).int().unwrap_or(9), arguments.get(0).int().unwrap_or(9));
+    let sum = mix(mix(read, total(arguments)), mix(tail.len() as i64, tail.is_empty() as i64));
+    frame.pop();
+    sum
+}
+
+const HALVE: Function<(i64,), Option<i64>> = function!(halve(n) without cx);
+const QUARTER: Function<(i64,), Option<i64>> = function!(quarter(n) without cx);
+
+#[traced]
+fn pointers(cx: Cx, a: i64, b: i64) -> i64 {
+    let divide = if b & 1 == 0 { HALVE } else { QUARTER };
+    divide.call(cx, (a,)).unwrap_or(b)
+}
+
+#[traced]
+fn word_sized(a: i64, b: i64) -> i64 {
+    let (signed, unsigned) = ((a as isize).wrapping_mul(b as isize), (a as u64).wrapping_sub(b as u64));
+    mix(mix((signed >> 3) as i64, (unsigned / 3) as i64), (signed < 0) as i64 + 2 * (unsigned < b as u64) as i64)
+}
+
 probes! {
+    values_are_made_and_tested: function!(values(a, b) without cx);
+    frames_and_arguments: function!(frames(a, b) without cx);
+    function_pointers_are_called: function!(pointers(a, b));
+    isize_and_u64: function!(word_sized(a, b) without cx);
     enums_are_built_and_matched: function!(enums(a, b) without cx);
     options_and_results_propagate: function!(options_and_results(a, b) without cx);
     tuples_and_structs_are_copied: function!(tuples_and_structs(a, b) without cx);
@@ -297,4 +355,41 @@ probes! {
     hints_change_no_result: function!(hints(a, b) without cx);
     fields_of_every_width: function!(narrow_fields(a, b));
     constant_patterns_compare_whole_values: function!(constant_patterns(a, b) without cx);
+}
+
+#[traced]
+fn panic_at_limit(arguments: Args) -> Outcome {
+    match arguments.get(0).int() {
+        Some(500) => panic!("the limit was reached"),
+        Some(_) => Ok(Value::NULL),
+        None => unreachable!("it is given an int"),
+    }
+}
+
+#[test]
+fn a_panic_unwinds_with_its_message() {
+    for configuration in configurations() {
+        let extras = [("check", function!(panic_at_limit(arguments) without cx))];
+        let attempt = std::panic::catch_unwind(|| run("(def main () (for n 501 (check n)))", &extras, configuration));
+        let panic = attempt.expect_err("it panics");
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        assert!(message.is_some_and(|text| text.contains("the limit was reached")), "{configuration:?}: {message:?}");
+    }
+}
+
+#[test]
+fn each_entry_of_the_reference_page_names_tests_that_exist() {
+    let listing = Command::new(std::env::current_exe().unwrap()).arg("--list").output().unwrap().stdout;
+    let (listing, folder) = (String::from_utf8(listing).unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests"));
+    let exists =
+        |name| listing.lines().any(|line| line.strip_suffix(": test") == Some(name)) || folder.join(name).is_file();
+    let paragraphs = include_str!("../../../docs/subset.md").split("\n\n");
+    let tables = paragraphs.filter(|text| text.lines().next().is_some_and(|head| head.ends_with("| test |")));
+    let entries: Vec<_> = tables.flat_map(|table| table.lines().skip(2)).collect();
+    assert!(!entries.is_empty(), "the page has no table of tests");
+    for entry in entries {
+        for name in entry.rsplit('|').nth(1).unwrap().split(',') {
+            assert!(exists(name.trim_matches([' ', '`'])), "there is no test {name}, for {entry}");
+        }
+    }
 }
