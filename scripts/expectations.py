@@ -9,14 +9,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-from peers import CPYTHON, ROOT, SetupError, clean_environment, find_peer
+from peers import CPYTHON, ROOT, SetupError, clean_environment, find_greenlet, find_peer
 
 PROGRAMS = ROOT / "runtime" / "cli" / "tests" / "programs"
 
 
-def record(cpython: Path, program: Path) -> None:
+def record(cpython: Path, greenlet: Path, program: Path) -> None:
     command = [str(cpython), "-B", "-X", "utf8", program.name]
-    environment = clean_environment() | {"PYTHON_COLORS": "0"}
+    environment = clean_environment() | {"PYTHON_COLORS": "0", "PYTHONPATH": str(greenlet)}
     result = subprocess.run(
         command, cwd=PROGRAMS, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=False
     )
@@ -35,9 +35,10 @@ def main() -> int:
     options = parser.parse_args()
     try:
         cpython = find_peer(CPYTHON, options.cpython)
+        greenlet = find_greenlet(cpython)
     except (SetupError, OSError) as error:
         print(f"expect: {error}", file=sys.stderr)
         return 2
     for program in sorted(PROGRAMS.glob("[!_]*.py")):
-        record(cpython, program)
+        record(cpython, greenlet, program)
     return 0

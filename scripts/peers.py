@@ -95,3 +95,11 @@ def find_packages() -> Path:
     if absent := [name for name in PACKAGES if not (folder / f"{name.replace('==', '-')}.dist-info").is_dir()]:
         run_setup([sys.executable, "-m", "pip", "install", "--upgrade", "--target", str(folder), *absent])
     return folder
+
+
+def find_greenlet(cpython: Path) -> Path:
+    """The folder that has the greenlet package, built for that CPython."""
+    folder = INSTALLED / "greenlet"
+    if not folder.is_dir():
+        run_setup([str(cpython), "-m", "pip", "install", "--target", str(folder), "greenlet"])
+    return folder

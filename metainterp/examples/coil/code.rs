@@ -2,7 +2,7 @@
 
 use crate::bytecode::{Function, Instruction, Module};
 use sidewinder_gc::{Native, Value};
-use sidewinder_metainterp::{Counters, Program, object, promote, residual, traced};
+use sidewinder_metainterp::{Counters, Location, Program, object, promote, residual, traced};
 use std::sync::Arc;
 
 #[object(old)]
@@ -48,6 +48,10 @@ impl Program for Code {
 
     fn is_live(self, pc: usize, slot: usize) -> bool {
         slot < fetch(self, pc).height
+    }
+
+    fn locate(self, pc: usize) -> Location {
+        Location::new("program", fetch(self, pc).line, "a function", "")
     }
 }
 

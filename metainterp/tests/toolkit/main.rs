@@ -18,4 +18,5 @@ mod probe;
 mod programs;
 mod random;
 mod reflection;
+mod reports;
 mod subset;

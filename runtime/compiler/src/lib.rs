@@ -83,7 +83,8 @@ pub fn compile(source: &str, filename: &str, mode: Mode) -> Result<Arc<CodeUnit>
 pub fn compile_with(text: &str, filename: &str, mode: Mode, options: Options) -> Result<Arc<CodeUnit>, CompileError> {
     let text = decode::normalize_newlines(text);
     let source = Source::new(&text, filename, options)?;
-    translate(&source, &syntax::parse(&source, mode)?, mode)
+    // On a stack that it does not know, as the VM's, `stacker` maps a new one. This way the passes share that.
+    syntax::with_stack(|| translate(&source, &syntax::parse(&source, mode)?, mode))
 }
 
 pub fn compile_tree(tree: &tree::Tree, filename: &str, options: Options) -> Result<Arc<CodeUnit>, CompileError> {

@@ -2,7 +2,7 @@
 
 use crate::bytecode::{Function, Instruction, Module};
 use sidewinder_gc::{Native, Value};
-use sidewinder_metainterp::{Counters, Program, object, residual, traced};
+use sidewinder_metainterp::{Counters, Location, Program, object, residual, traced};
 use std::sync::Arc;
 
 #[object(old, name = "Code3")]
@@ -43,6 +43,10 @@ struct Global {
 impl Program for Code {
     fn counters(self) -> Counters {
         self.heat()
+    }
+
+    fn locate(self, pc: usize) -> Location {
+        Location::new("program", fetch(self, pc).line, "a function", "")
     }
 }
 

@@ -26,7 +26,7 @@ fn bad_arguments_are_explained() {
     for (arguments, start) in [
         (&[][..], "expected [--jit"),
         (&["--help"], "expected [--jit"),
-        (&["--jit", "fast", "walk.coil"], "unknown option `--jit fast`"),
+        (&["--jit", "fast", "walk.coil"], "--jit takes on|off|stress|flaky|reference, not \"fast\""),
         (&["missing.coil"], "cannot read missing.coil"),
     ] {
         let message = coil(arguments).unwrap_err();

@@ -1,6 +1,7 @@
 //! Tests of the `sidewinder` command, run as a user runs it.
 
 mod command;
+mod embedding;
 mod heap;
 mod importing;
 mod library;
@@ -8,6 +9,7 @@ mod loops;
 mod programs;
 mod prompt;
 mod random;
+mod reports;
 mod sources;
 
 use libtest_mimic::Arguments;
@@ -18,6 +20,8 @@ fn main() -> ExitCode {
     libtest_mimic::run(
         &Arguments::from_args(),
         command::trials()
+            .chain(embedding::trials())
+            .chain(reports::trials())
             .chain(heap::trials())
             .chain(importing::trials())
             .chain(library::trials())

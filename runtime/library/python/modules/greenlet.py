@@ -90,7 +90,7 @@ class greenlet:
         elif not isinstance(kind, BaseException):
             raise TypeError(f"exceptions must be classes, or instances, not {type(kind).__name__}")
         thrown = kind if traceback is None else kind.with_traceback(traceback)
-        return _switch(self, thrown if self else _ending(thrown))
+        return _switch(self, _ending(thrown) if self._is_dead else thrown)
 
     def __del__(self) -> None:
         current = getcurrent()
@@ -130,7 +130,11 @@ def _switch(target: greenlet, message: Message) -> Any:
     else:
         message = _fibers.suspend((target, message))
     if isinstance(message, BaseException):
-        raise message
+        context = message.__context__
+        try:
+            raise message
+        finally:
+            message.__context__ = context
     args, keywords = message
     if keywords:
         return (args, keywords) if args else keywords
@@ -142,7 +146,7 @@ def _dispatch(target: greenlet, message: Message) -> Message:
     extensions = thread_extensions()
     while True:
         if not target._has_started and isinstance(message, BaseException):
-            target._has_started = target._is_dead = True
+            target._has_started, target._is_dead, message = True, True, _ending(message)
         if target._is_dead and target._parent is not None:
             target = target._parent
             continue
