@@ -71,8 +71,8 @@ impl Object {
     pub fn add_finalizer(self, finalizer: Finalizer) {
         heap::with(|spaces| {
             let Finalizers { recent, spared, .. } = &mut spaces.finalizers;
-            if !spared.is_empty() {
-                spared.remove(&self.value().bits());
+            if !spared.is_empty() && spared.remove(&self.value().bits()) {
+                recent.retain(|pending| pending.argument != self.value());
             }
             recent.push(Pending { finalizer, argument: self.value() });
         });

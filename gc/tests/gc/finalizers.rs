@@ -200,6 +200,9 @@ fn only_the_finalizer_that_is_spared_is_dropped() {
         let objects = [1, 2, 3].map(|number| boxed(Value::from_i32(number)).object().unwrap());
         objects.iter().for_each(|object| object.add_finalizer(entry!(note)));
         objects[1].spare_finalizer();
+        // It runs once, for the second time that it is added.
+        objects[0].spare_finalizer();
+        objects[0].add_finalizer(entry!(note));
         cx.finalize_all();
         with_log(|log| log.sort());
         assert_eq!(with_log(std::mem::take), [1, 3]);

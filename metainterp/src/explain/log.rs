@@ -53,16 +53,18 @@ pub(super) struct Log {
 }
 
 impl Log {
-    pub fn new(output: Output, reports: &Reports) -> Log {
+    pub fn new(mut output: Output, reports: &Reports) -> Log {
         let is_named_json =
             matches!(&reports.log, Some(Destination::File(path)) if path.extension().is_some_and(|it| it == "jsonl"));
         let format = reports.log_format.unwrap_or(if is_named_json { LogFormat::Json } else { LogFormat::Text });
-        let (output, categories) = (RefCell::new(Some(output)), reports.log_categories.clone());
-        let log = Log { output, format, categories, opened: Instant::now(), collections: Cell::default() };
-        log.write(&match format {
+        let header = match format {
             LogFormat::Text => format!("# sidewinder-jit-log, version {LOG_VERSION}\n"),
             LogFormat::Json => format!("{}\n", json!({"format": "sidewinder-jit-log", "version": LOG_VERSION})),
-        });
+        };
+        output.header.clone_from(&header);
+        let (output, categories) = (RefCell::new(Some(output)), reports.log_categories.clone());
+        let log = Log { output, format, categories, opened: Instant::now(), collections: Cell::default() };
+        log.write(&header);
         log
     }
 

@@ -32,6 +32,9 @@ pub(super) fn write(jit: &Jit, profile: &Profile, summary: &str) -> String {
     })
 }
 
+/// By their numbers: the text, and the samples of each activity.
+type SampledLines<'a> = BTreeMap<u32, (&'a str, Vec<(Activity, u64)>)>;
+
 struct Page<'a> {
     counts: &'a Counts,
     total: u64,
@@ -71,7 +74,7 @@ impl Page<'_> {
         let files = self.counts.ranked(|_, location| Some(location?.file));
         let spots = self.counts.ranked(|spot, location| Some((location?, spot.activity)));
         let table = |(file, samples): &(String, u64)| {
-            let mut lines: BTreeMap<u32, (&str, Vec<(Activity, u64)>)> = BTreeMap::new();
+            let mut lines: SampledLines = BTreeMap::new();
             for ((location, activity), count) in spots.iter().filter(|spot| spot.0.0.file == *file) {
                 lines.entry(location.line).or_insert((&location.text, Vec::new())).1.push((*activity, *count));
             }
@@ -85,7 +88,7 @@ impl Page<'_> {
         files.iter().take(MOST_FILES).map(table).collect()
     }
 
-    fn source_rows(&self, file: &str, sampled: &BTreeMap<u32, (&str, Vec<(Activity, u64)>)>) -> String {
+    fn source_rows(&self, file: &str, sampled: &SampledLines) -> String {
         let position =
             self.counts.spots.keys().filter_map(|spot| spot.position).find(|position| position.locate().file == file);
         let source = position.and_then(|position| position.described().source()).unwrap_or_default();

@@ -2,6 +2,7 @@
 
 use std::fs::{File, TryLockError};
 use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -90,10 +91,13 @@ pub(super) struct Output {
     sink: Sink,
     /// For errors.
     name: String,
+    /// What a forked process starts its own file with.
+    pub header: String,
 }
 
 enum Sink {
-    Stream(Box<dyn Write + Send>),
+    StandardError,
+    File(Claimed),
     Memory(Arc<Mutex<String>>),
 }
 
@@ -104,11 +108,46 @@ impl Destination {
             _ => format!("the JIT {what}"),
         };
         let sink = match self {
-            Destination::StandardError => Sink::Stream(Box::new(io::stderr())),
-            Destination::File(path) => Sink::Stream(Box::new(claim(path).map_err(|error| failure(&name, &error))?)),
+            Destination::StandardError => Sink::StandardError,
+            Destination::File(path) => Sink::File(Claimed::new(path).map_err(|error| failure(&name, &error))?),
             Destination::Memory(text) => Sink::Memory(text.clone()),
         };
-        Ok(Output { sink, name })
+        Ok(Output { sink, name, header: String::new() })
+    }
+}
+
+/// A file that is this process's alone.
+struct Claimed {
+    /// `None` once the guest has closed its descriptor, which may be another file's by now.
+    file: Option<File>,
+    path: PathBuf,
+    identity: (u64, u64),
+    process: u32,
+}
+
+fn identity(file: &File) -> io::Result<(u64, u64)> {
+    file.metadata().map(|metadata| (metadata.dev(), metadata.ino()))
+}
+
+impl Claimed {
+    fn new(path: &Path) -> io::Result<Claimed> {
+        let file = claim(path)?;
+        Ok(Claimed {
+            identity: identity(&file)?,
+            file: Some(file),
+            path: std::path::absolute(path)?,
+            process: std::process::id(),
+        })
+    }
+
+    fn write(&mut self, header: &str, text: &str) -> io::Result<()> {
+        std::mem::forget(self.file.take_if(|file| identity(file).ok() != Some(self.identity)));
+        let Some(file) = &mut self.file else { return Err(io::Error::other("the program has closed it")) };
+        if self.process == std::process::id() {
+            return file.write_all(text.as_bytes());
+        }
+        *self = Claimed::new(&self.path)?;
+        self.write(header, &[header, text].concat())
     }
 }
 
@@ -130,7 +169,8 @@ fn failure(name: &str, error: &io::Error) -> io::Error {
 impl Output {
     pub fn write(&mut self, text: &str) -> io::Result<()> {
         match &mut self.sink {
-            Sink::Stream(stream) => stream.write_all(text.as_bytes()).map_err(|error| failure(&self.name, &error)),
+            Sink::StandardError => io::stderr().write_all(text.as_bytes()).map_err(|error| failure(&self.name, &error)),
+            Sink::File(file) => file.write(&self.header, text).map_err(|error| failure(&self.name, &error)),
             Sink::Memory(kept) => {
                 kept.lock().unwrap_or_else(PoisonError::into_inner).push_str(text);
                 Ok(())

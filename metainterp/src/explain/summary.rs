@@ -13,18 +13,36 @@ pub(super) fn write(jit: &Jit, profile: &Profile) -> String {
     let Statistics { loops, functions, bridges, aborts, invalidations, exits, .. } = *jit.statistics.borrow();
     profile.read(|counts| {
         let total = counts.sample_count();
-        let shares = |ranked: Vec<(String, u64)>| ranked.into_iter().map(|(text, count)| format!("{:>7}  {text}", percent(count, total))).collect();
-        let times = |ranked: Vec<(String, u64)>| ranked.into_iter().map(|(text, count)| format!("{count:>6}x  {text}")).collect();
+        let shares = |ranked: Vec<(String, u64)>| {
+            ranked
+                .into_iter()
+                .filter(|(_, count)| count * 100 >= total)
+                .map(|(text, count)| format!("{:>7}  {text}", percent(count, total)))
+                .collect()
+        };
+        let times = |ranked: Vec<(String, u64)>| {
+            ranked.into_iter().map(|(text, count)| format!("{count:>6}x  {text}")).collect()
+        };
         let time = Activity::NAMES.map(|(activity, name)| {
             let spent = counts.spots.iter().filter(|(spot, _)| spot.activity == activity).map(|(_, count)| count).sum();
             format!("{name} {}", percent(spent, total))
         });
-        let failures = counts.exits.values().filter_map(|it| Some((format!("{}, at {}", it.reason.as_ref()?, it.position.locate()), it.count)));
-        let setbacks = counts.setbacks.iter().map(|((position, reason), &count)| (format!("{reason}, at {}", position.locate()), count));
+        let failures = counts
+            .exits
+            .values()
+            .filter_map(|it| Some((format!("{}, at {}", it.reason.as_ref()?, it.position.locate()), it.count)));
+        let setbacks = counts
+            .setbacks
+            .iter()
+            .map(|((position, reason), &count)| (format!("{reason}, at {}", position.locate()), count));
         [
-            list(&format!("JIT summary, from {total} samples of CPU time"), shares(counts.ranked(|spot, at| Some(hot_spot(jit, &counts, spot, at))))),
+            list(
+                &format!("JIT summary, from {total} samples of CPU time"),
+                shares(counts.ranked(|spot, at| Some(hot_spot(jit, &counts, spot, at)))),
+            ),
             format!("time: {}\n", time.join(", ")),
-            format!("traces: {loops} loops, {functions} functions, {bridges} bridges; {exits} exits, {aborts} aborts, {invalidations} invalidations\n"),
+            format!("traces: {loops} loops, {functions} functions, {bridges} bridges; "),
+            format!("{exits} exits, {aborts} aborts, {invalidations} invalidations\n"),
             list("hottest loops and functions", shares(counts.ranked(|spot, at| hot_loop(&counts, spot, at)))),
             list("guards that fail most", times(rank(failures))),
             list("aborts and invalidations", times(rank(setbacks))),

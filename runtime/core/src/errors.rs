@@ -83,7 +83,8 @@ impl From<sidewinder_gc::OutOfMemory> for Exception {
 const MAX_NATIVE_DEPTH: i64 = 10_000;
 
 thread_local! {
-    static NATIVE_DEPTH: std::cell::Cell<i64> = const { std::cell::Cell::new(0) };
+    /// Of the stack that is running.
+    pub(crate) static NATIVE_DEPTH: std::cell::Cell<i64> = const { std::cell::Cell::new(0) };
 }
 
 /// One level of recursion, until it is dropped.
@@ -102,17 +103,10 @@ impl Drop for Deeper {
 /// Hold the result while recursing through objects, as `repr` and `==` do.
 #[inline]
 pub fn deeper() -> Result<Deeper> {
-    if NATIVE_DEPTH.get() < MAX_NATIVE_DEPTH {
-        deeper_within(MAX_NATIVE_DEPTH)
-    } else {
-        deeper_within(sidewinder_metainterp::call_limit())
-    }
-}
-
-#[inline]
-pub(crate) fn deeper_within(limit: i64) -> Result<Deeper> {
     let depth = NATIVE_DEPTH.get();
-    if depth >= limit || !sidewinder_metainterp::stacks_have_room() {
+    if depth >= MAX_NATIVE_DEPTH && depth >= sidewinder_metainterp::call_limit()
+        || !sidewinder_metainterp::stacks_have_room()
+    {
         return Err(recursion_error());
     }
     NATIVE_DEPTH.set(depth + 1);

@@ -31,7 +31,7 @@ impl Thread {
 
     /// For a thread that has just entered the heap.
     pub fn begin(self) {
-        Turn { thread: self, handled: NONE, inherited: NONE }.resume();
+        Turn { thread: self, handled: NONE, inherited: NONE, native_depth: 0 }.resume();
     }
 }
 
@@ -41,17 +41,24 @@ pub struct Turn {
     thread: Thread,
     handled: Value,
     inherited: Value,
+    native_depth: i64,
 }
 
 impl Turn {
     pub fn current() -> Turn {
-        Turn { thread: vm().thread(), handled: vm().handled(), inherited: vm().inherited() }
+        Turn {
+            thread: vm().thread(),
+            handled: vm().handled(),
+            inherited: vm().inherited(),
+            native_depth: NATIVE_DEPTH.get(),
+        }
     }
 
     pub fn resume(self) {
         vm().set_thread(self.thread);
         vm().set_handled(self.handled);
         vm().set_inherited(self.inherited);
+        NATIVE_DEPTH.set(self.native_depth);
     }
 }
 

@@ -135,7 +135,7 @@ fn set_class(this: Value, value: Option<Value>) -> Result<()> {
 /// With what a list, dict or set keeps its items in. A value that is not an object takes the word that holds it.
 #[builtin(name = "__sizeof__")]
 fn size(this: Value) -> usize {
-    let Some(object) = this.object() else { return size_of::<Value>() };
+    let Some(object) = Str::of(this).map_or(this, Str::value).object() else { return size_of::<Value>() };
     let is_container =
         [Type::List, Type::Dict, Type::Set, Type::FrozenSet].iter().any(|ty| class_of(this).is_subclass(ty.class()));
     let parts = object.referents().into_iter().filter(|part| is_container && part.record().data().is_null());

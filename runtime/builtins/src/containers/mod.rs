@@ -80,13 +80,15 @@ fn show(
 #[collects]
 pub fn show_once(cx: Cx, container: Value, items: Vec<Value>) -> Result<Option<Vec<Str>>> {
     let stack = vm().thread().extension_or("being shown", List::empty);
-    let depth = stack.length();
-    if (0..depth).any(|index| stack.get(index) == container) {
+    if stack.with_items(|items| items.iter().any(|item| item == container)) {
         return Ok(None);
     }
     stack.push(container)?;
     let shown = show_each(cx, items);
-    stack.splice(depth, 1, 0)?;
+    // It need not be the last, since greenlets share their thread's list.
+    if let Some(position) = (0..stack.length()).rfind(|&index| stack.get(index) == container) {
+        stack.splice(position, 1, 0)?;
+    }
     shown.map(Some)
 }
 

@@ -2,7 +2,7 @@
 
 use lexopt::Arg::{Long, Short, Value};
 use lexopt::{Error, Parser};
-use sidewinder_metainterp::Options;
+use sidewinder_metainterp::{Destination, Options};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -180,7 +180,7 @@ pub enum Source {
 pub fn parse() -> Result<Command, Error> {
     let (mut parser, mut options) = (Parser::from_env(), Options::default());
     options.set_from_variable(OPTIONS_VARIABLE).map_err(|error| error.to_string())?;
-    let (mut wants_gc_summary, mut heap_dump) = (false, None);
+    let (mut wants_gc_summary, mut heap_dump) = (false, None::<PathBuf>);
     let mut python = PythonOptions::default();
     parser.set_short_equals(false);
     python.source = loop {
@@ -209,6 +209,12 @@ pub fn parse() -> Result<Command, Error> {
             other => return Err(other.unexpected()),
         }
     };
+    let reports = [&options.reports.log, &options.reports.page].into_iter().flatten();
+    let paths = reports.filter_map(|report| if let Destination::File(path) = report { Some(path) } else { None });
+    if let Some(script) = paths.chain(&heap_dump).find(|path: &&PathBuf| path.extension().is_some_and(|it| it == "py"))
+    {
+        return Err(format!("{script:?} would be overwritten; name the report's file before the script").into());
+    }
     python.arguments = parser.raw_args()?.collect();
     if !python.has("ignore_environment") {
         python.read_environment()?;

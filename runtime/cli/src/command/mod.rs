@@ -47,10 +47,14 @@ fn run(Run { options, wants_gc_summary, heap_dump, python }: Run) -> Result<u8, 
     // The system takes the heap back faster than its destructors would.
     let engine = Box::leak(Box::new(Engine::new(options).map_err(refused)?));
     let ending = engine.enter(entry!(program::run), program).map_err(refused)?;
-    engine.write_reports().map_err(refused)?;
-    engine.enter(entry!(heap_report::write), report).map_err(refused)??;
+    let reported = engine.write_reports().map_err(refused);
+    let reported = reported.and(engine.enter(entry!(heap_report::write), report).map_err(refused)?);
     match ending {
-        Ending::Status(status) => Ok(status),
+        Ending::Status(0) => reported.and(Ok(0)),
+        Ending::Status(status) => {
+            reported.err().into_iter().for_each(|message| complain(&format!("sidewinder: {message}\n")));
+            Ok(status)
+        }
         Ending::Interrupted => {
             sidewinder_system::die_of_interrupt();
             Ok(INTERRUPTED_STATUS)

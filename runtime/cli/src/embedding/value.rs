@@ -9,6 +9,8 @@ use std::sync::Arc;
 
 /// It is what stops a container that holds itself.
 const MAX_DEPTH: usize = 200;
+/// And this stops containers that share their parts, whose copy could be exponentially larger.
+const MAX_VALUES: usize = 1 << 24;
 
 /// A copy of a Python value. Instances of subclasses, and all that has no variant, stay in the heap.
 #[derive(Clone, PartialEq, Debug)]
@@ -73,14 +75,17 @@ sidewinder_gc::root_as_nothing!(Value);
 
 impl Value {
     pub(super) fn copy_of(value: Word) -> Result<Value> {
-        Value::copy_within(value, MAX_DEPTH)
+        Value::copy_within(value, MAX_DEPTH, &std::cell::Cell::new(0))
     }
 
-    fn copy_within(value: Word, depth: usize) -> Result<Value> {
+    fn copy_within(value: Word, depth: usize, count: &std::cell::Cell<usize>) -> Result<Value> {
+        if count.replace(count.get() + 1) == MAX_VALUES {
+            return Err(Type::ValueError.error(format!("a value for Rust has more than {MAX_VALUES} parts")));
+        }
         let too_deep = || {
             Type::ValueError.error(format!("a value for Rust is nested more than {MAX_DEPTH} deep, or holds itself"))
         };
-        let part = |item| Value::copy_within(item, depth.checked_sub(1).ok_or_else(too_deep)?);
+        let part = |item| Value::copy_within(item, depth.checked_sub(1).ok_or_else(too_deep)?, count);
         let parts = |items: Vec<Word>| items.into_iter().map(part).collect::<Result<_>>();
         let integer = || value.int().or_else(|| BigInt::exactly(value)?.to_big().try_into().ok());
         let text = || Str::exactly(value)?.codes().map(char::from_u32).collect();

@@ -72,6 +72,7 @@ fn bad_options(folder: &Path) {
         (&["--jit-log", "absent/log", "script.py"], "can't write the JIT log 'absent/log': No such file"),
         (&["--jit-report", "absent/page", "script.py"], "can't write the JIT report 'absent/page': No such file"),
         (&["--jit-log-categories", "gc,tracing", "script.py"], "--jit-log-categories takes recorded|optimized|"),
+        (&["--jit-report", "script.py"], "\"script.py\" would be overwritten"),
         (&["--jit-lag", "script.py"], "invalid option '--jit-lag'"),
         (&["--jit-thresholds", "5", "script.py"], "--jit-thresholds takes two whole numbers"),
         (&["--jit-log"], "missing argument for option '--jit-log'"),

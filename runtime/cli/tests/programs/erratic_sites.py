@@ -1,6 +1,8 @@
 """Sites that meet more classes, generators and builtins than a trace has bridges for, and replaced methods."""
 
 import math
+import pickle
+import sys
 import weakref
 
 BUILTINS = [abs, int, float, str, repr, bool, hash, round, math.floor, math.ceil, math.sqrt, math.trunc, hex, bin]
@@ -27,6 +29,7 @@ for n in range(60):
     text += "ab\n" if n % 3 else "€"
     ends += text.endswith("\n") + text.endswith(("€", "xyz")) + (text[-1] == "€")
     ends += len(text[-5::2]) + text.endswith("b", 0, -1)
+    ends += text.startswith("éé") + text.startswith(("x", "")) + (text == "") + (text != "é")
 print(ends, ascii(text[-4:]), ascii(text[0]))
 
 target = Base()
@@ -36,3 +39,6 @@ print(plain is weakref.ref(target), [it is plain for it in weakref.getweakrefs(t
 merged = {1: 1, "a": 2}
 merged.update({1.0: 3, (1, 2): 4})
 print(merged, {**merged, **{True: 5}}, list(range(9, -4, -5)), eval("x + 1", {"x": 1}))
+grown = "a" * 2000
+grown += "b"
+print(len(pickle.dumps([grown] * 100)) < 3000, sys.getsizeof(grown) > 2000)

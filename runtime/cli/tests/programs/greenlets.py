@@ -67,3 +67,13 @@ except ValueError as error:
 variable = contextvars.ContextVar("variable", default="unset")
 variable.set("main")
 print(greenlet(lambda: (variable.get(), variable.set("child"))[0]).switch(), variable.get())
+
+
+class Shy:
+    def __repr__(self):
+        main.switch()
+        return "shy"
+
+
+showing = [greenlet(lambda: repr([Shy()])) for _ in range(2)]
+print([each.switch() for each in showing * 2])

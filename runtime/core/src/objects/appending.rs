@@ -142,12 +142,21 @@ impl Appended {
     }
 }
 
-/// The last `count` characters of `text` or more, if that is a string.
+/// The first or the last `count` characters of `text`, or more, if that is a string.
 #[residual(writes())]
-pub fn ending_of(text: Value, count: usize) -> Option<Str> {
+pub fn end_of(text: Value, count: usize, is_last: bool) -> Option<Str> {
     let Some(growing) = Appended::exactly(text) else { return Str::of(text) };
     let count = count.min(growing.length());
-    Some(growing.slice(Selection { start: (growing.length() - count) as i64, step: 1, count }))
+    let start = if is_last { growing.length() - count } else { 0 };
+    Some(growing.slice(Selection { start: start as i64, step: 1, count }))
+}
+
+/// Whether `a` is such a string, and `b` a string of another length.
+#[traced]
+#[inline(always)]
+pub(crate) fn has_other_length(a: Value, b: Value) -> bool {
+    let Some(growing) = Appended::exactly(a) else { return false };
+    if let Some(text) = Str::plain_exactly(b) { growing.length() != text.length() } else { false }
 }
 
 /// `object[key]`, if the object is such a string and has that.

@@ -27,8 +27,8 @@ mod simple;
 mod string;
 mod weak_list;
 
-pub use appending::ending_of;
-pub(crate) use appending::{Appended, add_strings, part_of_appended};
+pub use appending::end_of;
+pub(crate) use appending::{Appended, add_strings, has_other_length, part_of_appended};
 pub(crate) use binding::Binding;
 pub(crate) use blueprint::Blueprint;
 pub use class::*;

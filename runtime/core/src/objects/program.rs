@@ -91,6 +91,7 @@ impl Program for Code {
                 "a number is in another range than before"
             }
             Call { .. } | CallMethod { .. } | CallWithKeywords { .. } => "the call has taken another path",
+            LoadGlobal { .. } | LoadCell { .. } | CheckBound { .. } => "a variable holds another type than before",
             ListAppend { .. } => "the list is full",
             _ => return None,
         })

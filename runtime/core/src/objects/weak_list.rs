@@ -26,6 +26,7 @@ impl WeakList {
     }
 
     pub fn push_front(self, item: Object) -> Result<()> {
+        self.retain(|_| true);
         self.references().splice(0, 0, 1)?;
         self.references().set(0, Weak::to(item).value());
         Ok(())

@@ -128,8 +128,11 @@ fn delegate(cx: Cx, callee: Value, args: Args, names: Option<Tuple>) -> Result<V
 
 #[residual]
 fn call_deeper(cx: Cx, callee: Value, args: Args, names: Option<Tuple>) -> Result<Value> {
-    // Each may add an argument, so a long chain takes the square of its length in memory.
-    let _deeper = deeper_within(sidewinder_metainterp::call_limit())?;
+    // If each adds an argument, a chain takes the square of its length in memory.
+    if NATIVE_DEPTH.get().min(args.len() as i64) >= sidewinder_metainterp::call_limit() {
+        return Err(recursion_error());
+    }
+    let _deeper = deeper()?;
     call_other(cx, callee, args, names)
 }
 

@@ -1,6 +1,7 @@
 //! Comparisons, membership and instance tests.
 
 use super::arithmetic::{is_exact_in_float, is_exact_number};
+use crate::objects::has_other_length;
 use crate::prelude::*;
 use sidewinder_metainterp::is_virtual;
 use std::cmp::Ordering;
@@ -90,7 +91,9 @@ pub fn equal(cx: Cx, a: Value, b: Value) -> Result<bool> {
 #[traced]
 #[inline(never)]
 fn compare_objects(cx: Cx, operator: Comparison, a: Value, b: Value) -> Result<Value> {
-    if let Some(x) = Str::exactly(a)
+    if has_other_length(a, b) && matches!(operator, Comparison::Equal | Comparison::NotEqual) {
+        return Ok(from_bool(operator == Comparison::NotEqual));
+    } else if let Some(x) = Str::exactly(a)
         && let Some(y) = Str::exactly(b)
     {
         return Ok(from_bool(compare_strings(operator, x, y)));

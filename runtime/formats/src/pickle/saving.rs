@@ -184,7 +184,7 @@ impl Saver {
     fn save_itself(&mut self, cx: Cx, object: Value) -> Result<()> {
         if self.atom(object)? {
             return Ok(());
-        } else if let Some(index) = self.index_of(object) {
+        } else if let Some(index) = self.index_of(Str::exactly(object).map_or(object, Str::value)) {
             self.recall(index);
             return Ok(());
         } else if let Some(text) = Str::exactly(object) {

@@ -5,7 +5,7 @@ switches by telling it where to go next.
 """
 
 import _fibers
-from _sidewinder import thread_extensions
+from _sidewinder import report_unraisable, thread_extensions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     Message = tuple[tuple[Any, ...], dict[str, Any]] | BaseException
 
 __all__ = ["GreenletExit", "error", "getcurrent", "greenlet"]
-_CURRENT, _CONTEXT = "greenlet", "context"
+# The last is there while a switch is under way, and has the greenlets that were found abandoned meanwhile.
+_CURRENT, _CONTEXT, _SWITCHING = "greenlet", "context", "greenlets to end"
 
 
 class error(Exception):
@@ -27,13 +28,22 @@ class GreenletExit(BaseException):
 
 
 class greenlet:
-    __slots__ = ("__dict__", "__weakref__", "_context", "_fiber", "_has_started", "_is_dead", "_main", "_parent")
-    _context: Any
-    _fiber: Any
-    _has_started: bool
-    _is_dead: bool
-    _main: greenlet
-    _parent: greenlet | None
+    __slots__ = (
+        "__dict__",
+        "__weakref__",
+        "_gr_context",
+        "_gr_fiber",
+        "_gr_has_started",
+        "_gr_is_dead",
+        "_gr_main",
+        "_gr_parent",
+    )
+    _gr_context: Any
+    _gr_fiber: Any
+    _gr_has_started: bool
+    _gr_is_dead: bool
+    _gr_main: greenlet
+    _gr_parent: greenlet | None
     run: Any
 
     def __new__(cls, *args: Any, **keywords: Any) -> greenlet:
@@ -47,7 +57,7 @@ class greenlet:
 
     @property
     def parent(self) -> greenlet | None:
-        return self._parent
+        return self._gr_parent
 
     @parent.setter
     def parent(self, parent: greenlet) -> None:
@@ -57,28 +67,30 @@ class greenlet:
         while ancestor is not None:
             if ancestor is self:
                 raise ValueError("cyclic parent chain")
-            ancestor = ancestor._parent
-        if self._has_started and parent._main is not self._main:
+            ancestor = ancestor._gr_parent
+        if self._gr_has_started and parent._gr_main is not self._gr_main:
             raise ValueError("parent cannot be on a different thread")
-        self._parent, self._main = parent, parent._main
+        self._gr_parent, self._gr_main = parent, parent._gr_main
 
     @property
     def dead(self) -> bool:
-        return self._is_dead
+        return self._gr_is_dead
 
     @property
     def gr_context(self) -> Any:
-        return thread_extensions().get(_CONTEXT) if self is getcurrent() else self._context
+        return thread_extensions().get(_CONTEXT) if self is getcurrent() else self._gr_context
 
     @gr_context.setter
     def gr_context(self, context: Any) -> None:
+        if context is not None and type(context).__name__ != "Context":
+            raise TypeError("greenlet context must be a contextvars.Context or None")
         if self is getcurrent():
             thread_extensions()[_CONTEXT] = context
         else:
-            self._context = context
+            self._gr_context = context
 
     def __bool__(self) -> bool:
-        return self._has_started and not self._is_dead
+        return self._gr_has_started and not self._gr_is_dead
 
     def switch(self, /, *args: Any, **keywords: Any) -> Any:
         return _switch(self, (args, keywords))
@@ -89,14 +101,13 @@ class greenlet:
             kind = value if isinstance(value, kind) else kind(*args)
         elif not isinstance(kind, BaseException):
             raise TypeError(f"exceptions must be classes, or instances, not {type(kind).__name__}")
+        elif value is not None:
+            raise TypeError("instance exception may not have a separate value")
         thrown = kind if traceback is None else kind.with_traceback(traceback)
-        return _switch(self, _ending(thrown) if self._is_dead else thrown)
+        return _switch(self, _ending(thrown) if self._gr_is_dead else thrown)
 
     def __del__(self) -> None:
-        current = getcurrent()
-        if self._fiber is not None and self._main is current._main and self is not current:
-            self._parent = current
-            self.throw()
+        _abandon(self)
 
     def __reduce__(self) -> Any:
         raise TypeError("cannot pickle 'greenlet.greenlet' object")
@@ -104,8 +115,8 @@ class greenlet:
 
 def _blank(cls: type[greenlet], parent: greenlet | None) -> greenlet:
     new = object.__new__(cls)
-    new._parent, new._main = parent, new if parent is None else parent._main
-    new._context, new._fiber, new._has_started, new._is_dead = None, None, parent is None, False
+    new._gr_parent, new._gr_main = parent, new if parent is None else parent._gr_main
+    new._gr_context, new._gr_fiber, new._gr_has_started, new._gr_is_dead = None, None, parent is None, False
     return new
 
 
@@ -116,6 +127,31 @@ def getcurrent() -> greenlet:
     return current
 
 
+def _abandon(abandoned: greenlet) -> None:
+    current, waiting = getcurrent(), thread_extensions().get(_SWITCHING)
+    if waiting is not None:
+        waiting.append(abandoned)
+    elif abandoned._gr_fiber is not None and abandoned._gr_main is current._gr_main and abandoned is not current:
+        abandoned._gr_parent = current
+        _switch(abandoned, GreenletExit())
+
+
+def _arrive() -> None:
+    for abandoned in thread_extensions().pop(_SWITCHING, ()):
+        try:
+            _abandon(abandoned)
+        except BaseException as failure:
+            report_unraisable(failure, "while ending", abandoned)
+
+
+def _run(run: Any, args: Any, keywords: Any) -> Any:
+    _arrive()
+    try:
+        return None, run(*args, **keywords)
+    finally:
+        thread_extensions()[_SWITCHING] = []
+
+
 def _ending(exception: BaseException) -> Message:
     """What a greenlet that ends with it sends its parent."""
     return ((exception,), {}) if isinstance(exception, GreenletExit) else exception
@@ -123,12 +159,13 @@ def _ending(exception: BaseException) -> Message:
 
 def _switch(target: greenlet, message: Message) -> Any:
     current = getcurrent()
-    if target._main is not current._main:
+    if target._gr_main is not current._gr_main:
         raise error("cannot switch to a different thread")
-    if current is current._main:
-        message = _dispatch(target, message)
-    else:
-        message = _fibers.suspend((target, message))
+    thread_extensions()[_SWITCHING] = []
+    try:
+        message = _dispatch(target, message) if current is current._gr_main else _fibers.suspend((target, message))
+    finally:
+        _arrive()
     if isinstance(message, BaseException):
         context = message.__context__
         try:
@@ -145,32 +182,32 @@ def _dispatch(target: greenlet, message: Message) -> Message:
     """Runs greenlets until one switches to the main one."""
     extensions = thread_extensions()
     while True:
-        if not target._has_started and isinstance(message, BaseException):
-            target._has_started, target._is_dead, message = True, True, _ending(message)
-        if target._is_dead and target._parent is not None:
-            target = target._parent
+        if not target._gr_has_started and isinstance(message, BaseException):
+            target._gr_has_started, target._gr_is_dead, message = True, True, _ending(message)
+        if target._gr_is_dead and target._gr_parent is not None:
+            target = target._gr_parent
             continue
-        extensions[_CURRENT]._context = extensions.get(_CONTEXT)
-        extensions[_CURRENT], extensions[_CONTEXT] = target, target._context
-        if target is target._main:
+        extensions[_CURRENT]._gr_context = extensions.get(_CONTEXT)
+        extensions[_CURRENT], extensions[_CONTEXT] = target, target._gr_context
+        if target is target._gr_main:
             return message
         try:
             outcome = _resume(target, message)
         except BaseException as failure:
             outcome = failure
         if isinstance(outcome, BaseException):
-            target._has_started, target._is_dead, target._fiber, message = True, True, None, _ending(outcome)
+            target._gr_has_started, target._gr_is_dead, target._gr_fiber, message = True, True, None, _ending(outcome)
         elif outcome[0] is None:
-            target._is_dead, target._fiber, message = True, None, ((outcome[1],), {})
+            target._gr_is_dead, target._gr_fiber, message = True, None, ((outcome[1],), {})
         else:
             target, message = outcome
 
 
 def _resume(target: greenlet, message: Any) -> Any:
     """Gives where it switches to and with what, or None and its result, or what it has raised."""
-    if target._has_started:
-        return _fibers.resume(target._fiber, message)
+    if target._gr_has_started:
+        return _fibers.resume(target._gr_fiber, message)
     run, (args, keywords) = target.run, message
     vars(target).pop("run", None)
-    target._fiber, target._has_started = _fibers.create(), True
-    return _fibers.resume(target._fiber, lambda: (None, run(*args, **keywords)))
+    target._gr_fiber, target._gr_has_started = _fibers.create(), True
+    return _fibers.resume(target._gr_fiber, lambda: _run(run, args, keywords))

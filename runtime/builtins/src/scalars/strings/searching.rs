@@ -55,26 +55,47 @@ fn has_any_affix(text: Str, affixes: Value, start: i64, stop: i64, end: End) -> 
 }
 
 #[builtin(traced)]
-fn startswith(cx: Cx, this: Str, prefixes: Value, start: Option<Value>, end: Option<Value>) -> Result<bool> {
-    let (start, end) = bounds_of(cx, start, end)?;
-    has_any_affix(this, prefixes, start, end, End::Left)
+fn startswith(cx: Cx, this: Text, prefixes: Value, start: Option<Value>, end: Option<Value>) -> Result<bool> {
+    let (first, stop) = bounds_of(cx, start, end)?;
+    has_any_affix(this.enough_for(prefixes, start.is_none(), false), prefixes, first, stop, End::Left)
 }
 
-/// A string that is being built with `+=` is often asked, so it takes only as much of that as it needs.
 #[builtin(traced)]
-fn endswith(cx: Cx, this: Value, suffixes: Value, start: Option<Value>, end: Option<Value>) -> Result<bool> {
-    let text = match Str::plain_of(this) {
-        Some(text) => text,
-        None if let Some(ending) = ending_of(this, if start.is_none() { longest(suffixes) } else { usize::MAX }) => {
-            ending
+fn endswith(cx: Cx, this: Text, suffixes: Value, start: Option<Value>, end: Option<Value>) -> Result<bool> {
+    let (first, stop) = bounds_of(cx, start, end)?;
+    has_any_affix(this.enough_for(suffixes, start.is_none(), true), suffixes, first, stop, End::Right)
+}
+
+/// A string that has not been cast yet, which would copy one that is being built with `+=`.
+#[derive(Clone, Copy, Data, Root)]
+struct Text {
+    text: Value,
+}
+
+#[traced]
+impl FromValue for Text {
+    const EXPECTED: &'static str = "str";
+
+    #[inline(always)]
+    fn from_value(cx: Cx, text: Value) -> Result<Option<Self>> {
+        Ok(if Str::plain_of(text).is_some() || end_of(text, 0, false).is_some() { Some(Text { text }) } else { None })
+    }
+}
+
+#[traced]
+impl Text {
+    #[inline(always)]
+    fn enough_for(self, affixes: Value, is_unbounded: bool, is_last: bool) -> Str {
+        match Str::plain_of(self.text) {
+            Some(text) => text,
+            None if let Some(end) =
+                end_of(self.text, if is_unbounded { longest(affixes) } else { usize::MAX }, is_last) =>
+            {
+                end
+            }
+            None => unreachable!("it is a string"),
         }
-        None => {
-            return Err(Type::TypeError
-                .error_about("descriptor 'endswith' for 'str' objects doesn't apply to a '{}' object", this));
-        }
-    };
-    let (start, end) = bounds_of(cx, start, end)?;
-    has_any_affix(text, suffixes, start, end, End::Right)
+    }
 }
 
 #[residual(writes())]
