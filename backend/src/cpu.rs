@@ -19,7 +19,9 @@ pub struct CodeId(pub u32);
 /// A guard of a compiled trace. They count from zero in each.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct ExitId {
+    /// The trace that has it.
     pub code: CodeId,
+    /// Its number there.
     pub guard: u32,
 }
 
@@ -36,12 +38,16 @@ pub enum Gap {
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[repr(C)]
 pub struct Finished {
+    /// The result, or the error.
     pub value: u64,
+    /// One for a result, and zero for an error.
     pub succeeded: u64,
 }
 
+/// How [`Cpu::run`] has ended.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Outcome {
+    /// By a `finish`.
     Finished(Finished),
     /// Fetch the values with [`Cpu::take_values`] before anything collects.
     Left(Gap),
@@ -53,6 +59,7 @@ pub type Completer = unsafe fn(Gap) -> Finished;
 /// An activation of compiled code that is in a call which may collect.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Waiting {
+    /// The trace that it runs.
     pub code: CodeId,
     /// Whether [`Cpu::run`] called it, and not another trace.
     pub is_outermost: bool,
@@ -82,10 +89,13 @@ impl MachineCode {
     }
 }
 
+/// Why a trace has not been compiled.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum CompileError {
+    /// It has failed the verifier, or does not fit its gap.
     Invalid(Invalid),
+    /// Freeing other traces may make room.
     OutOfCodeMemory,
 }
 

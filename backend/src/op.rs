@@ -8,9 +8,13 @@ use sidewinder_gc::{Record, Value};
 /// What a register holds. Only a `Value` concerns the collector.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Type {
+    /// Any 64 bits.
     Int,
+    /// An `f64`.
     Float,
+    /// A guest's word.
     Value,
+    /// That of an instruction with no result.
     Void,
 }
 
@@ -18,6 +22,7 @@ pub enum Type {
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub enum Form {
+    /// Any value of this type.
     Of(Type),
     /// An `Int` that is 0 or 1.
     Flag,
@@ -109,6 +114,7 @@ macro_rules! operations {
         pure { $($(#[$pure_doc:meta])* $Pure:ident $pure_name:literal ($($a:ident: $A:ty),*) -> $R:ty $([$commutes:ident])? = $meaning:expr;)* }
         other { $($(#[$doc:meta])* $Other:ident $name:literal ($($F:ident),*) -> $Result:ident [$($property:ident),*];)* }
     ) => {
+        /// An operation. The table that defines these gives the meaning of each.
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
         #[non_exhaustive]
         pub enum Op {
@@ -117,18 +123,22 @@ macro_rules! operations {
         }
 
         impl Op {
+            /// In the table's order.
             pub const ALL: &[Op] = &[$(Op::$Pure,)* $(Op::$Other,)*];
 
+            /// As the text of a trace spells it.
             pub fn name(self) -> &'static str {
                 [$($pure_name,)* $($name,)*][self as usize]
             }
 
+            /// Not counting its descr or its list.
             #[inline]
             pub fn operands(self) -> &'static [Form] {
                 const FORMS: &[&[Form]] = &[$(&[$(<$A>::FORM),*],)* $(&[$(form!($F)),*],)*];
                 FORMS[self as usize]
             }
 
+            /// What it defines.
             #[inline]
             pub fn result(self) -> Form {
                 const FORMS: &[Form] = &[$(<$R>::FORM,)* $(form!($Result),)*];

@@ -62,6 +62,7 @@ impl Pause {
     }
 }
 
+/// Interprets traces. It defines what the assembler must do, and runs on any processor.
 pub struct ReferenceCpu {
     complete: Completer,
     state: RefCell<State>,
@@ -77,6 +78,7 @@ enum Next {
 }
 
 impl ReferenceCpu {
+    /// `complete` finishes a call whose callee has left compiled code.
     pub fn new(complete: Completer) -> ReferenceCpu {
         ReferenceCpu { complete, state: RefCell::default() }
     }

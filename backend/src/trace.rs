@@ -17,16 +17,19 @@ impl Ref {
     /// which a bridge has no input for.
     pub const NONE: Ref = Ref(u32::MAX);
 
+    /// The result of the instruction with this index.
     #[inline]
     pub const fn instruction(index: usize) -> Ref {
         Ref(index as u32)
     }
 
+    /// The constant with this index.
     #[inline]
     pub const fn constant(index: usize) -> Ref {
         Ref(index as u32 | Ref::CONSTANT)
     }
 
+    /// If not, it is an instruction's result.
     #[inline]
     pub const fn is_constant(self) -> bool {
         self.0 & Ref::CONSTANT != 0
@@ -51,16 +54,21 @@ impl Ref {
     }
 }
 
+/// An operand that is known when the trace is compiled.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Constant {
+    /// What its bits mean.
     pub ty: Type,
     /// Machine code holds a reference as it is, so its object must be old, and kept alive by the code's owner.
     pub bits: u64,
 }
 
+/// One instruction of a trace.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Inst {
+    /// What it does.
     pub op: Op,
+    /// Of its result.
     pub ty: Type,
     descr: u16,
     /// A guard or a variadic operation has at most one declared operand; the last two then locate its list.
@@ -94,21 +102,25 @@ impl Inst {
         Inst { ty, ..self }
     }
 
+    /// For an operation that takes a field.
     #[inline]
     pub fn with_field(self, field: FieldId) -> Inst {
         Inst { descr: field.0, ..self }
     }
 
+    /// For an operation that takes a function.
     #[inline]
     pub fn with_call(self, call: CallId) -> Inst {
         Inst { descr: call.0, ..self }
     }
 
+    /// What [`Inst::with_field`] was given.
     #[inline]
     pub fn field(self) -> FieldId {
         FieldId(self.descr)
     }
 
+    /// What [`Inst::with_call`] was given.
     #[inline]
     pub fn call(self) -> CallId {
         CallId(self.descr)
@@ -120,16 +132,19 @@ impl Inst {
         &self.words[..self.op.operands().len()]
     }
 
+    /// For renaming them.
     #[inline]
     pub fn operands_mut(&mut self) -> &mut [Ref] {
         &mut self.words[..self.op.operands().len()]
     }
 
+    /// One of [`Inst::operands`].
     #[inline]
     pub fn operand(self, index: usize) -> Ref {
         self.words[index]
     }
 
+    /// Whether it has any number of further operands, which its trace keeps.
     #[inline]
     pub fn has_list(self) -> bool {
         self.op.is_guard() || self.op.is_variadic()
@@ -140,6 +155,7 @@ impl Inst {
         if self.has_list() && self.words[1] != Ref::NONE { self.words[1].index()..self.words[2].index() } else { 0..0 }
     }
 
+    /// Whether objects may move while it runs.
     pub fn may_collect(self, descrs: &Descrs) -> bool {
         match self.op {
             op if op.has_call_descr() => descrs[self.call()].effects == Effects::Anything,
@@ -148,14 +164,18 @@ impl Inst {
     }
 }
 
+/// A straight run of instructions, which leaves by its guards or its end.
 #[derive(Clone, Default, PartialEq, Debug)]
 pub struct Trace {
+    /// In the order that they run.
     pub insts: Vec<Inst>,
+    /// Indexed by [`Ref::constant`].
     pub constants: Vec<Constant>,
     lists: Vec<Ref>,
 }
 
 impl Trace {
+    /// Returns its result.
     #[inline]
     pub fn push(&mut self, inst: Inst) -> Ref {
         self.insts.push(inst);
@@ -170,11 +190,13 @@ impl Trace {
         self.push(inst)
     }
 
+    /// Returns the operand that names it.
     pub fn push_constant(&mut self, constant: Constant) -> Ref {
         self.constants.push(constant);
         Ref::constant(self.constants.len() - 1)
     }
 
+    /// The further operands of one of its instructions.
     #[inline]
     pub fn list(&self, inst: Inst) -> &[Ref] {
         &self.lists[inst.list_range()]
@@ -226,10 +248,12 @@ impl Trace {
         (self.insts[next].op == Op::GuardNotForced).then_some(next)
     }
 
+    /// How many values it starts with.
     pub fn input_count(&self) -> usize {
         self.insts.iter().take_while(|inst| inst.op == Op::Input).count()
     }
 
+    /// The index of its `label`, if it is a loop.
     pub fn label(&self) -> Option<usize> {
         self.insts.iter().position(|inst| inst.op == Op::Label)
     }

@@ -8,11 +8,15 @@ use std::fmt;
 /// The largest object that `new` can make.
 pub(crate) const MAX_NEW_SIZE: i64 = 4096;
 
+/// The first fault that the verifier has found in a trace.
 #[derive(Clone, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub struct Invalid {
+    /// Of the instruction.
     pub index: usize,
+    /// That instruction's.
     pub op: Op,
+    /// In words.
     pub problem: &'static str,
 }
 
@@ -29,6 +33,7 @@ pub(crate) fn require(holds: bool, problem: &'static str) -> Result<(), &'static
 }
 
 impl Trace {
+    /// Checks that definitions come before uses, that types match the table, and that it ends properly.
     pub fn verify(&self, descrs: &Descrs) -> Result<(), Invalid> {
         let visible = Vec::with_capacity(self.insts.len());
         let mut verifier = Verifier { trace: self, descrs, visible, label: None, may_be_forced: false };

@@ -23,6 +23,7 @@ impl<H: Handle, T: Stored> Draft<H, T> {
         Draft { object: handle.reference(), of: PhantomData }
     }
 
+    /// As many as its capacity, to be filled in.
     pub fn items(&self) -> Items<'_, T> {
         // SAFETY: the promise made to `new`.
         unsafe { Items::new(&self.object, header::from_reference(H::LAYOUT.fixed_size), self.object.length(H::LAYOUT)) }

@@ -75,8 +75,10 @@ pub unsafe trait Handle: Stored {
 
 /// The `of` and `value` of an [`object`](macro@crate::object), for generic code.
 pub trait Downcast: Handle {
+    /// `None` unless the value is one.
     fn downcast(value: Value) -> Option<Self>;
 
+    /// The same object, as a value.
     fn upcast(self) -> Value {
         self.reference().value()
     }
@@ -296,11 +298,13 @@ impl Object {
         self.0
     }
 
+    /// The same object, as a value.
     #[inline(always)]
     pub fn value(self) -> Value {
         self.0.value()
     }
 
+    /// Its type at run time.
     #[inline(always)]
     pub fn record(self) -> Record {
         self.0.record()
@@ -322,6 +326,7 @@ impl Object {
         unsafe { self.0.slot(self.layout(), index) }
     }
 
+    /// Writes one of the slots that its record gives it.
     #[inline]
     pub fn set_slot(self, index: usize, value: Value) {
         // SAFETY: it is the object's own layout.

@@ -22,6 +22,7 @@ use std::time::Duration;
 
 const VALUE_STACK_SIZE: usize = 1 << 30;
 
+/// The sizes and the mode of a [`Heap`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Config {
@@ -224,6 +225,7 @@ pub fn globals() -> Value {
     thread().globals.get()
 }
 
+/// See [`globals`].
 pub fn set_globals(value: Value) {
     with(|_| thread().globals.set(value));
 }

@@ -34,6 +34,7 @@ impl Drop for Registration {
 }
 
 impl Interrupter {
+    /// It may be sent to another thread, and outlive this one.
     pub fn of_this_thread() -> Interrupter {
         REGISTRATION.with(|registration| registration.0.clone())
     }

@@ -31,11 +31,13 @@ impl<'a, T: Stored> Items<'a, T> {
         Items { owner: *owner, first: owner.pointer(offset), length, handle: PhantomData }
     }
 
+    /// How many there are.
     #[inline(always)]
     pub fn len(self) -> usize {
         self.length
     }
 
+    /// Whether there are none.
     #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.length == 0
@@ -47,24 +49,28 @@ impl<'a, T: Stored> Items<'a, T> {
         self.first.wrapping_add(index)
     }
 
+    /// It panics past the end.
     #[inline(always)]
     pub fn get(self, index: usize) -> T {
         // SAFETY: `place` checks the index.
         unsafe { self.place(index).read() }
     }
 
+    /// It includes the write barrier, and panics past the end.
     #[inline(always)]
     pub fn set(self, index: usize, item: T) {
         // SAFETY: `place` checks the index.
         unsafe { self.owner.write(self.place(index), item) }
     }
 
+    /// Some of them. It panics past the end.
     #[inline(always)]
     pub fn slice(self, range: Range<usize>) -> Self {
         assert!(range.start <= range.end && range.end <= self.length, "item range out of range");
         Items { first: self.first.wrapping_add(range.start), length: range.len(), ..self }
     }
 
+    /// Each is read when it is reached.
     #[inline(always)]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = T> + ExactSizeIterator + 'a {
         (0..self.length).map(move |index| self.get(index))
@@ -83,6 +89,7 @@ impl<'a, T: Stored> Items<'a, T> {
         }
     }
 
+    /// `source` must be equally long.
     #[inline(always)]
     pub fn copy_from_slice(self, source: &[T]) {
         assert!(source.len() == self.length, "copying between runs of different lengths");
@@ -91,6 +98,7 @@ impl<'a, T: Stored> Items<'a, T> {
         self.owner.barrier(self.first, self.length);
     }
 
+    /// Sets every item.
     #[inline]
     pub fn fill(self, item: T) {
         // SAFETY: a view is valid for its length.

@@ -100,6 +100,7 @@ pub fn max_size() -> usize {
     heap::with(|spaces| spaces.limit.size)
 }
 
+/// Changes the limit, which the next collection enforces.
 pub fn set_max_size(bytes: usize) {
     heap::with(|spaces| {
         spaces.limit = Limit::new(bytes, spaces.old.addresses().len());

@@ -116,6 +116,7 @@ handle! {
 }
 
 impl<T: Plain> Native<T> {
+    /// `data` is dropped when the object is freed.
     pub fn new(data: T) -> Native<T> {
         Native(own(Self::LAYOUT, data, |_, _| {}), PhantomData)
     }
@@ -129,6 +130,7 @@ impl<T: Plain> Native<T> {
 }
 
 impl<T: Scan + 'static> Traced<T> {
+    /// `data` is dropped when the object is freed, and until then keeps alive the handles in it.
     pub fn new(data: T) -> Traced<T> {
         // SAFETY: it is called with the pointer that it is stored beside.
         let scan =

@@ -66,6 +66,7 @@ pub struct Persistent<T = Value> {
 }
 
 impl<T: Stored> Persistent<T> {
+    /// In the heap that this thread has entered.
     pub fn new(kept: T) -> Persistent<T> {
         const { assert!(size_of::<T>() == 8 && T::VALUE_WORDS == 1, "only a value, a handle or a record can be persistent") };
         heap::with(|spaces| {
@@ -138,6 +139,7 @@ pub struct ExternalMemory {
 }
 
 impl ExternalMemory {
+    /// It counts towards the heap's size until it is dropped.
     pub fn new(bytes: usize) -> ExternalMemory {
         let mut claim = ExternalMemory { bytes: 0, outside: heap::with(|spaces| spaces.outside.clone()) };
         claim.resize(bytes);

@@ -41,8 +41,11 @@ struct FloatBox {
 }
 
 impl Value {
+    /// What zeroed memory holds.
     pub const NULL: Value = Value::immediate(0);
+    /// The greatest int that is a word.
     pub const MAX_INT: i64 = i64::MAX >> 1;
+    /// The least.
     pub const MIN_INT: i64 = i64::MIN >> 1;
 
     /// A constant that needs no object, such as a guest's `true`. Number 0 is [`Value::NULL`].
@@ -68,6 +71,7 @@ impl Value {
         self.0
     }
 
+    /// It always fits.
     #[inline(always)]
     pub const fn from_i32(n: i32) -> Value {
         Value::from_small_i64(n as i64)
@@ -95,21 +99,25 @@ impl Value {
         if rotated & tags::FLOAT_MASK == 0 { Value(rotated | tags::FLOAT, PhantomData) } else { box_float(x) }
     }
 
+    /// Whether it is [`Value::NULL`].
     #[inline(always)]
     pub const fn is_null(self) -> bool {
         self.0 == 0
     }
 
+    /// `None` unless it is an int.
     #[inline(always)]
     pub const fn int(self) -> Option<i64> {
         if self.0 & 1 != 0 { Some(self.0 as i64 >> 1) } else { None }
     }
 
+    /// Boxed or not.
     #[inline(always)]
     pub fn is_float(self) -> bool {
         self.float().is_some()
     }
 
+    /// `None` unless it is a float, boxed or not.
     #[inline(always)]
     pub fn float(self) -> Option<f64> {
         let rotated = self.0.wrapping_sub(tags::FLOAT);

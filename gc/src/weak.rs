@@ -24,6 +24,7 @@ pub struct Weak {
 }
 
 impl Weak {
+    /// It lasts until a major collection finds `target` unreachable.
     pub fn to(target: Object) -> Weak {
         Weak::ephemeron(target, Value::NULL)
     }
@@ -71,6 +72,7 @@ pub struct WeakTable {
 }
 
 impl WeakTable {
+    /// It grows as it is filled.
     pub fn empty() -> WeakTable {
         WeakTable::new(Array::new(8), 0)
     }
@@ -85,10 +87,12 @@ impl WeakTable {
             .expect("the search is endless")
     }
 
+    /// What was inserted under this very object.
     pub fn get(self, key: Object) -> Option<Value> {
         self.search(key).1.map(Weak::attached)
     }
 
+    /// It replaces what `key` had.
     pub fn insert(self, key: Object, value: Value) {
         if self.used() * 2 >= self.places().len() {
             self.rebuild();
@@ -103,6 +107,7 @@ impl WeakTable {
         self.set_used(self.used() + usize::from(replaced.is_none()));
     }
 
+    /// Returns what `key` had.
     pub fn remove(self, key: Object) -> Option<Value> {
         let entry = self.search(key).1?;
         let value = entry.attached();

@@ -30,6 +30,7 @@ pub(crate) enum Lesson {
 const BRIDGE: u32 = 1 << 8;
 
 impl Counters {
+    /// For a program whose pcs are below `count`.
     pub fn for_instructions(count: usize) -> Counters {
         Counters::new(count * 3)
     }

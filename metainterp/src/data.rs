@@ -197,10 +197,12 @@ unsafe impl<T: Sync> Send for Static<T> {}
 unsafe impl<T: Sync> Sync for Static<T> {}
 
 impl<T: Sync> Static<T> {
+    /// Traced code can hold it.
     pub const fn new(target: &'static T) -> Static<T> {
         Static(std::ptr::NonNull::from_ref(target))
     }
 
+    /// What it was made from.
     #[inline(always)]
     pub fn get(self) -> &'static T {
         // SAFETY: it was made from such a reference. Dummies are not, and are never looked at.

@@ -10,10 +10,13 @@ use std::io;
 const NATIVE_STACK_SIZE: usize = 2 << 30;
 const NATIVE_STACK_RESERVE: usize = 64 << 20;
 
+/// Whether and how an [`Engine`] compiles. All give the same results.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 #[non_exhaustive]
 pub enum Mode {
+    /// It only interprets.
     Off,
+    /// It compiles what is hot.
     #[default]
     On,
     /// Traces loops, functions and guards on their second run.
@@ -35,6 +38,7 @@ pub struct Thresholds {
 }
 
 impl Thresholds {
+    /// The arguments are the fields.
     pub const fn new(anchor: u32, guard: u32) -> Thresholds {
         Thresholds { anchor, guard }
     }
@@ -69,10 +73,13 @@ impl Mode {
     }
 }
 
+/// How an [`Engine`] is set up.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
+    /// Whether and how it compiles.
     pub mode: Mode,
+    /// Its collector's.
     pub heap: Config,
     /// The most machine code, in bytes, up to 1 GB. When it is all in use, what is not compiled yet is interpreted.
     pub code_capacity: usize,

@@ -13,15 +13,25 @@ use std::fmt;
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub enum CType {
+    /// `uint8_t`.
     U8,
+    /// `int8_t`.
     I8,
+    /// `uint16_t`.
     U16,
+    /// `int16_t`.
     I16,
+    /// `uint32_t`.
     U32,
+    /// `int32_t`.
     I32,
+    /// `uint64_t`, or a pointer.
     U64,
+    /// `int64_t`.
     I64,
+    /// `float`.
     F32,
+    /// `double`.
     F64,
 }
 

@@ -67,6 +67,7 @@ impl Frame {
         thread().stack.top.set(self.first);
     }
 
+    /// Not counting the hidden slot.
     #[inline(always)]
     pub fn len(self) -> usize {
         self.length
@@ -87,12 +88,14 @@ impl Frame {
         unsafe { self.slot(index).read() }
     }
 
+    /// A trace is specialized to the index.
     #[inline(always)]
     pub fn set(self, index: usize, value: Value) {
         // SAFETY: as above. The stack is a root, so it needs no barrier.
         unsafe { self.slot(index).write(value) }
     }
 
+    /// Some of its slots, to pass to a call.
     #[inline(always)]
     pub fn args(self, first: usize, count: usize) -> Args {
         if first > self.length || count > self.length - first {
@@ -158,21 +161,25 @@ impl Frame {
 }
 
 impl Args {
+    /// How many there are.
     #[inline(always)]
     pub fn len(self) -> usize {
         self.0.length
     }
 
+    /// Whether there are none.
     #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.0.length == 0
     }
 
+    /// A trace is specialized to the index.
     #[inline(always)]
     pub fn get(self, index: usize) -> Value {
         self.0.get(index)
     }
 
+    /// Some of them.
     #[inline(always)]
     pub fn slice(self, first: usize, count: usize) -> Args {
         self.0.args(first, count)

@@ -13,8 +13,11 @@ pub struct Statistics {
     pub loops: u64,
     /// Traces that start at a call.
     pub functions: u64,
+    /// Traces that start at a guard.
     pub bridges: u64,
+    /// Recordings that were dropped.
     pub aborts: u64,
+    /// Traces at loops and functions that were withdrawn, since what they assumed had changed.
     pub invalidations: u64,
     /// Traces at loops and functions that were given up because a record of theirs was freed.
     pub abandoned: u64,
@@ -30,6 +33,7 @@ pub struct Statistics {
     pub freed: u64,
     /// The guest instructions that the tracer has stepped through, and the operations that it gave the optimizer.
     pub traced_instructions: u64,
+    /// See `traced_instructions`.
     pub recorded_operations: u64,
     /// Spent on those, which includes most of optimizing, and not the calls that take `cx`.
     pub tracing_time: Duration,

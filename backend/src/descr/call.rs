@@ -14,6 +14,7 @@ pub const MAX_CALL_WORDS: usize = 32;
 pub(crate) const INT_REGISTERS: usize = 6;
 pub(crate) const FLOAT_REGISTERS: usize = 8;
 
+/// How a callee takes its arguments and gives its results.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[non_exhaustive]
 pub enum Convention {
@@ -35,12 +36,14 @@ pub enum Effects {
     Reads(Vec<&'static str>),
     /// Only the fields with these names.
     Writes(Vec<&'static str>),
+    /// Any field, but it does not collect.
     WritesEverything,
     /// It may also collect, run guest code, invalidate traces, and force its caller.
     Anything,
 }
 
 impl Effects {
+    /// Whether the field with this name may have changed after the call.
     pub fn may_write(&self, field: &str) -> bool {
         match self {
             Effects::Pure | Effects::Reads(_) => false,
@@ -55,15 +58,21 @@ impl Effects {
     }
 }
 
+/// A function that traces call.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 #[non_exhaustive]
 pub struct CallDescr {
+    /// What the text of a trace calls it.
     pub name: &'static str,
     /// May be zero if it is only for `call_indirect`.
     pub address: usize,
+    /// How to call it.
     pub convention: Convention,
+    /// At most [`MAX_CALL_WORDS`].
     pub arguments: Vec<Storage>,
+    /// Likewise.
     pub results: Vec<Storage>,
+    /// What it does to objects.
     pub effects: Effects,
 }
 
@@ -72,6 +81,7 @@ pub struct CallDescr {
 struct Pair<A, B>(A, B);
 
 impl CallDescr {
+    /// The arguments are the fields.
     pub fn new(
         name: &'static str,
         address: usize,

@@ -8,15 +8,25 @@ use sidewinder_gc::{Record, Value};
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[non_exhaustive]
 pub enum Storage {
+    /// A `u8`.
     U8,
+    /// An `i8`.
     I8,
+    /// A `u16`.
     U16,
+    /// An `i16`.
     I16,
+    /// A `u32`.
     U32,
+    /// An `i32`.
     I32,
+    /// Any integer of 64 bits.
     I64,
+    /// An `f32`.
     F32,
+    /// An `f64`.
     F64,
+    /// A word that the collector may have to update.
     Value,
     /// The 32 bits of a header that name its record, which in a register is a value.
     Record,
@@ -38,6 +48,7 @@ impl Storage {
         }
     }
 
+    /// In bytes.
     #[inline]
     pub const fn size(self) -> usize {
         match self {
@@ -48,11 +59,13 @@ impl Storage {
         }
     }
 
+    /// Whether it is an integer that is widened with its sign.
     #[inline]
     pub const fn is_signed(self) -> bool {
         matches!(self, Storage::I8 | Storage::I16 | Storage::I32 | Storage::I64)
     }
 
+    /// What a register that holds it is.
     #[inline]
     pub const fn ty(self) -> Type {
         match self {
@@ -99,6 +112,7 @@ pub struct FieldDescr {
     pub name: &'static str,
     /// From the reference, or the raw address.
     pub offset: i32,
+    /// How it lies in memory.
     pub storage: Storage,
     /// If not, it is written only right after its object is allocated.
     pub mutable: bool,
@@ -109,6 +123,7 @@ pub struct FieldDescr {
 }
 
 impl FieldDescr {
+    /// A field, or the items of an array with no gaps between them.
     pub const fn new(name: &'static str, offset: i32, storage: Storage, mutable: bool) -> FieldDescr {
         FieldDescr { name, offset, storage, mutable, stride: storage.size() as u32, count: None }
     }
@@ -118,6 +133,7 @@ impl FieldDescr {
         FieldDescr { stride, ..self }
     }
 
+    /// For items whose indices are always below the field `count`.
     pub const fn counted_by(self, count: FieldId) -> FieldDescr {
         FieldDescr { count: Some(count), ..self }
     }

@@ -9,13 +9,16 @@ pub use field::*;
 
 use rustc_hash::FxHashMap;
 
+/// Names a field among some [`Descrs`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct FieldId(pub(crate) u16);
 
+/// Names a function among some [`Descrs`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct CallId(pub(crate) u16);
 
 impl FieldId {
+    /// They count from zero, in the order that they were added.
     pub fn index(self) -> usize {
         self.0.into()
     }
@@ -50,6 +53,7 @@ impl Descrs {
         FieldId(intern(&mut self.fields, &mut self.field_ids, descr))
     }
 
+    /// Equal descrs get the same id.
     pub fn call(&mut self, descr: CallDescr) -> CallId {
         CallId(intern(&mut self.calls, &mut self.call_ids, descr))
     }

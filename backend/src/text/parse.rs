@@ -5,10 +5,12 @@ use crate::{CallId, Constant, Descrs, FieldId, Inst, Op, Ref, Trace, Type};
 use std::collections::HashMap;
 use std::fmt;
 
+/// What is wrong with the text of a trace.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct ParseError {
     /// Counted from one.
     pub line: usize,
+    /// In words.
     pub problem: String,
 }
 

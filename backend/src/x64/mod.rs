@@ -39,6 +39,7 @@ macro_rules! asm {
 }
 use asm;
 
+/// How an [`X64Cpu`] compiles.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct X64Options {
@@ -90,6 +91,7 @@ struct Departure {
     token: Option<NonZeroU32>,
 }
 
+/// Compiles traces to x86-64 code, and runs that.
 pub struct X64Cpu {
     complete: Completer,
     routines: Routines,

@@ -45,6 +45,7 @@ impl<'a> Visitor<'a> {
     }
 }
 
+/// What keeps an object alive from outside the heap.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub enum RootKind {
@@ -58,6 +59,7 @@ pub enum RootKind {
     Finalizers,
     /// What a layout's default record holds.
     Records,
+    /// The constants and programs of compiled code.
     Jit,
 }
 

@@ -15,6 +15,7 @@ use crate::{Value, heap};
 use rustc_hash::FxHashMap;
 use std::io::{self, BufWriter, Write};
 
+/// Of the format that a dump of the heap has.
 pub const DUMP_VERSION: u32 = 1;
 
 fn root_name(kind: RootKind) -> &'static str {

@@ -18,10 +18,13 @@ use crate::{Object, Record, Value, Weak};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 
+/// Counts and sizes of one heap.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Statistics {
+    /// Ever.
     pub minor_collections: u64,
+    /// Those that have ended.
     pub major_collections: u64,
     /// By the program, ever.
     pub allocated_bytes: u64,
@@ -39,6 +42,7 @@ pub struct Statistics {
     pub is_collecting: bool,
 }
 
+/// Of the heap that this thread has entered.
 pub fn statistics() -> Statistics {
     heap::with(|spaces| Statistics {
         allocated_bytes: spaces.statistics.allocated_bytes + spaces.nursery.used() as u64,
@@ -62,8 +66,11 @@ pub fn pauses(restart: bool) -> Pauses {
 #[derive(Clone, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub struct TypeCount {
+    /// What the namer has called it.
     pub name: String,
+    /// Of its objects.
     pub count: usize,
+    /// What those take themselves.
     pub bytes: usize,
 }
 

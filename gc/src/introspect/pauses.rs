@@ -22,14 +22,17 @@ impl Pauses {
         (self.total, self.longest) = (self.total + pause, self.longest.max(pause));
     }
 
+    /// How many there have been.
     pub fn count(&self) -> u64 {
         self.micros.len()
     }
 
+    /// Of all of them.
     pub fn total(&self) -> Duration {
         self.total
     }
 
+    /// Zero if there have been none.
     pub fn longest(&self) -> Duration {
         self.longest
     }

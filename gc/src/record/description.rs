@@ -11,6 +11,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::rc::Rc;
 
+/// What a guest can say about a record, once it has made it.
 #[derive(Clone, Default, Root)]
 #[non_exhaustive]
 pub struct Description {
@@ -22,6 +23,7 @@ pub struct Description {
     pub vtable: Vec<Value>,
     /// What the first slots of a new instance hold. Null keeps what the base says.
     pub image: Vec<Value>,
+    /// What its instances do.
     pub hooks: Hooks,
 }
 
@@ -31,9 +33,13 @@ pub struct Description {
 pub struct Hooks {
     /// It is [added](Object::add_finalizer) to each instance that is allocated with the record.
     pub finalizer: Option<Finalizer>,
+    /// For [`Object::hash`].
     pub hash: Option<fn(Object) -> u64>,
+    /// For [`Object::equals`].
     pub equals: Option<fn(Object, Object) -> bool>,
+    /// For [`Object::order`].
     pub order: Option<fn(Object, Object) -> Option<Ordering>>,
+    /// For an object's `Display`.
     pub display: Option<fn(Object, &mut fmt::Formatter) -> fmt::Result>,
 }
 
@@ -106,6 +112,7 @@ impl Record {
         self.entry().description.get().filter(|own| base.is_none_or(|base| !Rc::ptr_eq(own, base)))
     }
 
+    /// The one that it was given, or else its layout's.
     pub fn name(self) -> String {
         let own = self.own_description().and_then(|own| own.name.as_deref());
         let name = own.or(self.entry().key.get().map(|key| &*key.name));
@@ -132,6 +139,7 @@ impl Record {
         self.description().image.get(index).copied().unwrap_or_default()
     }
 
+    /// Those of its [`Description`].
     pub fn hooks(self) -> Hooks {
         self.description().hooks
     }
@@ -149,10 +157,12 @@ impl Record {
 
 /// These go by the [`Hooks`] of the object's record.
 impl Object {
+    /// By its record's hook, or else by identity.
     pub fn hash(self) -> u64 {
         self.record().hooks().hash.map_or_else(|| self.identity_hash(), |hash| hash(self))
     }
 
+    /// By its record's hook, or else by identity.
     pub fn equals(self, other: Object) -> bool {
         self.record().hooks().equals.map_or(self == other, |equals| equals(self, other))
     }

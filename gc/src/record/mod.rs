@@ -22,6 +22,7 @@ use std::marker::PhantomData;
 use std::rc::Rc;
 use table::Entry;
 
+/// A type at run time. Every object's header names one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[repr(transparent)]
 pub struct Record(u64, PhantomData<*const ()>);
@@ -93,11 +94,13 @@ impl Record {
         Record::from_header(Header::of_layout(H::LAYOUT_ID))
     }
 
+    /// Whether it is the one that its layout started with.
     #[inline(always)]
     pub fn is_default(self) -> bool {
         !table::is_dynamic(self.0)
     }
 
+    /// The one that it directly extends.
     pub fn base(self) -> Option<Record> {
         self.entry().ancestors().last().map(|&word| Record(word.into(), PhantomData))
     }
@@ -113,6 +116,7 @@ impl Record {
         self.entry().key.get().map(|key| key.arguments.clone()).unwrap_or_default()
     }
 
+    /// How many values its instances have besides their fields.
     #[inline(always)]
     pub fn slot_count(self) -> u8 {
         self.header().slot_count

@@ -55,16 +55,22 @@ pub struct Coroutine {
     payload: Traced<Payload>,
 }
 
+/// How a [`Coroutine`] has given control back.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Root)]
 pub enum Resumed {
+    /// It can be resumed again.
     Suspended(Value),
+    /// It has finished.
     Returned(Value),
 }
 
+/// Why a [`Coroutine`] cannot be resumed.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub enum NotResumable {
+    /// It is, or is waiting for one that it has resumed.
     Running,
+    /// It has returned.
     Finished,
     /// A coroutine stays on the thread that first resumed it.
     OtherThread,

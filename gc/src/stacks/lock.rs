@@ -31,6 +31,7 @@ pub fn switch_interval() -> Duration {
     shared().lock.queue().switch_interval
 }
 
+/// Changes [`Config::switch_interval`](crate::Config::switch_interval).
 pub fn set_switch_interval(interval: Duration) {
     shared().lock.queue().switch_interval = interval;
 }

@@ -26,6 +26,7 @@ pub struct VirtualScope {
 
 #[traced]
 impl VirtualScope {
+    /// `target` need not be allocated until other code asks the reference for it.
     pub fn open(target: Value) -> VirtualScope {
         let (slots, reference) = (Frame::push(3), VirtualRef::new(true));
         slots.set(0, MARK);
@@ -34,6 +35,7 @@ impl VirtualScope {
         VirtualScope { slots, reference }
     }
 
+    /// It may be stored anywhere.
     pub fn reference(self) -> VirtualRef {
         self.reference
     }
