@@ -24,6 +24,8 @@ pub(crate) enum Lesson {
     Megamorphic = 2,
     /// So does what it insists on promoting.
     Erratic = 4,
+    /// It asks whether that is so, and may then be traced another way.
+    HeedsErratic = 8,
 }
 
 /// Above the lessons of the first instruction is the number of bridges that inlining the program has led to.

@@ -139,10 +139,11 @@ impl Jit {
         self.escapes_known.set(self.escapes_known.get() + u64::from(is_news));
     }
 
-    /// Has the tree traced again, in case the guest can do without the promotion that keeps failing at this exit.
+    /// Has the tree traced again, if the guest can do without the promotion that keeps failing at this exit.
     fn learn_erratic(&self, trace: &Compiled, id: ExitId) {
         let culprit = trace.calls_at(id).next().map(|call| call.position);
-        if culprit.is_some_and(|position| position.counters().learn(position.pc, Lesson::Erratic)) {
+        let heeding = culprit.filter(|position| position.counters().knows(position.pc, Lesson::HeedsErratic));
+        if heeding.is_some_and(|position| position.counters().learn(position.pc, Lesson::Erratic)) {
             self.invalidate(&trace.tree, Cause::Erratic, culprit);
         }
     }

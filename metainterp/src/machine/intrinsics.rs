@@ -2,7 +2,7 @@
 //! recorder, or is a hint.
 
 use super::calls::Helds;
-use super::{Held, Machine};
+use super::{GuestCall, Held, Machine};
 use crate::counters::Lesson;
 use crate::data::Kind;
 use crate::explain::Note;
@@ -48,8 +48,9 @@ impl Machine {
                 return flag(recorder.as_ref().is_some_and(|recorder| recorder.optimizer.is_unallocated(held.name())));
             }
             (Intrinsic::IsErratic, ..) => {
-                let position = self.stack.calls.last().map(|call| call.position);
-                return flag(position.is_some_and(|position| position.counters().knows(position.pc, Lesson::Erratic)));
+                let Some(GuestCall { position, .. }) = self.stack.calls.last() else { return flag(false) };
+                position.counters().learn(position.pc, Lesson::HeedsErratic);
+                return flag(position.counters().knows(position.pc, Lesson::Erratic));
             }
             (Intrinsic::TraceLength, _, recorder) => {
                 return smallvec![Held::int(

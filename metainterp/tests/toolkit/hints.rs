@@ -217,3 +217,18 @@ fn an_opaque_call_serves_every_function() {
         (for i 1000 (set sum (+ sum (opaquely (at both (& i 1)) p)))) sum)";
     check_with(source, &[("opaquely", function!(opaquely(a)))], "1500", |jit| jit.loops > 0 && jit.bridges == 0);
 }
+
+#[test]
+fn an_erratic_instruction_is_traced_again_without_its_promotion() {
+    #[traced]
+    fn pin_while_it_pays(arguments: Args) -> Outcome {
+        Ok(if sidewinder_metainterp::is_erratic() { arguments.get(0) } else { promote(arguments.get(0)) })
+    }
+    let extras = [("pin", function!(pin_while_it_pays(arguments) without cx))];
+    let source = "(def main () (set sum 0) (for i 20000 (set sum (+ sum (pin i)))) sum)";
+    let (result, jit) = run_with(source, &extras, options((Mode::On, false)));
+    assert!(
+        result == "199990000" && jit.invalidations == 1 && jit.bridges <= 11 && jit.exits < 1000,
+        "{result}: {jit:?}"
+    );
+}
