@@ -11,6 +11,7 @@ struct EntryRow<E> {
     filling: Option<CodeId>,
     /// How often traces name it, and how many were compiled for it.
     users: u32,
+    #[cfg_attr(not(feature = "x64"), expect(dead_code))]
     own: E,
 }
 
@@ -59,6 +60,7 @@ impl<C, E> Catalog<C, E> {
     }
 
     #[inline]
+    #[cfg(feature = "x64")]
     pub fn entry(&self, entry: EntryId) -> Option<&E> {
         self.entries.get(entry.0 as usize).map(|row| &row.own)
     }

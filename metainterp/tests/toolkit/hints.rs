@@ -222,7 +222,11 @@ fn an_opaque_call_serves_every_function() {
 fn an_erratic_instruction_is_traced_again_without_its_promotion() {
     #[traced]
     fn pin_while_it_pays(arguments: Args) -> Outcome {
-        Ok(if sidewinder_metainterp::is_erratic() { arguments.get(0) } else { promote(arguments.get(0)) })
+        Ok(if sidewinder_metainterp::is_erratic() {
+            arguments.get(0)
+        } else {
+            sidewinder_metainterp::promote(arguments.get(0))
+        })
     }
     let extras = [("pin", function!(pin_while_it_pays(arguments) without cx))];
     let source = "(def main () (set sum 0) (for i 20000 (set sum (+ sum (pin i)))) sum)";
