@@ -18,6 +18,16 @@ pub(crate) enum Note {
     Text(Rc<str>),
 }
 
+impl Note {
+    pub(super) fn position(&self) -> Option<Position> {
+        match self {
+            Note::Instruction(position) => Some(*position),
+            Note::Evidence(evidence) => Some(evidence.position),
+            Note::Text(_) => None,
+        }
+    }
+}
+
 /// Its positions are good while its trace is, or while a profile keeps their programs.
 pub(crate) struct Story {
     /// Another trace may have it once this one is freed.
@@ -51,12 +61,7 @@ impl Story {
 
     /// The guest instruction that this one is a part of.
     pub(super) fn position_of(&self, index: usize) -> Position {
-        let position = |note: &Note| match note {
-            Note::Instruction(position) => Some(*position),
-            Note::Evidence(evidence) => Some(evidence.position),
-            Note::Text(_) => None,
-        };
-        self.notes_before(index).find_map(position).unwrap_or(self.start)
+        self.notes_before(index).find_map(Note::position).unwrap_or(self.start)
     }
 
     /// The index of each guard, in order.

@@ -1,6 +1,6 @@
 //! All that the summary and the page are made from. Invariant: it keeps alive each program that it has a position in.
 
-use super::listing::{Note, Story};
+use super::listing::Story;
 use super::program::Location;
 use super::sampler::{Activity, Sample, Samples, Timer};
 use crate::machine::GuestCall;
@@ -131,13 +131,7 @@ impl Profile {
     pub(super) fn add_trace(&self, story: &Rc<Story>) {
         let counts = &mut *self.counts.borrow_mut();
         counts.keep(story.start);
-        for (_, note) in &story.notes {
-            match note {
-                Note::Instruction(position) => counts.keep(*position),
-                Note::Evidence(evidence) => counts.keep(evidence.position),
-                Note::Text(_) => {}
-            }
-        }
+        story.notes.iter().filter_map(|(_, note)| note.position()).for_each(|position| counts.keep(position));
         counts.by_address.extend(story.machine_code.as_ref().map(|code| (code.addresses.start, counts.stories.len())));
         counts.stories.push(story.clone());
     }

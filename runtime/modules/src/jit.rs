@@ -8,12 +8,6 @@ pub(crate) fn initialize(cx: Cx, module: Module) {
     module.define(cx, definitions![mode, counters, thresholds, set_thresholds, reset_thresholds, summary]);
 }
 
-fn table<const N: usize>(entries: [(&str, Value); N]) -> Dict {
-    let dict = Dict::empty();
-    entries.into_iter().for_each(|(name, value)| dict.append_name(Str::interned(name), value));
-    dict
-}
-
 #[builtin]
 fn mode() -> Str {
     Str::from_text(Mode::current().name())
@@ -22,7 +16,7 @@ fn mode() -> Str {
 #[builtin]
 fn counters() -> Dict {
     let (so_far, count) = (toolkit::statistics(), |count: u64| from_length(count as usize));
-    table([
+    Dict::from_names([
         ("loops", count(so_far.loops)),
         ("functions", count(so_far.functions)),
         ("bridges", count(so_far.bridges)),
@@ -39,7 +33,7 @@ fn counters() -> Dict {
 #[builtin]
 fn thresholds() -> Dict {
     let Thresholds { anchor, guard, .. } = toolkit::thresholds();
-    table([("runs", from_i64(anchor.into())), ("failures", from_i64(guard.into()))])
+    Dict::from_names([("runs", from_i64(anchor.into())), ("failures", from_i64(guard.into()))])
 }
 
 #[builtin]

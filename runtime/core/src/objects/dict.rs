@@ -73,6 +73,15 @@ fn stored_hash(hash: i64) -> Value {
     Value::from_small_i64(hash << 1 >> 1)
 }
 
+impl Dict {
+    /// No name may come twice.
+    pub fn from_names<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Dict {
+        let dict = Dict::empty();
+        entries.into_iter().for_each(|(name, value)| dict.append_name(Str::interned(name), value));
+        dict
+    }
+}
+
 #[traced]
 impl Dict {
     #[inline(always)]

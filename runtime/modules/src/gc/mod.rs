@@ -44,9 +44,7 @@ fn callbacks() -> List {
 }
 
 fn counts<const N: usize>(entries: [(&str, i64); N]) -> Dict {
-    let dict = Dict::empty();
-    entries.into_iter().for_each(|(name, count)| dict.append_name(Str::interned(name), from_i64(count)));
-    dict
+    Dict::from_names(entries.map(|(name, count)| (name, from_i64(count))))
 }
 
 /// Callbacks hear only of the collections that a program asks for.
