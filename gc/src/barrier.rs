@@ -4,11 +4,11 @@
 //! It serves both collectors. A minor collection skips the rest of the old space, and while marking is in progress it
 //! also marks what it finds there, so nothing hides in an object that the marker has passed.
 
+use crate::address_space::reserve;
 use crate::collect::Marker;
 use crate::handle::Reference;
 use crate::header::{CARDED, NEEDS_BARRIER};
 use crate::heap;
-use crate::old::reserve;
 use crate::places::prefetch;
 use crate::thread::thread;
 use memmap2::MmapRaw;

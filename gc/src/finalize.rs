@@ -22,8 +22,8 @@ pub(crate) struct Pending {
 
 #[derive(Default)]
 pub(crate) struct Finalizers {
-    /// Since the last minor collection, which they survive.
-    recent: Vec<Pending>,
+    /// Since the last minor collection.
+    pub recent: Vec<Pending>,
     /// The addresses of those among them that have been spared, and were too far back to remove at once.
     spared: FxHashSet<u64>,
     pub watched: Vec<Pending>,
@@ -40,12 +40,10 @@ impl Finalizers {
         }
     }
 
+    /// A major collection leaves the recent ones for a minor one to judge.
     pub fn scan(&mut self, visitor: &mut Visitor) {
-        self.recent.iter_mut().for_each(|pending| visitor.visit(&mut pending.argument));
         if visitor.wants_old_objects() {
-            self.due.iter_mut().for_each(|pending| visitor.visit(&mut pending.argument));
-        } else {
-            self.watched.append(&mut self.recent);
+            self.recent.iter_mut().chain(&mut self.due).for_each(|pending| visitor.visit(&mut pending.argument));
         }
     }
 
@@ -63,7 +61,7 @@ impl Finalizers {
 }
 
 impl Object {
-    /// Has `finalizer` called with this object, at a [poll](Cx::poll) after a major collection has found it unreachable.
+    /// Has `finalizer` called with this object, at a [poll](Cx::poll) after a collection has found it unreachable.
     /// It may store the object, which then lives on. Of two such objects, one that refers to the other, however indirectly,
     /// is finalized first, unless they are in a cycle. Weak references to it have been cleared by then.
     ///

@@ -27,6 +27,7 @@
 
 extern crate self as sidewinder_gc;
 
+mod address_space;
 mod allocate;
 mod barrier;
 mod collect;
@@ -76,6 +77,7 @@ pub use weak::{Weak, WeakTable};
 /// What the macros and a JIT need: the heap's representation, without its safety. An interpreter never names these.
 #[doc(hidden)]
 pub mod raw {
+    pub use crate::address_space::affordable;
     pub use crate::allocate::{Request, allocate, allocate_polling, is_inline};
     pub use crate::barrier::{CARD_SIZE, remember};
     pub use crate::collect::{promote_all, verify};

@@ -3,7 +3,7 @@
 //! Rust code cannot collect when it allocates, so the mapping is several times the nominal size: past the thread's limit
 //! an allocation asks for a collection, and goes on into the spare room.
 
-use crate::old::reserve;
+use crate::address_space::reserve;
 use crate::thread::thread;
 use memmap2::MmapRaw;
 use std::io;

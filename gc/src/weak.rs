@@ -1,7 +1,7 @@
 //! Weak references, which are also ephemerons, and tables of them.
 //!
-//! Invariant: one is cleared by the major collection that finds its target reachable only weakly. A minor collection takes
-//! it for a strong reference, so that it has no list to go through.
+//! Invariant: one is cleared by the collection that finds its target reachable only weakly. Its target is never younger than
+//! it is, so a minor collection meets all that it may have to clear, and needs no list of them.
 
 use crate::finalize::{Finalizer, Pending};
 use crate::{Array, Object, Value, heap, object};
@@ -24,7 +24,7 @@ pub struct Weak {
 }
 
 impl Weak {
-    /// It lasts until a major collection finds `target` unreachable.
+    /// It lasts until a collection finds `target` unreachable.
     pub fn to(target: Object) -> Weak {
         Weak::ephemeron(target, Value::NULL)
     }

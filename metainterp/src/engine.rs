@@ -2,13 +2,16 @@
 
 use crate::explain::Reports;
 use crate::jit::{Jit, jit};
-use sidewinder_gc::raw::thread;
+use sidewinder_gc::raw::{affordable, thread};
 use sidewinder_gc::{Config, Entry, Heap};
 use std::io;
 
 /// Guest code runs on a stack of this size, of which only the part in use costs memory.
 const NATIVE_STACK_SIZE: usize = 2 << 30;
 const NATIVE_STACK_RESERVE: usize = 64 << 20;
+/// Where address space is limited: the stack's share of it, and its least size. A quarter is then the reserve.
+const STACK_PERCENT: usize = 10;
+const LEAST_STACK_SIZE: usize = 4 << 20;
 
 /// Whether and how an [`Engine`] compiles. All give the same results.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -87,6 +90,9 @@ pub struct Options {
     pub thresholds: Option<Thresholds>,
     /// The log, the summary and the page.
     pub reports: Reports,
+    /// Whether a panic while a trace is recorded or compiled only abandons that trace. By default it does in a release
+    /// build, and in a debug build it goes on to fail the test.
+    pub contains_panics: bool,
 }
 
 impl Default for Options {
@@ -97,6 +103,7 @@ impl Default for Options {
             code_capacity: 1 << 30,
             thresholds: None,
             reports: Reports::default(),
+            contains_panics: !cfg!(debug_assertions),
         }
     }
 }
@@ -134,9 +141,9 @@ impl Engine {
 
     /// Runs a function that takes `cx`, on a large stack. See [`Heap::enter`]. Fails if the system refuses the stack.
     pub fn enter<A: Send, R: Send>(&self, entry: Entry<A, R>, argument: A) -> io::Result<R> {
-        let mut stack =
-            memmap2::MmapOptions::new().len(NATIVE_STACK_SIZE).no_reserve_swap().stack().map_anon().map_err(refusal)?;
-        let (base, limit) = (stack.as_mut_ptr(), stack.as_ptr() as usize + NATIVE_STACK_RESERVE);
+        let size = affordable(NATIVE_STACK_SIZE, STACK_PERCENT).max(LEAST_STACK_SIZE);
+        let mut stack = memmap2::MmapOptions::new().len(size).no_reserve_swap().stack().map_anon().map_err(refusal)?;
+        let (base, limit) = (stack.as_mut_ptr(), stack.as_ptr() as usize + NATIVE_STACK_RESERVE.min(size / 4));
         // SAFETY: the JIT roots its own references, and the entry the rest.
         let run = std::panic::AssertUnwindSafe(|| unsafe {
             self.heap.enter_unrooted(|cx| {
@@ -145,7 +152,7 @@ impl Engine {
             })
         });
         // SAFETY: the mapping is aligned and outlives the call, and no panic leaves it.
-        let outcome = unsafe { psm::on_stack(base, NATIVE_STACK_SIZE, || std::panic::catch_unwind(run)) };
+        let outcome = unsafe { psm::on_stack(base, size, || std::panic::catch_unwind(run)) };
         outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map_err(refusal)
     }
 }

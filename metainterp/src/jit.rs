@@ -134,8 +134,11 @@ impl Jit {
 
     #[cfg(feature = "x64")]
     fn native_cpu(&self) -> io::Result<Box<dyn Cpu>> {
+        /// Of the address space, where that is limited.
+        const PERCENT: usize = 10;
         let mut options = sidewinder_backend::X64Options::default();
-        (options.code_capacity, options.marks_calls) = (self.options.code_capacity, self.profile().is_some());
+        options.code_capacity = sidewinder_gc::raw::affordable(self.options.code_capacity, PERCENT);
+        options.marks_calls = self.profile().is_some();
         Ok(Box::new(sidewinder_backend::X64Cpu::new(complete, &options)?))
     }
 

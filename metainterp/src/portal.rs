@@ -224,15 +224,20 @@ pub enum Flow<R> {
     Return(R),
 }
 
-#[inline(always)]
+#[inline(never)]
 pub fn call<P: Portal>(cx: Cx, frame: Frame, code: P::Code, pc: usize) -> P::Result {
     add_calls_left(-1);
     let position = Position { portal: info::<P>(), code: code.reference().bits(), pc };
-    let result = with_call(frame, position, || match enter_if_hot::<P>(cx, frame, code, pc, true) {
-        // SAFETY: this has established the module's invariant.
-        Flow::Resume(pc) => unsafe { interpret::<P>(cx, frame, code, pc) },
-        Flow::Return(result) => result,
-    });
+    let result = with_call(
+        frame,
+        position,
+        #[inline(always)]
+        || match enter_if_hot::<P>(cx, frame, code, pc, true) {
+            // SAFETY: this has established the module's invariant.
+            Flow::Resume(pc) => unsafe { interpret::<P>(cx, frame, code, pc) },
+            Flow::Return(result) => result,
+        },
+    );
     frame.pop();
     add_calls_left(1);
     result

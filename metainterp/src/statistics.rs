@@ -110,6 +110,8 @@ pub(crate) enum Abort {
     NotConstant,
     TooManySignatures,
     Backend(CompileError),
+    /// With the panic's message.
+    Panicked(String),
 }
 
 impl fmt::Display for Abort {
@@ -123,6 +125,7 @@ impl fmt::Display for Abort {
             Abort::NotConstant => f.write_str("the argument of `assert_constant` is not one"),
             Abort::TooManySignatures => f.write_str("too many kinds of C function have been called"),
             Abort::Backend(error) => error.fmt(f),
+            Abort::Panicked(message) => write!(f, "the JIT panicked, which is a bug: {message}"),
         }
     }
 }

@@ -36,17 +36,20 @@ pub(crate) struct Tree {
     /// If the root is a peeled loop.
     pub header: OnceCell<Header>,
     pub is_valid: Cell<bool>,
+    /// Whether its own code has proved too long for one trace. Each bridge would then repeat thousands of instructions.
+    pub has_long_body: Cell<bool>,
 }
 
 impl Tree {
     pub fn new(anchor: Rc<Anchor>) -> Rc<Tree> {
-        Rc::new(Tree { anchor, codes: RefCell::default(), header: OnceCell::new(), is_valid: Cell::new(true) })
+        let (codes, header, has_long_body) = Default::default();
+        Rc::new(Tree { anchor, codes, header, is_valid: Cell::new(true), has_long_body })
     }
 
     pub fn crowding(&self) -> Crowding {
         match self.codes.borrow().len().saturating_sub(1) {
-            ..24 => Crowding::Roomy,
-            24..64 => Crowding::Busy,
+            ..24 if !self.has_long_body.get() => Crowding::Roomy,
+            ..64 => Crowding::Busy,
             64..256 => Crowding::Crowded,
             _ => Crowding::Full,
         }

@@ -50,13 +50,15 @@ pub(super) struct CodeMemory {
     memory: MmapMut,
     /// Of addresses.
     ranges: RangeAllocator<usize>,
+    /// A page to try protections on. Code that has been made writable must be sure to become executable again.
+    trial: MmapMut,
 }
 
 impl CodeMemory {
     pub fn new(capacity: usize) -> io::Result<CodeMemory> {
         let memory = MmapOptions::new().len(capacity).no_reserve_swap().map_anon()?;
         let start = memory.as_ptr() as usize;
-        Ok(CodeMemory { memory, ranges: RangeAllocator::new(start..start + capacity) })
+        Ok(CodeMemory { memory, ranges: RangeAllocator::new(start..start + capacity), trial: MmapMut::map_anon(1)? })
     }
 
     pub fn install(&mut self, Image { bytes, references }: Image) -> io::Result<Range<usize>> {
@@ -94,6 +96,9 @@ impl CodeMemory {
         let place = &mut self.memory[start..][..range.len()];
         // SAFETY: only this thread runs the code, and it returns to none before the pages are executable again.
         unsafe {
+            for protection in [Protection::READ_EXECUTE, Protection::NONE] {
+                region::protect(self.trial.as_ptr(), 1, protection).map_err(io::Error::other)?;
+            }
             region::protect(place.as_ptr(), place.len(), Protection::READ_WRITE).map_err(io::Error::other)?;
             change(place);
             region::protect(place.as_ptr(), place.len(), Protection::READ_EXECUTE).map_err(io::Error::other)

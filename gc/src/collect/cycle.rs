@@ -113,7 +113,9 @@ impl Spaces {
                     0
                 },
             ),
-            Cycle::Deciding(marks, Decision::OrderingFinalizable(order)) => order.search(*marks, budget),
+            Cycle::Deciding(marks, Decision::OrderingFinalizable(order)) => {
+                order.search(|node| !marks.contains(node), |node| _ = marks.insert(node), budget)
+            }
             Cycle::Deciding(marks, Decision::RunningDestructors(kept)) => {
                 let globals = thread().globals.take();
                 let is_over = sift(

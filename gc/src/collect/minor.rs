@@ -1,20 +1,25 @@
 //! The minor collection, which copies the survivors to the old space. Invariant: afterwards nothing is young or remembered.
 //!
 //! During a major collection the copies are marked at once, and while marking goes on, so is all that the scan passes.
+//! Weak references to what has died young are cleared and its finalizers made due, in the order that a major one keeps.
 
+use super::order::Order;
 use super::{Marker, Marks, RootKind, Visitor, scan_roots};
 use crate::barrier::{self, Card};
+use crate::finalize::{Finalizers, Pending};
 use crate::handle::Reference;
 use crate::header::{FORWARDED, HAS_DESTINATION, NEEDS_BARRIER};
 use crate::heap::Spaces;
 use crate::layout::Tracing;
 use crate::old::OldSpace;
 use crate::places::{ALL_WORDS, Outline};
-use crate::{Value, native};
+use crate::{Handle, Value, Weak, native};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 const CARDS_AHEAD: usize = 4;
+/// Each takes a chain of ephemerons at least one link further. What a longer chain leaves undecided survives.
+const EPHEMERON_ROUNDS: usize = 4;
 
 struct Evacuator<'a> {
     nursery: Range<usize>,
@@ -24,6 +29,8 @@ struct Evacuator<'a> {
     marker: Option<&'a mut Marker>,
     /// Old objects that may refer to young ones.
     pending: &'a mut Vec<Reference>,
+    /// Copies whose targets have not been reached so far, and that are yet to be scanned. With `None`, all are strong.
+    undecided: Option<Vec<Weak>>,
 }
 
 impl Spaces {
@@ -34,15 +41,17 @@ impl Spaces {
         // SAFETY: they are about to be scanned.
         remembered.objects.iter().for_each(|object| unsafe { object.set_flag(NEEDS_BARRIER, true) });
         let (nursery, marks, pending) = (nursery.addresses(), cycle.marks(), &mut remembered.objects);
-        let mut evacuator = Evacuator { nursery, old, destinations, marks, marker: cycle.marker(), pending };
+        let (marker, undecided) = (cycle.marker(), Some(Vec::new()));
+        let mut evacuator = Evacuator { nursery, old, destinations, marks, marker, pending, undecided };
         for kind in RootKind::ALL {
             scan_roots(kind, persistents, finalizers, &mut Visitor::new(false, &mut |value| evacuator.visit(value)));
         }
         evacuator.scan_cards(&remembered.cards);
         remembered.cards.clear();
-        while let Some(object) = evacuator.pending.pop() {
-            evacuator.scan_whole(object);
-        }
+        evacuator.drain();
+        let callbacks = evacuator.decide_weak_references();
+        finalizers.make_due(callbacks);
+        evacuator.resurrect(finalizers);
         self.destinations.clear();
         self.remembered.reset();
         self.statistics.allocated_bytes += self.nursery.used() as u64;
@@ -52,6 +61,64 @@ impl Spaces {
 }
 
 impl Evacuator<'_> {
+    #[inline(never)]
+    fn drain(&mut self) {
+        while let Some(object) = self.pending.pop() {
+            self.scan_whole(object);
+        }
+    }
+
+    /// Whether it is young, and has not been copied.
+    #[inline]
+    fn is_unreached(&self, value: Value) -> bool {
+        let young = value.object().filter(|_| self.nursery.contains(&(value.bits() as usize)));
+        young.is_some_and(|object| !object.reference().has_flag(FORWARDED))
+    }
+
+    /// Says whether it has put off the scan of `weak`.
+    fn defer(&mut self, weak: Weak) -> bool {
+        let (target, _, mut argument) = weak.parts();
+        let is_deferred = self.is_unreached(target) && self.undecided.as_mut().map(|all| all.push(weak)).is_some();
+        if is_deferred {
+            self.visit(&mut argument);
+        }
+        is_deferred
+    }
+
+    /// Clears those whose targets have died, and returns their callbacks.
+    fn decide_weak_references(&mut self) -> Vec<Pending> {
+        let is_settled = (0..EPHEMERON_ROUNDS).any(|_| {
+            let (dead, alive): (Vec<_>, Vec<_>) =
+                self.undecided.iter().flatten().copied().partition(|weak: &Weak| self.is_unreached(weak.parts().0));
+            self.undecided = Some(dead);
+            alive.into_iter().for_each(|weak| self.scan(weak.reference(), ALL_WORDS));
+            let has_copied = !self.pending.is_empty();
+            self.drain();
+            !has_copied
+        });
+        let mut callbacks = Vec::new();
+        for weak in self.undecided.take().into_iter().flatten() {
+            callbacks.extend(is_settled.then(|| weak.clear()).flatten());
+            self.scan(weak.reference(), ALL_WORDS);
+        }
+        callbacks.iter_mut().for_each(|callback| self.visit(&mut callback.argument));
+        self.drain();
+        callbacks
+    }
+
+    /// Copies the dead that have finalizers, with all that they reach, and makes those due.
+    fn resurrect(&mut self, finalizers: &mut Finalizers) {
+        let (doomed, mut alive): (Vec<_>, Vec<_>) =
+            finalizers.recent.drain(..).partition(|pending| self.is_unreached(pending.argument));
+        let mut order = Order::new(doomed);
+        order.search(|node| self.is_unreached(node), drop, &mut { usize::MAX });
+        let mut doomed = order.finish();
+        doomed.iter_mut().chain(&mut alive).for_each(|pending| self.visit(&mut pending.argument));
+        self.drain();
+        finalizers.watched.extend(alive);
+        finalizers.make_due(doomed);
+    }
+
     /// Each card, and each mark that it leads to, is likely a cache miss, so they are fetched ahead.
     fn scan_cards(&mut self, cards: &[Card]) {
         for (index, card) in cards.iter().enumerate() {
@@ -68,7 +135,12 @@ impl Evacuator<'_> {
 
     #[inline(always)]
     fn scan_whole(&mut self, object: Reference) {
-        let Some(outline) = object.outline() else { return self.scan(object, ALL_WORDS) };
+        let Some(outline) = object.outline() else {
+            if !Weak::of(object.value()).is_some_and(|weak| self.defer(weak)) {
+                self.scan(object, ALL_WORDS);
+            }
+            return;
+        };
         self.marker.iter_mut().for_each(|marker| marker.shade(object.record().word()));
         outline.for_each_place(object, |value| self.visit(value));
     }

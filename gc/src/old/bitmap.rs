@@ -2,7 +2,7 @@
 //!
 //! Invariant: objects start at least `GRANULE` bytes apart, so no two share a bit.
 
-use super::pages::reserve;
+use crate::address_space::reserve;
 use crate::places::prefetch;
 use memmap2::MmapRaw;
 use std::io;

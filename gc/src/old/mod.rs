@@ -7,7 +7,6 @@ mod bitmap;
 mod pages;
 
 pub(crate) use bitmap::{Bitmap, Bits};
-pub(crate) use pages::reserve;
 
 use crate::barrier::has_dirty_card;
 use crate::handle::Reference;

@@ -2,7 +2,8 @@
 //!
 //! Invariant: a page is in use, or in one of two sets of free runs. A *released* page costs no memory and reads as zero.
 
-use memmap2::{Advice, MmapOptions, MmapRaw, UncheckedAdvice};
+use crate::address_space::{affordable, reserve};
+use memmap2::{Advice, MmapRaw, UncheckedAdvice};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::ops::Range;
@@ -10,12 +11,9 @@ use std::ops::Range;
 pub(super) const PAGE: usize = 4096;
 /// Huge pages make marking and growing much cheaper, but a small heap would pay for their size.
 const HUGE_PAGES_FROM: usize = 8 << 20;
-const LEAST_RESERVATION: usize = 64 << 20;
-
-/// Zeroed memory that costs nothing until it is touched.
-pub(crate) fn reserve(size: usize) -> io::Result<MmapRaw> {
-    MmapOptions::new().len(size).no_reserve_swap().map_anon().map(MmapRaw::from)
-}
+const LEAST_RESERVATION: usize = 16 << 20;
+/// Of the address space, where that is limited.
+const PERCENT: usize = 60;
 
 /// Ranges of addresses. Those that touch are joined.
 #[derive(Default)]
@@ -65,11 +63,12 @@ pub(super) struct Pages {
 }
 
 impl Pages {
-    /// Takes less if the system refuses `size`, and then leaves as much again for others.
-    pub fn new(mut size: usize) -> io::Result<Pages> {
+    /// Takes less if the system refuses `wanted`.
+    pub fn new(wanted: usize) -> io::Result<Pages> {
+        let mut size = affordable(wanted, PERCENT);
         let memory = loop {
-            size = size.next_multiple_of(LEAST_RESERVATION);
-            match reserve(size * 2).map(drop).and_then(|()| reserve(size)) {
+            size = (size / HUGE_PAGES_FROM * HUGE_PAGES_FROM).max(LEAST_RESERVATION);
+            match reserve(size + size / 2).map(drop).and_then(|()| reserve(size)) {
                 Err(_) if size > LEAST_RESERVATION => size /= 2,
                 outcome => break outcome?,
             }

@@ -5,9 +5,9 @@
 
 use super::{Description, Key, Record};
 use crate::Value;
+use crate::address_space::{affordable, reserve};
 use crate::header::Header;
 use crate::layout::{LAYOUTS, Layout};
-use crate::old::reserve;
 use crate::places::Outline;
 use crate::thread::thread;
 use memmap2::MmapRaw;
@@ -21,6 +21,9 @@ pub(crate) const FIRST_WORD: u32 = 1 << 30;
 /// Lower indices are the ids of layouts, and name their default records.
 const FIRST_DYNAMIC: u32 = 1 << 16;
 const CAPACITY: u32 = 1 << 23;
+/// Where address space is limited: the table's share of it, and the fewest entries.
+const PERCENT: usize = 10;
+const LEAST_CAPACITY: u32 = FIRST_DYNAMIC + (1 << 14);
 
 /// The table's shape, for code generators. See [`Thread`](crate::raw::Thread).
 pub const SCALE: usize = size_of::<Entry>() / 8;
@@ -91,7 +94,8 @@ pub(crate) struct Table {
 
 impl Table {
     pub fn new() -> io::Result<Table> {
-        let memory = reserve(CAPACITY as usize * size_of::<Entry>())?;
+        let [least, most] = [LEAST_CAPACITY, CAPACITY].map(|entries| entries as usize * size_of::<Entry>());
+        let memory = reserve(affordable(most, PERCENT).max(least))?;
         let (dynamic, free, declared) = Default::default();
         let mut table = Table { memory, dynamic, free, next: word_of(FIRST_DYNAMIC), declared, epoch: 0 };
         for &layout in LAYOUTS {
@@ -121,7 +125,7 @@ impl Table {
 
     /// `None` unless these bits are a record that exists.
     pub fn header_of(&self, bits: u64) -> Option<Header> {
-        let word = is_record(bits).then_some(bits as u32)?;
+        let word = (is_record(bits) && bits < self.next.into()).then_some(bits as u32)?;
         // SAFETY: it is filled.
         self.layout_of(word).map(|_| unsafe { (*self.place(word)).header.get() })
     }
@@ -145,7 +149,8 @@ impl Table {
 
     /// It takes all of `template` but the record.
     pub(super) fn add(&mut self, template: Header, layout: &'static Layout, ancestry: Box<[u32]>) -> Option<Record> {
-        let record = self.free.pop().or((self.next < word_of(CAPACITY)).then_some(self.next))?;
+        let end = word_of((self.memory.len() / size_of::<Entry>()) as u32);
+        let record = self.free.pop().or((self.next < end).then_some(self.next))?;
         self.next = self.next.max(record + 8);
         let header = Header { record, ..template };
         self.fill(header, layout, ancestry);

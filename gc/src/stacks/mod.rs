@@ -13,9 +13,9 @@ pub use lock::{set_switch_interval, switch_interval};
 pub use shadow::{Checkpoint, Roots, with_roots};
 
 use crate::Value;
+use crate::address_space::{affordable, reserve};
 use crate::collect::Visitor;
 use crate::heap::shared;
-use crate::old::reserve;
 use crate::thread::thread;
 use memmap2::MmapRaw;
 use std::cell::{Cell, RefCell};
@@ -26,6 +26,9 @@ use std::thread::ThreadId;
 
 /// Of the value stack, beyond its limit.
 const RESERVE: usize = 32 << 20;
+/// Where address space is limited: the share of it that each of a stack's two parts takes, and their least size.
+const PERCENT: usize = 3;
+const LEAST_PART: usize = 1 << 20;
 
 macro_rules! stack {
     ($($(#[$doc:meta])* $visibility:vis $name:ident: $ty:ty = $none:expr,)*) => {
@@ -74,7 +77,8 @@ stack! {
 impl Stack {
     /// With room for `size` bytes of values, in memory that must outlive it.
     pub(crate) fn new(size: usize) -> io::Result<(Stack, MmapRaw)> {
-        let (stack, memory) = (Stack::none(), reserve(size.saturating_add(RESERVE))?);
+        let [size, spare] = [size, RESERVE].map(|wanted| affordable(wanted, PERCENT).max(LEAST_PART).min(wanted));
+        let (stack, memory) = (Stack::none(), reserve(size.saturating_add(spare))?);
         let at = |offset: usize| memory.as_mut_ptr().wrapping_add(offset / 8 * 8).cast();
         stack.base.set(at(0));
         stack.top.set(at(0));

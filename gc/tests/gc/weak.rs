@@ -1,7 +1,7 @@
-//! A weak reference that is read in the middle of a collection gives a target that then lives, or none.
+//! A weak reference gives a target that then lives, or none, whenever it is read.
 
-use crate::support::{Drops, TINY_NURSERY, finish_cycle, heap};
-use sidewinder_gc::{Weak, collects, entry};
+use crate::support::{Drops, TINY_NURSERY, boxed, finish_cycle, heap};
+use sidewinder_gc::{Object, Value, Weak, collects, entry, raw, statistics};
 
 #[test]
 fn a_target_that_has_been_read_is_not_freed() {
@@ -26,4 +26,37 @@ fn a_target_that_has_been_read_is_not_freed() {
     }
     // Only stress mode stops between marking and clearing, however little there is to clear.
     heap(TINY_NURSERY, true).enter(entry!(check), ());
+}
+
+#[test]
+fn a_minor_collection_clears_those_of_young_objects() {
+    #[collects]
+    fn check(cx: Cx, (): ()) {
+        let young = || boxed(Value::NULL).object().unwrap();
+        let (kept, dependent) = (young(), young());
+        let (living, dead) = (Weak::ephemeron(kept, dependent.value()), Weak::ephemeron(young(), young().value()));
+        let through_an_ephemeron = Weak::to(dependent);
+        raw::promote_all(cx);
+        assert!(living.target() == Some(kept) && dead.dependent().is_none());
+        assert!(through_an_ephemeron.target().map(Object::value) == living.dependent());
+        assert_eq!(statistics().major_collections, 0);
+    }
+    heap(TINY_NURSERY, false).enter(entry!(check), ());
+}
+
+#[test]
+fn a_long_chain_of_young_ephemerons_survives() {
+    #[collects]
+    fn check(cx: Cx, (): ()) {
+        let (mut head, mut links): (Object, Vec<Weak>) = (boxed(Value::NULL).object().unwrap(), Vec::new());
+        for _ in 0..50 {
+            let key = boxed(Value::NULL).object().unwrap();
+            links.push(Weak::ephemeron(key, head.value()));
+            head = key;
+        }
+        raw::promote_all(cx);
+        assert!(links[49].target() == Some(head));
+        assert!(links.windows(2).all(|pair| pair[1].dependent().unwrap().object() == pair[0].target()));
+    }
+    heap(TINY_NURSERY, false).enter(entry!(check), ());
 }

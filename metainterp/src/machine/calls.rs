@@ -105,9 +105,9 @@ impl Machine {
             self.expose_frames(None);
         }
         // Recorded first, since the call may move what the constants among the arguments refer to.
-        let names = self.recorder.as_mut().map(|recorder| {
+        let names = self.record(|recorder, stack| {
             let inst = Inst::new(if is_conditional { Op::CallIf } else { Op::Call }, &[]).with_call(id);
-            recorder.call(inst, arguments.last().copied().filter(|_| is_conditional), arguments, self.stack.calls.len())
+            recorder.call(inst, arguments.last().copied().filter(|_| is_conditional), arguments, stack.calls.len())
         });
         // SAFETY: the twin that made the descr has the function's signature.
         let mut call = || unsafe { descr.call(descr.address, &mut words) };
@@ -152,13 +152,10 @@ impl Machine {
     pub(super) fn record_call(&mut self, position: Position, frame: Frame, is_call: bool) -> [Ref; 2] {
         let callers = self.stack.calls.len();
         self.expose_frames(Some(frame));
-        if self.recorder.is_some()
-            && let Some(anchor) = self.anchor(position, is_call, frame)
-            && let Some(recorder) = &mut self.recorder
-        {
-            return recorder.call_trace(anchor, frame, callers);
-        }
-        [Ref::NONE; 2]
+        let anchor = self.recorder.is_some().then(|| self.anchor(position, is_call, frame)).flatten();
+        anchor
+            .and_then(|anchor| self.record(|recorder, _| recorder.call_trace(anchor, frame, callers)))
+            .unwrap_or([Ref::NONE; 2])
     }
 
     pub(super) fn resume_after_portal(&mut self, finished: Finished, [succeeded, value]: [Ref; 2]) {
@@ -171,11 +168,10 @@ impl Machine {
 
     /// Follows each call that may do anything.
     fn guard_not_forced(&mut self) {
-        match &mut self.recorder {
-            Some(recorder) if recorder.is_disturbed.get() => self.abort(&Abort::FrameForced),
-            Some(recorder) => recorder.guard_not_forced(&mut self.stack),
-            None => {}
+        if self.recorder.as_ref().is_some_and(|recorder| recorder.is_disturbed.get()) {
+            self.abort(&Abort::FrameForced);
         }
+        self.record(Recorder::guard_not_forced);
     }
 
     #[inline(always)]
@@ -200,8 +196,7 @@ impl Machine {
 
     fn finish(&mut self, cx: Cx, code: &'static JitCode, results: &[Operand]) -> Flow<Finished> {
         let (succeeded, value) = (self.read(code, results[0]), self.read(code, results[1]));
-        if let Some(recorder) = &mut self.recorder {
-            recorder.finish(succeeded, value);
+        if self.record(|recorder, _| recorder.finish(succeeded, value)).is_some() {
             self.install(cx);
         }
         // Installing may have moved the payload.

@@ -1,11 +1,12 @@
 //! What single steps do. Invariant: each acts for real first, and then tells the recorder, if there is one.
 
-use super::{Held, Machine};
+use super::{Held, Machine, Stack};
 use crate::Frame;
 use crate::counters::Lesson;
 use crate::data::Kind;
 use crate::jit::jit;
 use crate::jitcode::Switch;
+use crate::record::Recorder;
 use crate::statistics::Abort;
 use sidewinder_backend::{FieldId, Op};
 use sidewinder_gc::Record;
@@ -19,25 +20,22 @@ impl Machine {
         let bits = [operands[0].bits, operands[1 % N].bits, operands[N - 1].bits];
         // SAFETY: jitcode is well typed, and live registers are rooted.
         let result = Held::constant(unsafe { op.evaluate(bits) }, Kind::of_result(op));
-        match &mut self.recorder {
-            Some(recorder) if !operands.iter().all(|held| held.is_constant()) => {
-                recorder.operation(op, operands, result)
-            }
-            _ => result,
+        if operands.iter().all(|held| held.is_constant()) {
+            return result;
         }
+        self.record(|recorder, _| recorder.operation(op, operands, result)).unwrap_or(result)
     }
 
     /// Makes the trace check that `flag` is what it is now, or else resume at the step `otherwise`. It may resume at
     /// the step `at` instead, which decides between the two.
     #[inline(always)]
     pub(super) fn guard(&mut self, flag: Held, at: usize, otherwise: usize) {
-        if !flag.is_constant()
-            && let Some(recorder) = &mut self.recorder
-        {
-            recorder.guard(flag, &mut self.stack, at, otherwise);
-            if recorder.is_far_too_long() {
-                self.abort(&Abort::InstructionTooLong);
-            }
+        let guard = |recorder: &mut Recorder, stack: &mut Stack| {
+            recorder.guard(flag, stack, at, otherwise);
+            recorder.is_far_too_long()
+        };
+        if !flag.is_constant() && self.record(guard) == Some(true) {
+            self.abort(&Abort::InstructionTooLong);
         }
     }
 
@@ -101,19 +99,22 @@ impl Machine {
             Kind::of(descr.storage.ty()),
         );
         let folds = !descr.mutable && object.is_constant() && index.is_none_or(Held::is_constant);
-        match &mut self.recorder {
-            Some(recorder) if !folds => recorder.load(object, index, field, loaded),
-            _ => loaded,
+        if folds {
+            loaded
+        } else {
+            self.record(|recorder, _| recorder.load(object, index, field, loaded)).unwrap_or(loaded)
         }
     }
 
     pub(super) fn load_quasi(&mut self, object: Held, field: FieldId, at: usize) -> Held {
-        let Some(recorder) = self.recorder.as_mut().filter(|recorder| recorder.knows(object)) else {
+        if !self.recorder.as_ref().is_some_and(|recorder| recorder.knows(object)) {
             return self.load(object, None, field);
-        };
-        recorder.guard_not_invalidated(&mut self.stack, at);
+        }
         let descr = jit().descrs.borrow()[field];
-        jit().watch(object.bits, &descr, recorder.origin.tree());
+        self.record(|recorder, stack| {
+            recorder.guard_not_invalidated(stack, at);
+            jit().watch(object.bits, &descr, recorder.origin.tree());
+        });
         // SAFETY: the twin checked the layout, and the flag is the JIT's own.
         unsafe {
             raw::Reference::from_bits(object.bits).set_flag(header::WATCHED, true);
@@ -125,7 +126,7 @@ impl Machine {
     pub fn store(&mut self, object: Held, index: Option<Held>, field: FieldId, value: Held) {
         // SAFETY: the twin checked the layout, and the index.
         unsafe { jit().descrs.borrow()[field].store(object.bits, index.map_or(0, |index| index.bits), value.bits) };
-        self.recorder.iter_mut().for_each(|recorder| recorder.store(object, index, field, value));
+        self.record(|recorder, _| recorder.store(object, index, field, value));
     }
 
     pub fn allocate(&mut self, record: Record, length: Held) -> Held {
@@ -133,29 +134,29 @@ impl Machine {
         // SAFETY: these are its arguments.
         unsafe { crate::record::allocate_zeroed(words.as_mut_ptr()) };
         let object = Held::constant(words[0], Kind::Value);
-        self.recorder.as_mut().map_or(object, |recorder| recorder.allocate(record, length, object))
+        self.record(|recorder, _| recorder.allocate(record, length, object)).unwrap_or(object)
     }
 
     #[inline(always)]
     pub(super) fn slot(&mut self, frame: Frame, index: usize) -> Held {
         let value = Held::constant(frame.get(index).bits(), Kind::Value);
-        self.recorder.as_mut().map_or(value, |recorder| recorder.slot(frame, index, value))
+        self.record(|recorder, _| recorder.slot(frame, index, value)).unwrap_or(value)
     }
 
     #[inline(always)]
     pub fn set_slot(&mut self, frame: Frame, index: usize, value: Held) {
         frame.set(index, value.value());
-        self.recorder.iter_mut().for_each(|recorder| recorder.set_slot(frame, index, value));
+        self.record(|recorder, _| recorder.set_slot(frame, index, value));
     }
 
     pub(super) fn pop_frame(&mut self, frame: Frame) {
         frame.pop();
-        self.recorder.iter_mut().for_each(|recorder| recorder.pop_frame(frame));
+        self.record(|recorder, _| recorder.pop_frame(frame));
     }
 
     pub(super) fn can_call(&mut self) -> Held {
         let allowed = Held::int((thread().stack.calls_left.get() > 0).into());
-        self.recorder.as_mut().map_or(allowed, |recorder| recorder.can_call(self.stack.calls.len(), allowed))
+        self.record(|recorder, stack| recorder.can_call(stack.calls.len(), allowed)).unwrap_or(allowed)
     }
 
     /// The machine's own activations are a stack too.
@@ -164,9 +165,10 @@ impl Machine {
         if has_room.bits == 0 {
             self.abort(&Abort::StackFull);
         }
-        self.recorder.as_mut().map_or(has_room, |recorder| {
+        let named = self.record(|recorder, _| {
             let name = recorder.optimizer.stacks_have_room();
             recorder.named(has_room, name)
-        })
+        });
+        named.unwrap_or(has_room)
     }
 }

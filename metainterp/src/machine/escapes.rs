@@ -31,7 +31,7 @@ impl Machine {
                 self.store(object, None, frame_length, Held::int(length as u64));
                 self.set_slot(slots, length, object);
             }
-            self.recorder.iter_mut().for_each(|recorder| recorder.materialize_slots(call.frame(), next));
+            self.record(|recorder, _| recorder.materialize_slots(call.frame(), next));
         }
     }
 

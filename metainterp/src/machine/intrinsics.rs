@@ -23,7 +23,7 @@ unsafe fn typed<T: Data>(held: &[Held]) -> T {
 impl Machine {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, arguments: &[Held]) -> Helds {
         let flag = |holds: bool| smallvec![Held::int(holds.into())];
-        match (intrinsic, arguments, &mut self.recorder) {
+        match (intrinsic, arguments, &self.recorder) {
             (Intrinsic::Between, &[n, start, end], _) => {
                 return smallvec![self.operation(Op::IntBetween, [n, start, end])];
             }
@@ -38,8 +38,8 @@ impl Machine {
                 let slots = Held::constant(call.frame().with_hidden_slots().to_word(), Kind::Frame);
                 return smallvec![slots, call.position.program().into(), Held::int(call.position.pc as u64)];
             }
-            (Intrinsic::VisibleTarget, &[reference], recorder) => {
-                let found = recorder.as_mut().and_then(|recorder| recorder.scope_of(reference));
+            (Intrinsic::VisibleTarget, &[reference], _) => {
+                let found = self.record(|recorder, _| recorder.scope_of(reference)).flatten();
                 let target = found.map(|scope| self.slot(scope, 2));
                 return smallvec![Held::int(target.is_some().into()), target.unwrap_or(Held::constant(0, Kind::Value))];
             }
@@ -60,18 +60,20 @@ impl Machine {
             (Intrinsic::AssertConstant, _, Some(recorder)) if !arguments.iter().all(|&held| recorder.knows(held)) => {
                 self.abort(&Abort::NotConstant)
             }
-            (Intrinsic::AssumeRecord, &[object, record], Some(recorder))
-                if !object.is_constant() && record.is_constant() =>
-            {
+            (Intrinsic::AssumeRecord, &[object, record], _) if !object.is_constant() && record.is_constant() => {
                 // SAFETY: jitcode is well typed.
-                recorder.optimizer.promise_record(object.name(), unsafe { typed(&[record]) })
+                self.record(|recorder, _| {
+                    recorder.optimizer.promise_record(object.name(), unsafe { typed(&[record]) })
+                });
             }
-            (Intrinsic::KeepAlive, &[held], Some(recorder)) => recorder.keep_alive(held),
-            (Intrinsic::Note, _, Some(recorder)) => {
+            (Intrinsic::KeepAlive, &[held], _) => _ = self.record(|recorder, _| recorder.keep_alive(held)),
+            (Intrinsic::Note, ..) => {
                 // SAFETY: jitcode is well typed.
-                recorder.note(|| Note::Text(unsafe { typed::<&'static str>(arguments) }.into()))
+                self.record(|recorder, _| {
+                    recorder.note(|| Note::Text(unsafe { typed::<&'static str>(arguments) }.into()))
+                });
             }
-            (Intrinsic::AssertConstant | Intrinsic::AssumeRecord | Intrinsic::KeepAlive | Intrinsic::Note, ..) => {}
+            (Intrinsic::AssertConstant | Intrinsic::AssumeRecord, ..) => {}
             _ => unreachable!("an intrinsic's twin gives it the arguments that it takes"),
         }
         Helds::new()
@@ -80,7 +82,7 @@ impl Machine {
     fn copy_items(&mut self, field: FieldId, list: [Held; 5]) {
         // SAFETY: the twin checked the layouts, and the ranges.
         unsafe { jit().descrs.borrow()[field].copy(list.map(|held| held.bits)) };
-        self.recorder.iter_mut().for_each(|recorder| recorder.copy_items(field, list));
+        self.record(|recorder, _| recorder.copy_items(field, list));
     }
 
     fn call_c(&mut self, signature: CSignature, address: Held, (array, field): (Held, FieldId), count: u64) -> Held {
@@ -100,11 +102,11 @@ impl Machine {
         if jit().descrs.borrow().is_full() {
             self.abort(&Abort::TooManySignatures);
         }
-        if let Some(recorder) = &mut self.recorder {
+        self.record(|recorder, _| {
             let inst = Inst::new(Op::CallIndirect, &[]).with_call(jit().descrs.borrow_mut().call(descr));
             result =
                 recorder.call(inst, Some(address), &arguments, 0).first().map_or(result, |&name| result.named(name));
-        }
+        });
         if result.kind() == Kind::Float { self.operation(Op::FloatToBits, [result]) } else { result }
     }
 }

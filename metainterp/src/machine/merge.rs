@@ -25,16 +25,13 @@ impl Machine {
         call.position.pc = pc.bits as usize;
         let (frame, position, is_root) = (call.frame(), call.position, self.stack.activations.len() == 1);
 
-        if let Some(recorder) = &mut self.recorder {
-            match recorder.merge_point(position, frame, looped, &mut self.stack) {
-                Verdict::Continue => {
-                    self.top().step += 1;
-                    return None;
-                }
-                _ if !is_root => {}
-                Verdict::CloseLoop if recorder.close_loop(frame, &mut self.stack) => self.install(cx),
-                Verdict::CloseLoop | Verdict::Link => self.link(cx, position, frame),
+        match self.record(|recorder, stack| recorder.merge_point(position, frame, looped, stack)) {
+            Some(Verdict::Continue) => {
+                self.top().step += 1;
+                return None;
             }
+            Some(verdict) if is_root => self.end_trace(cx, verdict, position, frame),
+            _ => {}
         }
         if Cx::collection_is_due() {
             self.waiting_for(|| cx.collect_if_due());
@@ -53,14 +50,14 @@ impl Machine {
         None
     }
 
-    /// Ends the trace by handing its root frame to the trace that starts at `position`.
-    fn link(&mut self, cx: Cx, position: Position, frame: Frame) {
-        if let Some(anchor) = self.anchor(position, false, frame)
-            && let Some(recorder) = &mut self.recorder
-        {
-            recorder.link(anchor, frame);
-            self.install(cx);
+    /// Closes the loop, or else hands the root frame to the trace that starts at `position`.
+    fn end_trace(&mut self, cx: Cx, verdict: Verdict, position: Position, frame: Frame) {
+        let is_closed = matches!(verdict, Verdict::CloseLoop)
+            && self.record(|recorder, stack| recorder.close_loop(frame, stack)) == Some(true);
+        if !is_closed && let Some(anchor) = self.anchor(position, false, frame) {
+            self.record(|recorder, _| recorder.link(anchor, frame));
         }
+        self.install(cx);
     }
 
     /// Aborts the trace if there is no room for one.
@@ -82,9 +79,7 @@ impl Machine {
             // SAFETY: a collection cannot reach this machine otherwise.
             unsafe { with_roots(self, || raw::promote_all(cx)) };
         }
-        if let Some(Err(reason)) =
-            self.recorder.as_mut().map(|recorder| doing(Activity::Compiling, || jit().compile(recorder)))
-        {
+        if let Some(Err(reason)) = doing(Activity::Compiling, || self.record(|recorder, _| jit().compile(recorder))) {
             self.abort(&reason);
         }
         self.recorder = None;

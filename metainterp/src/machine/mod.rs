@@ -9,6 +9,7 @@ mod escapes;
 mod held;
 mod intrinsics;
 mod merge;
+mod recording;
 
 pub(crate) use held::Held;
 
@@ -21,8 +22,7 @@ use crate::jitcode::{JitCode, Operand, PORTAL_STATE, Register, Step};
 use crate::portal::{Flow, Position};
 use crate::record::Recorder;
 use crate::resume::LevelId;
-use crate::statistics::Abort;
-use sidewinder_backend::{CompileError, FieldDescr, Finished, MAX_CALL_WORDS, Op};
+use sidewinder_backend::{FieldDescr, Finished, MAX_CALL_WORDS, Op};
 use sidewinder_gc::raw::{Cx, with_roots};
 use sidewinder_gc::{Scan, Value, Visitor};
 
@@ -199,17 +199,6 @@ impl Machine {
         result
     }
 
-    fn abort(&mut self, reason: &Abort) {
-        if let Some(recorder) = self.recorder.take() {
-            // A trace that the backend refuses is this crate's fault, so tests must not pass over it.
-            debug_assert!(!matches!(reason, Abort::Backend(CompileError::Invalid(_))), "{reason}");
-            let position = self.stack.calls.last().map_or(recorder.origin.anchor().position, |call| call.position);
-            jit().statistics.borrow_mut().aborts += 1;
-            jit().explainer.iter().for_each(|explainer| explainer.aborted(reason, position, &recorder.effort));
-            recorder.origin.patience().back_off();
-        }
-    }
-
     /// Runs until the root portal reaches a merge point with no recorder, or returns.
     pub fn run(&mut self, cx: Cx) -> Flow<Finished> {
         doing(if self.recorder.is_some() { Activity::Tracing } else { Activity::Leaving }, || self.run_activations(cx))
@@ -290,7 +279,7 @@ impl Machine {
                 }
                 Step::FramePush { to, length } => {
                     let frame = Frame::push(self.index(code, length, at));
-                    self.recorder.iter_mut().for_each(|recorder| recorder.push_frame(frame));
+                    self.record(|recorder, _| recorder.push_frame(frame));
                     self.write(to, Held::constant(frame.to_word(), Kind::Frame));
                 }
                 Step::FramePop { frame } => self.pop_frame(self.read(code, frame).frame()),

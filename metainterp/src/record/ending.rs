@@ -81,6 +81,10 @@ impl Recorder {
         }
         // Not on the first visit, so that a loop that runs no turn, or a generator's back edge, is still inlined.
         let is_loop = looped && self.visited.last().is_some_and(|visited| visited.contains(&position.pc));
+        if self.is_too_long() && self.visited.first().is_some_and(|own| own.len() as u64 * 2 > self.effort.instructions)
+        {
+            self.origin.tree().has_long_body.set(true);
+        }
         let crowding = self.origin.tree().crowding();
         let should_merge = crowding >= Crowding::Crowded || crowding == Crowding::Busy && position.is_join();
         if is_loop || should_merge || self.is_too_long() { Verdict::Link } else { Verdict::Continue }

@@ -38,7 +38,7 @@ impl Machine {
         self.cooked.clear();
         for (index, &heritage) in exit.inputs.iter().enumerate() {
             let mut input = Held::constant(self.exit_values[index], Kind::of(heritage.ty));
-            self.recorder.iter_mut().for_each(|recorder| input = input.named(recorder.optimizer.inherit(heritage)));
+            self.record(|recorder, _| input = input.named(recorder.optimizer.inherit(heritage)));
             self.cooked.push(input);
         }
         for &(op, operands) in &exit.computations {

@@ -47,6 +47,7 @@ impl Program for Code {
     }
 
     fn is_live(self, pc: usize, slot: usize) -> bool {
+        assert!(self.listing().get().name != "untraceable" || pc < 3, "a planted fault");
         slot < self.parameter_count() || self.listing().get().live[pc] >> slot & 1 != 0
     }
 

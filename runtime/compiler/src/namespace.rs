@@ -5,6 +5,23 @@ use crate::instruction::{CONTEXT, Instruction, NameIndex};
 use crate::unit::CodeUnit;
 
 impl CodeUnit {
+    /// Whether a module's unit runs straight through, and does nothing with its globals but read them.
+    pub fn is_formula(&self) -> bool {
+        use Instruction::*;
+        let needs_linking = |instruction: &Instruction| {
+            matches!(
+                instruction,
+                Loop { .. }
+                    | StoreGlobal { .. }
+                    | DeleteGlobal { .. }
+                    | Import { .. }
+                    | MakeFunction { .. }
+                    | LoadBuildClass { .. }
+            )
+        };
+        self.declared_globals.is_empty() && !self.instructions.iter().any(needs_linking)
+    }
+
     /// A copy of a module's unit whose names are in the mapping that [`CONTEXT`] holds.
     pub fn with_own_namespace(&self) -> CodeUnit {
         let is_local = |name: NameIndex| !self.declared_globals.contains(&self.names[name as usize]);

@@ -49,7 +49,7 @@ names! {
     Await "__await__" AsyncIter "__aiter__" AsyncNext "__anext__" AsyncEnter "__aenter__" AsyncExit "__aexit__"
     MatchArgs "__match_args__" MappingGet "get"
     Del "__del__" Builtins "__builtins__"
-    Sys "sys" Stdout "stdout" Write "write"
+    Sys "sys" Stdin "stdin" Stdout "stdout" Stderr "stderr" Write "write"
     Import "__import__" BuildClass "__build_class__"
 }
 

@@ -26,10 +26,7 @@ pub struct Vm {
     #[immutable]
     pub(crate) plans: PlanCache,
     #[immutable]
-    pub(crate) interned: Dict,
-    /// Some of those, by the address of the Rust text that they were last made from.
-    #[immutable]
-    pub(crate) recent_names: PlanCache,
+    pub(crate) interned: Interned,
     #[immutable]
     pub(crate) hash_seed: u64,
     /// The namespace of the `builtins` module.
@@ -62,7 +59,6 @@ pub struct Vm {
 }
 
 pub(crate) const PLAN_CACHE_SIZE: usize = 8192;
-pub(crate) const RECENT_NAMES: usize = 509;
 
 #[residual(pure)]
 #[inline(always)]
@@ -75,7 +71,7 @@ pub fn vm() -> Vm {
 pub fn boot(cx: Cx, library: Library, hash_seed: Option<u64>) {
     let [classes, names, intrinsics] = [Type::ALL.len(), Name::ALL.len(), Intrinsic::COUNT].map(Array::new);
     let plans = PlanCache::new(PLAN_CACHE_SIZE);
-    let [interned, builtins, modules, extensions] = std::array::from_fn(|_| Dict::empty());
+    let [builtins, modules, extensions] = std::array::from_fn(|_| Dict::empty());
     let seed = hash_seed.unwrap_or_else(|| std::hash::RandomState::new().hash_one(0));
     let bound_builtin = Record::default_of::<Method>().sibling(0).expect("there is room for the builtins");
     // SAFETY: it has no precondition.
@@ -87,8 +83,7 @@ pub fn boot(cx: Cx, library: Library, hash_seed: Option<u64>) {
         Binding::holding(Value::NULL),
         intrinsics,
         plans,
-        interned,
-        PlanCache::new(RECENT_NAMES),
+        Interned::empty(),
         seed,
         builtins,
         modules,

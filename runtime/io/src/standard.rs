@@ -84,7 +84,7 @@ fn write_to(cx: Cx, stream: Value, object: Value) -> Result<()> {
         let method = get_attribute(cx, stream, Name::Write.str())?;
         return call_1(cx, method, to_str(cx, object)?.value()).map(drop);
     }
-    let shown = if let Some(number) = object.int() { number.to_string().into() } else { to_str(cx, object)? };
+    let shown = if let Some(number) = object.int() { Str::from_int(number) } else { to_str(cx, object)? };
     text::writing::write(cx, Wrapper::of(stream).expect("it is plain"), shown).map(drop)
 }
 
@@ -117,25 +117,36 @@ fn print(
         write_to(cx, stream, objects.get(index))?;
     }
     write_to(cx, stream, end)?;
-    if flush == Some(true) { ask(cx, stream, "flush").map(drop) } else { Ok(()) }
+    if flush == Some(true) { flush_stream(cx, stream) } else { Ok(()) }
 }
 
-fn stream_for_input(name: &str) -> Result<Value> {
-    present(standard_stream(Str::interned(name)).ok())
-        .ok_or_else(|| Type::RuntimeError.error(format!("input(): lost sys.{name}")))
+fn stream_for_input(name: Name) -> Result<Value> {
+    present(standard_stream(name.str()).ok())
+        .ok_or_else(|| Type::RuntimeError.error(format!("input(): lost sys.{}", name.str())))
+}
+
+#[collects]
+fn flush_stream(cx: Cx, stream: Value) -> Result<()> {
+    match Wrapper::plain(stream) {
+        Some(plain) => text::flush(cx, plain),
+        None => ask(cx, stream, "flush").map(drop),
+    }
 }
 
 #[builtin]
 fn input(cx: Cx, prompt: Option<Value>) -> Result<Value> {
     let (source, output, errors) =
-        (stream_for_input("stdin")?, stream_for_input("stdout")?, stream_for_input("stderr")?);
+        (stream_for_input(Name::Stdin)?, stream_for_input(Name::Stdout)?, stream_for_input(Name::Stderr)?);
     // A stream that cannot be flushed is no reason not to read.
-    _ = ask(cx, errors, "flush");
+    _ = flush_stream(cx, errors);
     if let Some(prompt) = prompt {
         write_to(cx, output, prompt)?;
     }
-    _ = ask(cx, output, "flush");
-    let line = ask(cx, source, "readline")?;
+    _ = flush_stream(cx, output);
+    let line = match Wrapper::plain(source) {
+        Some(plain) => text::reading::readline(cx, plain, None)?.value(),
+        None => ask(cx, source, "readline")?,
+    };
     let text = Str::of(line).ok_or_else(|| Type::TypeError.error("object.readline() returned non-string"))?;
     match text.codes().next_back() {
         None => Err(Type::EOFError.error("EOF when reading a line")),

@@ -84,7 +84,8 @@ fn audit(_event: Str, _args: Args) {}
 
 #[builtin(name = "_getframemodulename")]
 fn module_name_at(cx: Cx, #[named] depth: Option<i64>) -> Option<Value> {
-    Code::of_frame(visible_frame(cx, depth.unwrap_or(0).max(0) as usize)?).globals().get_name(Name::Name.str())
+    let frame = visible_frame(cx, depth.unwrap_or(0).max(0) as usize)?;
+    globals_of(cx, frame).get_name(Name::Name.str())
 }
 
 const IS_FINALIZING: &str = "is finalizing";

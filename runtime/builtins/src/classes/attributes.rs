@@ -154,8 +154,8 @@ fn module_dir(cx: Cx, this: Module) -> Result<Value> {
 
 #[builtin(traced)]
 fn globals(cx: Cx) -> Result<Dict> {
-    match Code::running(cx) {
-        Some(code) => Ok(code.globals()),
+    match running_globals(cx) {
+        Some(globals) => Ok(globals),
         None => Err(Type::SystemError.fixed_error("globals(): no current frame")),
     }
 }

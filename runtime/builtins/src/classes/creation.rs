@@ -214,7 +214,7 @@ fn wrap_implied_methods(cx: Cx, dict: Dict) -> Result<()> {
 #[collects]
 fn add_implied_members(cx: Cx, class: Class) {
     let base = class.base().expect("only `object` has none");
-    let caller = Code::running(cx).and_then(|code| code.globals().get_name(Name::Name.str()));
+    let caller = running_globals(cx).and_then(|globals| globals.get_name(Name::Name.str()));
     if lacks(class, Name::Module) && caller.is_some() {
         class.set_own(cx, Name::Module.str(), caller);
     }

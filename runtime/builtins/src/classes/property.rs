@@ -1,24 +1,6 @@
-//! `property`. Its functions change only if `__init__` is called again, so traces fold them.
+//! `property`.
 
-use sidewinder_core::builtin_handles;
 use sidewinder_core::prelude::*;
-
-/// What it lacks is `None`.
-#[object(old)]
-struct Property {
-    #[quasi_immutable]
-    reader: Value,
-    #[quasi_immutable]
-    writer: Value,
-    remover: Value,
-    doc: Value,
-    /// Then a copy with another getter takes that one's instead.
-    has_getters_doc: bool,
-    /// Null until it is told.
-    name: Value,
-}
-
-builtin_handles!(Property "property");
 
 #[collects]
 pub(super) fn install(cx: Cx, builtins: Module) {

@@ -12,24 +12,20 @@ fn table() -> WeakTable {
 pub fn weak_references(target: Value) -> Vec<Value> {
     match target.object().and_then(|target| table().get(target)) {
         Some(entry) if let Some(list) = WeakList::of(entry) => list.living().collect(),
-        entry => entry.and_then(only).map(Object::value).into_iter().collect(),
+        entry => entry.and_then(weak_target).map(Object::value).into_iter().collect(),
     }
-}
-
-fn only(entry: Value) -> Option<Object> {
-    Weak::of(entry)?.target()
 }
 
 /// The plain one, if it has that.
 pub fn first_weak_reference(target: Object) -> Option<Object> {
     let entry = table().get(target)?;
-    WeakList::of(entry).map_or_else(|| only(entry), WeakList::first)
+    WeakList::of(entry).map_or_else(|| weak_target(entry), WeakList::first)
 }
 
 pub fn note_weak_reference(target: Object, reference: Object, is_plain: bool) -> Result<()> {
     let list = match table().get(target) {
         Some(entry) if let Some(list) = WeakList::of(entry) => list,
-        Some(entry) if let Some(earlier) = only(entry) => {
+        Some(entry) if let Some(earlier) = weak_target(entry) => {
             let list = WeakList::empty();
             table().insert(target, list.value());
             list.push(earlier).and(Ok(list))?

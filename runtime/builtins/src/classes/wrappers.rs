@@ -1,21 +1,6 @@
 //! `classmethod` and `staticmethod`, which differ only in how they bind what they wrap.
 
-use sidewinder_core::builtin_handles;
 use sidewinder_core::prelude::*;
-
-#[object(old)]
-struct ClassMethod {
-    #[quasi_immutable]
-    function: Value,
-}
-
-#[object(old)]
-struct StaticMethod {
-    #[quasi_immutable]
-    function: Value,
-}
-
-builtin_handles!(ClassMethod "classmethod", StaticMethod "staticmethod");
 
 /// An attribute that is the wrapped function's, until it is assigned.
 macro_rules! borrowed_attribute {

@@ -1,5 +1,4 @@
-//! `eval` and `exec`. Invariant: code is linked to one dict of globals, so running it in another links its
-//! unit again.
+//! `eval` and `exec`.
 
 use super::compiling::{inherited_options, source_text};
 use super::locals;
@@ -41,9 +40,7 @@ fn run(
     let (given, namespace) = (present(globals), present(namespace));
     let globals = match given {
         Some(given) => Dict::of(given).ok_or_else(|| wrong_globals(builtin, given))?,
-        None => {
-            Code::running(cx).ok_or_else(|| Type::SystemError.error("globals and locals cannot be NULL"))?.globals()
-        }
+        None => running_globals(cx).ok_or_else(|| Type::SystemError.error("globals and locals cannot be NULL"))?,
     };
     let namespace = match namespace.or(given) {
         Some(namespace) => namespace,
@@ -66,7 +63,7 @@ fn run(
             let takes_namespace = code.unit().get().kind == UnitKind::Class;
             if takes_namespace { call_1(cx, function.value(), namespace) } else { call_0(cx, function.value()) }
         }
-        Some(code) => code.linked_to(globals, has_own_namespace).evaluate(cx, namespace),
+        Some(code) => code.evaluate_in(cx, globals, namespace),
         None if closure.is_some() => {
             Err(Type::TypeError.error("closure can only be used when source is a code object"))
         }

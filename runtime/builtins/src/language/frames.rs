@@ -39,13 +39,13 @@ fn f_code(this: FrameObject) -> Code {
 }
 
 #[builtin(traced, getter)]
-fn f_globals(this: FrameObject) -> Dict {
-    Code::of_frame(this).globals()
+fn f_globals(cx: Cx, this: FrameObject) -> Dict {
+    globals_of(cx, this)
 }
 
 #[builtin(getter)]
-fn f_builtins(this: FrameObject) -> Dict {
-    Code::of_frame(this).builtins()
+fn f_builtins(cx: Cx, this: FrameObject) -> Dict {
+    builtins_of_frame(cx, this)
 }
 
 #[builtin(traced, getter)]

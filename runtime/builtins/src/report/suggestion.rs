@@ -55,7 +55,7 @@ fn similar_variable(cx: Cx, frame: FrameObject, name: Str) -> Option<String> {
             return Some(format!("self.{name}"));
         }
     }
-    candidates
-        .extend(texts([code.globals(), code.builtins()].into_iter().flat_map(Dict::to_vec).map(|(name, _)| name)));
+    let (globals, builtins) = (globals_of(cx, frame), builtins_of_frame(cx, frame));
+    candidates.extend(texts([globals, builtins].into_iter().flat_map(Dict::to_vec).map(|(name, _)| name)));
     closest(&name.to_string(), &candidates).map(|meant| meant.to_string())
 }

@@ -23,6 +23,9 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         dump,
         unwritable_dump,
         classes_are_freed,
+        names_are_freed,
+        limited_address_space,
+        refused_executable_memory,
     ]
     .into_iter()
 }
@@ -216,5 +219,67 @@ print(total, has_shrunk, Kept in Base.__subclasses__())
     for mode in MODES {
         let outcome = run(folder, &["--jit", mode, "--max-heap", "6M", "-c", code]);
         assert_eq!(outcome, printed("5313750 True True\n"), "with --jit {mode}");
+    }
+}
+
+fn names_are_freed(folder: &Path) {
+    let code = "
+import sys
+kept = sys.intern('name' + str(7))
+for n in range(100000):
+    sys.intern(f'name{n}')
+print(sys.intern(f'name{7}') is kept)
+";
+    assert_eq!(run(folder, &["--max-heap", "4M", "-c", code]), printed("True\n"));
+}
+
+/// What `ulimit -v` does.
+fn limited_address_space(folder: &Path) {
+    let grow = "
+import sys, threading
+def endless(n): return endless(n + 1) + 1
+def fill(make):
+    kept = []
+    while True: kept.append(make(len(kept)))
+def attempt(action, argument):
+    try: action(argument)
+    except (MemoryError, RecursionError) as error: print(type(error).__name__)
+for make in lambda n: [n] * 100, lambda n: bytes(10**7), lambda n: bytearray(10**6), lambda n: 'x' * 5000 + str(n):
+    attempt(fill, make)
+sys.setrecursionlimit(10**9)
+thread = threading.Thread(target=attempt, args=(endless, 0))
+thread.start()
+thread.join()
+attempt(endless, 0)
+";
+    fs::write(folder.join("grow.py"), grow).unwrap();
+    let code = "
+import os, resource, sys
+# A debug build's own code is a good part of any limit.
+limit = os.path.getsize(sys.executable) + (250 << 20)
+resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+os.execv(sys.executable, [sys.executable, 'grow.py'])
+";
+    assert_eq!(run(folder, &["-c", code]), printed(&("MemoryError\n".repeat(4) + &"RecursionError\n".repeat(2))));
+}
+
+/// `PR_SET_MDWE` makes the kernel refuse it from then on. One before Linux 6.3 cannot, and then code is compiled as ever.
+fn refused_executable_memory(folder: &Path) {
+    for first in ["", "total(5000)"] {
+        let code = format!(
+            "
+import ctypes, jit
+def total(count):
+    result = 0
+    for n in range(count): result += n if n < 20000 else 1
+    return result
+{first}
+is_refused = ctypes.CDLL(None).prctl(65, 1, 0, 0, 0) == 0
+traces = lambda: jit.counters()['loops'] + jit.counters()['bridges']
+before = traces()
+print(total(30000), (traces() == before) == is_refused)
+"
+        );
+        assert_eq!(run(folder, &["-c", &code]), printed("200000000 True\n"), "{first}");
     }
 }

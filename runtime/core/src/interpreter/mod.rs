@@ -11,6 +11,7 @@ mod variables;
 
 pub use awaiting::awaited_iterator;
 pub use raising::catches;
+pub(crate) use variables::{find_name, undefined};
 
 use crate::prelude::*;
 use crate::state::intrinsic;
@@ -91,8 +92,8 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
     loop {
         merge_point!();
         let r = Registers { frame };
-        let instruction = if let Some(instruction) = code.fetch_unobserved(pc) {
-            instruction
+        let instruction = if code.is_unobserved_at(pc) {
+            code.fetch(pc)
         } else {
             let next = match observe(cx, r, code, pc) {
                 Ok(next) => next,
@@ -157,7 +158,7 @@ pub(crate) fn run(cx: Cx, frame: Frame, code: Code, mut pc: usize) -> Result<Val
                 let (callee, receiver) = if let Some(method) = plan.method(object) {
                     (method, object)
                 } else {
-                    (plan.load(cx, object)?, Value::NULL)
+                    unbind(plan.load(cx, object)?)
                 };
                 r.set(dst, callee);
                 r.set(dst + 1, receiver);
@@ -370,6 +371,16 @@ fn suspend(cx: Cx, r: Registers, code: Code, pc: usize, yielded: Value) -> Resul
     }
     r.known::<Generator>(CONTEXT).suspend(cx, r.frame, pc);
     Ok(yielded)
+}
+
+/// A function and its receiver, or else `callee` and null.
+#[traced]
+#[inline(always)]
+fn unbind(callee: Value) -> (Value, Value) {
+    match Method::exactly(callee) {
+        Some(method) if Function::of(method.function()).is_some() => (method.function(), method.receiver()),
+        _ => (callee, Value::NULL),
+    }
 }
 
 /// With the receiver, if `LoadMethod` left one.

@@ -54,9 +54,11 @@ pub(super) fn load_build_class(cx: Cx, code: Code) -> Result<Value> {
 }
 
 #[residual]
-pub(super) fn find_name(cx: Cx, namespace: Value, name: Str) -> Result<Option<Value>> {
+pub(crate) fn find_name(cx: Cx, namespace: Value, name: Str) -> Result<Option<Value>> {
     if let Some(dict) = Dict::exactly(namespace) {
         return Ok(dict.get_name(name));
+    } else if let Some(scope) = Scope::of(namespace) {
+        return scope.load(cx, name).map(Some);
     }
     match get_item(cx, namespace, name.value()) {
         Err(error) if error.is(Type::KeyError) => Ok(None),
@@ -71,7 +73,7 @@ pub(super) fn delete_name(cx: Cx, namespace: Value, name: Str) -> Result<()> {
 
 #[residual(writes())]
 #[cold]
-fn undefined(name: Str) -> Exception {
+pub(crate) fn undefined(name: Str) -> Exception {
     Type::NameError.error(format!("name '{name}' is not defined")).with_field("name", name.value())
 }
 

@@ -59,6 +59,9 @@ pub struct Code {
     pub original: Option<Code>,
     /// The copy that was linked last.
     last_copy: Option<Weak>,
+    /// The copy that needs no linking, if it is a formula. See [`Scope`].
+    #[zeroed]
+    pub(super) floating: Option<Code>,
     #[immutable]
     instructions: [Instruction],
 }
@@ -167,7 +170,7 @@ pub(super) fn docstring(unit: &CodeUnit) -> Value {
 }
 
 /// If `__builtins__` is some other object, names are looked up in that by subscript, and this is empty.
-fn builtins_of(globals: Dict) -> Dict {
+pub(super) fn builtins_of(globals: Dict) -> Dict {
     let Some(own) = globals.get_name(Name::Builtins.str()) else { return vm().builtins() };
     Dict::of(own).or(Module::of(own).map(Module::dict)).unwrap_or_else(Dict::empty)
 }
@@ -202,22 +205,26 @@ impl Code {
         self.observations() >= MAX_OBSERVATIONS
     }
 
-    /// `None` if the code is observed.
+    /// Unlike `is_observed`, it spares `fetch` its check of `pc`.
     #[inline(always)]
-    pub(crate) fn fetch_unobserved(self, pc: usize) -> Option<Instruction> {
+    pub(crate) fn is_unobserved_at(self, pc: usize) -> bool {
         if pc >= self.unobserved_length() {
-            return None;
+            return false;
         }
         if !tracing() {
             // SAFETY: `unobserved_length` is the length or zero, and only this module writes it.
             unsafe { std::hint::assert_unchecked(pc < self.len()) };
         }
-        Some(self.fetch(pc))
+        true
     }
 
     /// What the names of a module's code are in. `context` is its first register.
     pub fn namespace(self, context: Value) -> Value {
-        if Function::of(context).is_some() { self.globals().value() } else { context }
+        match Scope::of(context) {
+            Some(scope) => scope.namespace(),
+            None if Function::of(context).is_some() => self.globals().value(),
+            None => context,
+        }
     }
 
     /// That of the innermost Python call. There is none while the command itself calls a builtin.

@@ -58,6 +58,18 @@ impl Consumer {
             refused.into_iter().for_each(|place| self.set_position(place + 1));
             return Ok(refused.map(|place| set.members().key_at(place)));
         }
+        let class = class_of(self.source());
+        if class.is_builtin()
+            && Generator::of(self.source()).is_none()
+            && let Some(next) = class.special(Name::Next).and_then(Builtin::of)
+            && sidewinder_metainterp::stacks_have_room()
+        {
+            let args = Frame::push(1);
+            args.set(0, self.source());
+            let refused = self.take_results(cx, next, args.args(0, 1));
+            args.pop();
+            return refused;
+        }
         loop {
             let item = match Generator::exactly(self.source()) {
                 Some(generator) => generator.resume_for(cx, self, NONE, None)?.item(),
@@ -65,6 +77,17 @@ impl Consumer {
             };
             if !item.is_some_and(|item| self.take(item)) {
                 return Ok(item);
+            }
+        }
+    }
+
+    /// The `__next__` of a builtin class cannot change, so it is looked up once.
+    fn take_results(self, cx: Cx, next: Builtin, args: Args) -> Result<Option<Value>> {
+        loop {
+            match next.call(cx, args, None) {
+                Ok(item) if item != EXHAUSTED && self.take(item) => {}
+                Err(stop) if stop.is(Type::StopIteration) => return Ok(None),
+                outcome => return outcome.map(non_null),
             }
         }
     }

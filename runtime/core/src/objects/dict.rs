@@ -280,6 +280,7 @@ impl Dict {
         }
     }
 
+    #[inline(always)]
     fn find(self, cx: Cx, key: Value, hash: i64) -> Result<Option<usize>> {
         let mut probe = Probe::new(stored_hash(hash));
         loop {
@@ -397,6 +398,11 @@ impl Dict {
     pub fn insert_all(self, cx: Cx, source: Dict) -> Result<()> {
         if self == source || self.fill_from(source) {
             return Ok(());
+        }
+        if (self.used() + source.length()) * ENTRY_WORDS > self.entries().map_or(0, Entries::len)
+            && source.length() > self.length() / 2
+        {
+            self.rebuild(self.length() + source.length());
         }
         let used = source.used();
         for position in 0..used {

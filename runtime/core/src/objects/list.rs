@@ -148,6 +148,12 @@ impl List {
             let count = other.length();
             self.splice(end, 0, count)?;
             self.storage().items().slice(end..end + count).copy_from(other.storage().items().slice(0..count));
+        } else if let Some(dict) = Dict::exactly(iterable) {
+            self.splice(end, 0, dict.length())?;
+            (end..).zip(dict.pairs()).for_each(|(index, (key, _))| self.set(index, key));
+        } else if let Some(set) = Set::exactly(iterable) {
+            self.splice(end, 0, set.length())?;
+            (end..).zip(set.entries()).for_each(|(index, (key, _))| self.set(index, key));
         } else if let Some(range) = Range::exactly(iterable) {
             self.splice(end, 0, range.length() as usize)?;
             let number = |index: usize| Value::from_small_i64(range.start() + (index - end) as i64 * range.step());

@@ -12,7 +12,7 @@ pub struct Str {
     #[zeroed]
     cached_hash: i64,
     #[zeroed]
-    is_interned: bool,
+    pub(super) is_interned: bool,
     /// The logarithm of the bytes in a character.
     #[immutable]
     pub(super) shift: u8,
@@ -144,16 +144,6 @@ pub fn hash_bytes(data: &[u8]) -> i64 {
 }
 
 impl Str {
-    fn find_interned(self) -> Str {
-        let table = vm().interned();
-        table.get_name(self).and_then(Str::of).unwrap_or_else(|| {
-            let exact = self.exact();
-            table.append_name(exact, exact.value());
-            exact.set_is_interned(true);
-            exact
-        })
-    }
-
     #[inline(never)]
     fn first_hash(self) -> i64 {
         self.set_cached_hash(hash_bytes(self.data()));
@@ -209,16 +199,6 @@ impl Str {
         } else {
             Str::from_units(&text.chars().map(u32::from).collect::<Vec<_>>())
         }
-    }
-
-    /// The runtime asks for the same few names over and over, and finds those without hashing them.
-    pub fn interned(text: &str) -> Str {
-        let place = (text.as_ptr() as usize + text.len()) % crate::state::RECENT_NAMES;
-        Str::of(vm().recent_names().get(place)).filter(|recent| recent.is(text)).unwrap_or_else(|| {
-            let name = Str::from_text(text).intern();
-            vm().recent_names().set(place, name.value());
-            name
-        })
     }
 
     /// A copy, as an instance of a subclass or of `str` itself.

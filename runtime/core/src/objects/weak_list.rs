@@ -8,7 +8,8 @@ pub struct WeakList {
     references: List,
 }
 
-fn target(reference: Value) -> Option<Object> {
+/// `None` once it has died, or if `reference` is no [`Weak`].
+pub fn weak_target(reference: Value) -> Option<Object> {
     Weak::of(reference)?.target()
 }
 
@@ -34,17 +35,17 @@ impl WeakList {
 
     /// `None` if that one has died.
     pub fn first(self) -> Option<Object> {
-        target((self.references().length() > 0).then(|| self.references().get(0))?)
+        weak_target((self.references().length() > 0).then(|| self.references().get(0))?)
     }
 
     pub fn retain(self, is_kept: impl Fn(Object) -> bool) {
         let mut references = self.references().to_vec();
-        references.retain(|&reference| target(reference).is_some_and(&is_kept));
+        references.retain(|&reference| weak_target(reference).is_some_and(&is_kept));
         self.set_references(List::from_slice(&references));
     }
 
     /// In order.
     pub fn living(self) -> impl Iterator<Item = Value> {
-        self.references().to_vec().into_iter().filter_map(target).map(Object::value)
+        self.references().to_vec().into_iter().filter_map(weak_target).map(Object::value)
     }
 }

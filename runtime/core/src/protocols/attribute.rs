@@ -52,6 +52,30 @@ fn reshape(object: sidewinder_gc::Object, record: Record) {
     object.set_record(record);
 }
 
+impl Plan {
+    /// The interpreter's short cut to what `load` would find, where that takes no call. Otherwise null.
+    #[inline(never)]
+    fn peek(self, object: Value) -> Value {
+        match self.action() {
+            _ if self.is_overridden() => Value::NULL,
+            Action::OfModule => self.in_owner(object),
+            Action::OfClass => {
+                Some(self.in_owner(object)).filter(|&found| is_unchanged_by_class(found)).unwrap_or(Value::NULL)
+            }
+            Action::Overflow => self.overflow(object).get(self.index()),
+            Action::Data => self.in_class().unwrap_or(Value::NULL),
+            Action::Bag => self.in_bag(object).unwrap_or(Value::NULL),
+            _ => Value::NULL,
+        }
+    }
+}
+
+/// Whether loading it from a class that has it is sure to give itself.
+#[inline(always)]
+fn is_unchanged_by_class(value: Value) -> bool {
+    value.object().is_none() || Function::of(value).is_some() || is_plain_data(value)
+}
+
 #[traced]
 impl Plan {
     #[inline(always)]
@@ -59,6 +83,11 @@ impl Plan {
         if !self.is_overridden() && matches!(self.action(), Action::Slot | Action::Member) {
             let value = slot(object, self.index());
             if self.action() == Action::Slot || !value.is_null() {
+                return Ok(value);
+            }
+        }
+        if !tracing() {
+            if let Some(value) = non_null(self.peek(object)) {
                 return Ok(value);
             }
         }
@@ -92,6 +121,7 @@ impl Plan {
         Some(self.binding()?.get())
     }
 
+    #[inline(always)]
     fn find(self, cx: Cx, object: Value) -> Result<Option<Value>> {
         let outcome = if self.is_overridden()
             && let Some(hook) = self.class().special(Name::GetAttribute)
@@ -113,6 +143,7 @@ impl Plan {
         outcome
     }
 
+    #[inline(never)]
     fn find_plainly(self, cx: Cx, object: Value) -> Result<Option<Value>> {
         let own = match self.action() {
             Action::Slot => return Ok(Some(slot(object, self.index()))),
@@ -220,6 +251,19 @@ pub fn bind_descriptor(cx: Cx, descriptor: Value, instance: Option<Value>, class
         } else {
             Ok(descriptor)
         };
+    } else if let Some(property) = Property::exactly(descriptor)
+        && let Some(instance) = present(instance)
+        && let Some(reader) = Function::of(property.reader())
+    {
+        return call_1(cx, reader.value(), instance);
+    } else if let Some(wrapper) = ClassMethod::of(descriptor)
+        && class_of(descriptor).is_builtin()
+    {
+        return Ok(Method::new(wrapper.function(), class.value()).value());
+    } else if let Some(wrapper) = StaticMethod::of(descriptor)
+        && class_of(descriptor).is_builtin()
+    {
+        return Ok(wrapper.function());
     }
     match class_of(descriptor).special(Name::Get) {
         Some(_) if !sidewinder_metainterp::stacks_have_room() => Err(recursion_error()),

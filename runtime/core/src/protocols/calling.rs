@@ -14,19 +14,29 @@ use sidewinder_metainterp::{can_call, is_erratic, stacks_have_room};
 pub fn call(cx: Cx, callee: Value, args: Args, names: Option<Tuple>) -> Result<Value> {
     if let Some(function) = Function::of(callee) {
         function.call(cx, args, names)
+    } else if let Some(builtin) = Builtin::of(callee) {
+        call_builtin(cx, builtin, args, names)
     } else {
         call_other(cx, callee, args, names)
     }
 }
 
 #[traced]
-fn call_other(cx: Cx, callee: Value, args: Args, names: Option<Tuple>) -> Result<Value> {
+#[inline(always)]
+fn call_builtin(cx: Cx, builtin: Builtin, args: Args, names: Option<Tuple>) -> Result<Value> {
     // Builtins can be made to call each other for ever, with no Python frame to count.
     if !stacks_have_room() {
         return Err(recursion_error());
-    } else if let Some(builtin) = Builtin::of(callee) {
-        let result = builtin.call(cx, args, names)?;
-        return if result == EXHAUSTED { Err(Type::StopIteration.error_with(Value::NULL)) } else { Ok(result) };
+    }
+    let result = builtin.call(cx, args, names)?;
+    if result == EXHAUSTED { Err(Type::StopIteration.error_with(Value::NULL)) } else { Ok(result) }
+}
+
+/// For what is neither a function nor a builtin.
+#[traced]
+fn call_other(cx: Cx, callee: Value, args: Args, names: Option<Tuple>) -> Result<Value> {
+    if !stacks_have_room() {
+        return Err(recursion_error());
     } else if let Some(method) = Method::of(callee) {
         return call_with_receiver(cx, method.function(), method.receiver(), args, names);
     } else if let Some(class) = Class::exactly(callee) {
@@ -77,7 +87,7 @@ impl Function {
 impl Builtin {
     /// It may give [`EXHAUSTED`].
     #[inline(always)]
-    pub(super) fn call(self, cx: Cx, args: Args, names: Option<Tuple>) -> Result<Value> {
+    pub(crate) fn call(self, cx: Cx, args: Args, names: Option<Tuple>) -> Result<Value> {
         check_heap_limit()?;
         let builtin = try_promote(self);
         if tracing() && (!is_constant(builtin) || is_erratic()) {
@@ -119,8 +129,8 @@ pub fn call_with_receiver(cx: Cx, callee: Value, receiver: Value, args: Args, na
 fn delegate(cx: Cx, callee: Value, args: Args, names: Option<Tuple>) -> Result<Value> {
     if let Some(function) = Function::of(callee) {
         function.call(cx, args, names)
-    } else if Builtin::of(callee).is_some() {
-        call_other(cx, callee, args, names)
+    } else if let Some(builtin) = Builtin::of(callee) {
+        call_builtin(cx, builtin, args, names)
     } else {
         call_deeper(cx, callee, args, names)
     }
@@ -215,12 +225,12 @@ pub fn instantiate(cx: Cx, class: Class, args: Args, names: Option<Tuple>) -> Re
     } else if class == Type::Type.class() && args.len() == 1 && names.is_none() {
         return Ok(class_of(args.get(0)).value());
     }
-    let (new, plain_new) = (class.special(Name::New), Type::Object.class().special(Name::New));
-    let plain_init = Type::Object.class().special(Name::Init);
+    let (new, object) = (class.special(Name::New), Type::Object.class());
+    let (plain_new, plain_init) = (object.special(Name::New), object.special(Name::Init));
     let instance = match new {
         _ if new == plain_new
             && !class.is_builtin()
-            && class.layout() == Type::Object.class().layout()
+            && class.layout() == object.layout()
             && !class.refuses_instances() =>
         {
             if !args.is_empty() && class.special(Name::Init) == plain_init {
@@ -231,6 +241,9 @@ pub fn instantiate(cx: Cx, class: Class, args: Args, names: Option<Tuple>) -> Re
                 watch_instance(instance);
             }
             instance
+        }
+        Some(new) if Builtin::of(new).is_some() && class.is_builtin() => {
+            call_with_receiver(cx, new, class.value(), args, names)?
         }
         Some(new) => call_with_receiver(cx, bind_descriptor(cx, new, None, class)?, class.value(), args, names)?,
         None => unreachable!("`object` has `__new__`"),

@@ -88,7 +88,18 @@ pub fn advance(cx: Cx, iterator: Value) -> Result<Value> {
 
 /// `None` at the end.
 #[traced]
+#[inline(always)]
 pub fn next_item(cx: Cx, iterator: Value) -> Result<Option<Value>> {
+    if let Some(iterator) = ListIterator::of(iterator) {
+        Ok(non_null(iterator.advance()))
+    } else {
+        next_of_other(cx, iterator)
+    }
+}
+
+#[traced]
+#[inline(never)]
+fn next_of_other(cx: Cx, iterator: Value) -> Result<Option<Value>> {
     if let Some(generator) = Generator::exactly(iterator) {
         return Ok(generator.resume(cx, NONE, None)?.item());
     }

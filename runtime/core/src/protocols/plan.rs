@@ -38,7 +38,7 @@ pub(crate) enum Action {
 /// Each major collection empties it, so that it keeps no class alive.
 #[object(cache)]
 pub(crate) struct PlanCache {
-    pub plans: [Value],
+    pub plans: [Option<Plan>],
 }
 
 #[object]
@@ -65,6 +65,13 @@ pub(crate) struct Plan {
     /// What the class's MRO has under the name.
     #[immutable]
     pub binding: Option<Binding>,
+    /// The module or class that it last loaded from, with that class's version and what it had under the name.
+    #[zeroed]
+    owner: Value,
+    #[zeroed]
+    owner_version: u64,
+    #[zeroed]
+    owned: Option<Binding>,
 }
 
 /// `name` is interned.
@@ -89,7 +96,7 @@ pub(crate) fn plan_at(code: Code, site: u32, object: Value, is_store: bool) -> P
 #[residual(writes())]
 #[inline(always)]
 fn cached_plan(code: Code, site: u32, record: Record, is_store: bool) -> Plan {
-    let last = Plan::of(code.sites().get(site as usize));
+    let last = code.sites().get(site as usize);
     last.filter(|plan| plan.subject() == record && plan.is_current())
         .unwrap_or_else(|| refill(code, site, record, is_store))
 }
@@ -97,9 +104,9 @@ fn cached_plan(code: Code, site: u32, record: Record, is_store: bool) -> Plan {
 /// A site that meets several classes comes here often, so it takes the name from its last plan.
 #[inline(never)]
 fn refill(code: Code, site: u32, record: Record, is_store: bool) -> Plan {
-    let name = Plan::of(code.sites().get(site as usize)).map_or_else(|| code.site_name(site), Plan::name);
+    let name = code.sites().get(site as usize).map_or_else(|| code.site_name(site), Plan::name);
     let plan = current_plan(record, name, is_store);
-    code.sites().set(site as usize, plan.value());
+    code.sites().set(site as usize, Some(plan));
     plan
 }
 
@@ -114,9 +121,9 @@ fn versioned_plan(record: Record, _version: u64, name: Str, is_store: bool) -> P
 fn current_plan(record: Record, name: Str, is_store: bool) -> Plan {
     let place = (name.hash() as usize ^ FxBuildHasher.hash_one((record, is_store)) as usize) % PLAN_CACHE_SIZE;
     let fits = |plan: &Plan| plan.subject() == record && plan.name() == name && plan.is_store() == is_store;
-    Plan::of(vm().plans().get(place)).filter(|plan| fits(plan) && plan.is_current()).unwrap_or_else(|| {
+    vm().plans().get(place).filter(|plan| fits(plan) && plan.is_current()).unwrap_or_else(|| {
         let plan = Plan::make(record, name, is_store);
-        vm().plans().set(place, plan.value());
+        vm().plans().set(place, Some(plan));
         plan
     })
 }
@@ -125,6 +132,25 @@ impl Plan {
     #[inline(always)]
     fn is_current(self) -> bool {
         self.class().version() == self.version()
+    }
+
+    /// What a module or a class has under the name, with no descriptor applied. Null if it has nothing.
+    #[inline(always)]
+    pub(super) fn in_owner(self, owner: Value) -> Value {
+        let version = Class::of(owner).map_or(0, Class::version);
+        if self.owner() != owner || self.owner_version() != version {
+            self.change_owner(owner, version);
+        }
+        self.owned().map_or(Value::NULL, Binding::get)
+    }
+
+    #[inline(never)]
+    fn change_owner(self, owner: Value, version: u64) {
+        let in_module = || Some(Module::of(owner)?.dict().binding(self.name()));
+        let in_class = || current_plan(Class::of(owner)?.instance_record(), self.name(), false).binding();
+        self.set_owned(in_module().or_else(in_class));
+        self.set_owner(owner);
+        self.set_owner_version(version);
     }
 
     #[cold]

@@ -3,7 +3,7 @@
 mod configuring;
 mod decoder;
 pub(crate) mod newlines;
-mod reading;
+pub(crate) mod reading;
 mod seeking;
 pub(crate) mod writing;
 

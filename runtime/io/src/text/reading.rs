@@ -128,7 +128,7 @@ pub(super) fn read(cx: Cx, this: Wrapper, size: Option<Value>) -> Result<Str> {
 }
 
 #[builtin]
-pub(super) fn readline(cx: Cx, this: Wrapper, size: Option<i64>) -> Result<Str> {
+pub(crate) fn readline(cx: Cx, this: Wrapper, size: Option<i64>) -> Result<Str> {
     this.read_line(cx, size.and_then(|size| size.try_into().ok()).unwrap_or(usize::MAX))
 }
 

@@ -16,11 +16,12 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
-const FILES: [&str; 4] = [
+const FILES: [&str; 5] = [
     include_str!("rules/program.rules"),
     include_str!("rules/statements.rules"),
     include_str!("rules/expressions.rules"),
     include_str!("rules/disturbances.rules"),
+    include_str!("rules/library.rules"),
 ];
 
 pub type Name = &'static str;
