@@ -56,7 +56,7 @@ pub use hints::{
     tracing, try_promote,
 };
 pub use inspect::{FrameObject, VirtualRef, VirtualScope, call_position, existing_frame_object, frame_object};
-pub use pace::{SettingUp, fix_thresholds, setting_up, thresholds};
+pub use pace::{SettingUp, fix_thresholds, not_setting_up, setting_up, thresholds};
 pub use polling::poll;
 pub use portal::Program;
 pub use sidewinder_metainterp_macros::{Data, Inline, object, residual, traced};

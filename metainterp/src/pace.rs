@@ -21,7 +21,7 @@ thread_local! {
 /// See [`setting_up`].
 #[must_use]
 pub struct SettingUp {
-    is_outermost: bool,
+    was_setting_up: bool,
 }
 
 sidewinder_gc::root_as_nothing!(SettingUp);
@@ -29,17 +29,25 @@ sidewinder_gc::root_as_nothing!(SettingUp);
 /// Until the result is dropped, the guest does work that it is unlikely to repeat, such as loading a module. Only what gets
 /// very hot meanwhile is compiled.
 pub fn setting_up() -> SettingUp {
-    let is_outermost = !IS_SETTING_UP.replace(true);
-    jit().review_pace();
-    SettingUp { is_outermost }
+    SettingUp { was_setting_up: switch(true) }
+}
+
+/// Suspends [`setting_up`] until the result is dropped. It suits a switch to another coroutine.
+pub fn not_setting_up() -> SettingUp {
+    SettingUp { was_setting_up: switch(false) }
+}
+
+fn switch(is_setting_up: bool) -> bool {
+    let was_setting_up = IS_SETTING_UP.replace(is_setting_up);
+    if was_setting_up != is_setting_up {
+        jit().review_pace();
+    }
+    was_setting_up
 }
 
 impl Drop for SettingUp {
     fn drop(&mut self) {
-        if self.is_outermost {
-            IS_SETTING_UP.set(false);
-            jit().review_pace();
-        }
+        switch(self.was_setting_up);
     }
 }
 

@@ -87,7 +87,10 @@ pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let may_be_null = |path: &syn::Path| path.is_ident("Value") || path.segments[0].ident == "Option";
     let is_values = |items: &Field| matches!(&items.ty, Type::Path(ty) if may_be_null(&ty.path)) && !items.immutable;
     if tracing == "Cache" && !items.as_ref().is_some_and(is_values) {
-        return Err(Error::new_spanned(item.fields, "a cache ends with mutable items of type `Value`, or optional handles"));
+        return Err(Error::new_spanned(
+            item.fields,
+            "a cache ends with mutable items of type `Value`, or optional handles",
+        ));
     }
     let object = Object { name: item.ident, layout_name, visibility, born_old, has_own_casts, tracing, fields, items };
     let (attributes, visibility, name) = (&item.attrs, &item.vis, &object.name);

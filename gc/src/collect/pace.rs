@@ -14,7 +14,7 @@ const QUANTUM: usize = 1 << 20;
 const RATE: usize = 8;
 /// A cycle starts when the heap has grown by this share of what is alive, or by so many nurseries.
 const GROWTH_DIVISOR: usize = 2;
-const LEAST_GROWTH: usize = 3;
+const LEAST_GROWTH: usize = 2;
 /// The fewest bytes that are allocated between two steps.
 const LEAST_INTERVAL: usize = 16 << 10;
 /// The most steps in a nursery, in the phases that follow marking.

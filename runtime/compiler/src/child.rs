@@ -28,6 +28,10 @@ impl Child {
         self.unit.get_or_init(|| self.stored.as_ref().and_then(Stored::decode).expect("its module was intact"))
     }
 
+    pub(crate) fn decoded(&self) -> Option<&CodeUnit> {
+        self.unit.get().map(Arc::as_ref)
+    }
+
     pub(crate) fn move_to_file(&mut self, filename: &Arc<str>) {
         self.stored.iter_mut().for_each(|stored| stored.filename = filename.clone());
         self.unit.get_mut().into_iter().for_each(|unit| CodeUnit::move_to_file(unit, filename));

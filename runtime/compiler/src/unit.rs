@@ -97,6 +97,19 @@ impl CodeUnit {
                 && self.children.iter().zip(&other.children).all(|(one, another)| one.unit().is_like(another.unit()))
     }
 
+    /// About how many bytes it takes, with the units inside it that have been decoded.
+    pub fn footprint(&self) -> usize {
+        /// With its text, and what the allocator adds.
+        const ENTRY: usize = 64;
+        let entries = self.local_names.len() + self.names.len() + self.constants.len() + 3 * self.children.len();
+        let inner: usize = self.children.iter().filter_map(Child::decoded).map(CodeUnit::footprint).sum();
+        size_of::<CodeUnit>()
+            + size_of_val(&self.instructions[..])
+            + size_of_val(&self.positions[..])
+            + entries * ENTRY
+            + inner
+    }
+
     /// How many registers, from 1 on, a call fills.
     pub fn parameter_count(&self) -> u16 {
         self.positional_count + self.keyword_only_count + u16::from(self.has_varargs) + u16::from(self.has_varkeywords)

@@ -3,7 +3,7 @@
 use crate::prelude::*;
 use crate::{Hooks, Library, Thread};
 use sidewinder_compiler::Intrinsic;
-use sidewinder_gc::{Downcast, Native};
+use sidewinder_gc::{Downcast, Native, WeakTable};
 use std::hash::BuildHasher;
 
 #[object(old)]
@@ -29,6 +29,9 @@ pub struct Vm {
     pub(crate) interned: Interned,
     #[immutable]
     pub(crate) hash_seed: u64,
+    /// Which weak references each object has.
+    #[immutable]
+    pub weak_references: WeakTable,
     /// The namespace of the `builtins` module.
     #[immutable]
     pub builtins: Dict,
@@ -85,6 +88,7 @@ pub fn boot(cx: Cx, library: Library, hash_seed: Option<u64>) {
         plans,
         Interned::empty(),
         seed,
+        WeakTable::empty(),
         builtins,
         modules,
         extensions,

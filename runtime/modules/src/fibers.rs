@@ -3,6 +3,7 @@
 use sidewinder_core::Turn;
 use sidewinder_core::prelude::*;
 use sidewinder_gc::{Coroutine, Resumed, entry};
+use sidewinder_metainterp::not_setting_up;
 
 /// Only the part in use costs memory.
 const STACK_SIZE: usize = 64 << 20;
@@ -37,7 +38,7 @@ fn run(cx: Cx, function: Value) -> Value {
 
 #[builtin]
 fn resume(cx: Cx, fiber: Fiber, sent: Value) -> Result<Value> {
-    let turn = Turn::current();
+    let (turn, _elsewhere) = (Turn::current(), not_setting_up());
     let outcome = fiber.stack().resume(cx, sent);
     turn.resume();
     match outcome.map_err(|error| Type::RuntimeError.error(error.to_string()))? {
@@ -47,7 +48,7 @@ fn resume(cx: Cx, fiber: Fiber, sent: Value) -> Result<Value> {
 
 #[builtin]
 fn suspend(cx: Cx, value: Value) -> Result<Value> {
-    let turn = Turn::current();
+    let (turn, _elsewhere) = (Turn::current(), not_setting_up());
     let sent = Coroutine::suspend(cx, value);
     turn.resume();
     sent.ok_or_else(|| Type::RuntimeError.error("no fiber is running"))

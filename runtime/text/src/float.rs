@@ -9,6 +9,8 @@ use crate::{Error, Result};
 pub(crate) const MIN_EXPONENT: i32 = -1074;
 /// Every float's decimal expansion ends within this many places. Rust refuses precisions far above it.
 const EXACT_PLACES: usize = 1074;
+/// The most characters in a result of `scaled`, with a point.
+const SCALED_LENGTH: usize = 21;
 /// `repr` uses an exponent from this power of ten on.
 const REPR_EXPONENT_LIMIT: i64 = 16;
 
@@ -26,6 +28,10 @@ pub fn round(value: f64, places: i64) -> Result<f64> {
         return Ok(0.0_f64.copysign(value));
     }
     if let Ok(places) = usize::try_from(places) {
+        // Both are exact as floats, so their quotient is rounded once.
+        if let Some(units) = scaled(value, places).filter(|&units| units < 1 << f64::MANTISSA_DIGITS) {
+            return Ok((units as f64 / 10_u64.pow(places as u32) as f64).copysign(value));
+        }
         return Ok(format!("{value:.places$}").parse().expect("Rust reads the floats that it prints"));
     }
     let unit = UBig::from(10_u8).pow(places.unsigned_abs() as usize);
@@ -34,6 +40,15 @@ pub fn round(value: f64, places: i64) -> Result<f64> {
     let units = divide_to_nearest(numerator, &(&unit << (-exponent).max(0) as usize));
     let rounded = nearest_float(units * unit, UBig::ONE);
     Ok(rounded.ok_or_else(|| Error::overflow("rounded value too large to represent"))?.copysign(value))
+}
+
+/// The magnitude of a finite float times `10^places`, rounded, where machine integers can work that out.
+fn scaled(value: f64, places: usize) -> Option<u64> {
+    let (mantissa, exponent) = decompose(value);
+    let exact = u128::from(mantissa) * u128::from(10_u64.checked_pow(places.try_into().ok()?)?);
+    let shift = u32::try_from(-exponent).ok().filter(|&shift| shift > 0)?.min(u128::BITS - 1);
+    let (whole, rest, half) = (exact >> shift, exact & ((1 << shift) - 1), 1 << (shift - 1));
+    (whole + u128::from(rest > half || rest == half && whole % 2 == 1)).try_into().ok()
 }
 
 /// The magnitude of a finite float, as `mantissa * 2^exponent`.
@@ -86,6 +101,16 @@ pub(crate) fn magnitude(value: f64, notation: Notation, alternate: bool) -> Stri
     let value = value.abs();
     let rounded = |significant: usize| Decimal::read(&format!("{value:.*e}", (significant - 1).min(EXACT_PLACES)));
     match notation {
+        // In this range Ryu lays it out as Python does.
+        Notation::ShortestWithPoint if (1e-4..1e16).contains(&value) => ryu::Buffer::new().format_finite(value).into(),
+        Notation::Fixed(places @ 1..) if let Some(units) = scaled(value, places) => {
+            let (mut buffer, mut text) = (itoa::Buffer::new(), String::with_capacity(SCALED_LENGTH));
+            let digits = buffer.format(units);
+            text.extend(std::iter::repeat_n('0', (places + 1).saturating_sub(digits.len())));
+            text.push_str(digits);
+            text.insert(text.len() - places, '.');
+            text
+        }
         Notation::Shortest | Notation::ShortestWithPoint => {
             // Rust's own shortest form breaks ties upwards, where Python's and Ryu's go to even.
             let decimal = Decimal::read(ryu::Buffer::new().format_finite(value));

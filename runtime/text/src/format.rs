@@ -147,7 +147,7 @@ fn lay_out_number(head: &str, whole: &str, tail: &str, spec: &Spec) -> Result<Ve
             let size = if matches!(spec.presentation(), 'b' | 'o' | 'x' | 'X') { 4 } else { 3 };
             layout::group(whole, separator, size, least_width)?
         }
-        _ => code_points(whole),
+        _ => return padding.apply_to_ascii(head, [whole, tail]),
     };
     body.extend(tail.chars().map(u32::from));
     padding.apply(head, &body)

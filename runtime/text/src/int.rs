@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use dashu_int::ops::{BitTest, DivRem, UnsignedAbs};
-use dashu_int::{IBig, UBig};
+use dashu_int::{IBig, UBig, Word};
 
 use crate::float::{MIN_EXPONENT, decompose};
 use crate::{Error, Result};
@@ -27,16 +27,36 @@ pub fn repr(value: &IBig, limit: usize) -> Result<String> {
 pub(crate) fn digits(value: &IBig, presentation: char, limit: usize) -> Result<String> {
     let magnitude = value.unsigned_abs();
     Ok(match presentation {
-        'b' => format!("{magnitude:b}"),
-        'o' => format!("{magnitude:o}"),
-        'x' => format!("{magnitude:x}"),
-        'X' => format!("{magnitude:X}"),
+        'b' => binary_digits(&magnitude, 1, b"01"),
+        'o' => binary_digits(&magnitude, 3, b"01234567"),
+        'x' => binary_digits(&magnitude, 4, b"0123456789abcdef"),
+        'X' => binary_digits(&magnitude, 4, b"0123456789ABCDEF"),
+        _ if let Ok(small) = u64::try_from(&magnitude) => itoa::Buffer::new().format(small).to_owned(),
         // A digit holds under four bits, so what is far too long is refused without being converted.
         _ => (magnitude.bit_len() <= limit.saturating_mul(4))
             .then(|| magnitude.to_string())
             .filter(|digits| digits.len() <= limit)
             .ok_or_else(|| digit_limit_error(limit, ""))?,
     })
+}
+
+/// In a base of so many bits a digit.
+fn binary_digits(magnitude: &UBig, bits: usize, alphabet: &[u8]) -> String {
+    const WORD_BITS: usize = Word::BITS as usize;
+    let words = magnitude.as_words();
+    let word = |index: usize| u128::from(words.get(index).copied().unwrap_or(0));
+    let digit = |place: usize| {
+        let (index, shift) = (place * bits / WORD_BITS, place * bits % WORD_BITS);
+        alphabet[((word(index + 1) << WORD_BITS | word(index)) >> shift) as usize & (alphabet.len() - 1)]
+    };
+    let digits = (0..magnitude.bit_len().div_ceil(bits).max(1)).rev().map(digit).collect();
+    String::from_utf8(digits).expect("the alphabet is ASCII")
+}
+
+/// `bin`, `oct` or `hex`, for the presentation `b`, `o` or `x`.
+pub fn with_prefix(value: &IBig, presentation: char) -> Result<String> {
+    Ok([if *value < IBig::ZERO { "-" } else { "" }, base_prefix(presentation), &digits(value, presentation, 0)?]
+        .concat())
 }
 
 pub(crate) fn base_prefix(presentation: char) -> &'static str {

@@ -23,7 +23,16 @@ pub(crate) struct Padding {
 impl Padding {
     /// Lays out `head`, a number's sign and base prefix, and then `body`.
     pub fn apply(self, head: &str, body: &[u32]) -> Result<Vec<u32>> {
-        let length = head.len() + body.len();
+        self.around(head, body.len(), body.iter().copied())
+    }
+
+    /// The same, for a body that is the ASCII `parts` in a row.
+    pub fn apply_to_ascii(self, head: &str, parts: [&str; 2]) -> Result<Vec<u32>> {
+        self.around(head, parts[0].len() + parts[1].len(), parts[0].bytes().chain(parts[1].bytes()).map(u32::from))
+    }
+
+    fn around(self, head: &str, body_length: usize, body: impl Iterator<Item = u32>) -> Result<Vec<u32>> {
+        let length = head.len() + body_length;
         let spare = self.width.saturating_sub(length);
         let (before, between) = match self.align {
             Align::Left => (0, 0),
@@ -35,7 +44,7 @@ impl Padding {
         out.extend(repeat_n(self.fill, before));
         out.extend(head.chars().map(u32::from));
         out.extend(repeat_n(self.fill, between));
-        out.extend_from_slice(body);
+        out.extend(body);
         out.resize(length + spare, self.fill);
         Ok(out)
     }

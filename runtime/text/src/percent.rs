@@ -10,7 +10,7 @@ use dashu_int::IBig;
 
 use crate::cursor::{Cursor, size_from_digits};
 use crate::layout::{self, Align, Padding};
-use crate::{Error, Result, code_points, float, format, int, lossy_char};
+use crate::{Error, Result, float, format, int, lossy_char};
 
 #[derive(Clone, Debug)]
 pub enum Piece {
@@ -156,15 +156,16 @@ impl Field {
     }
 
     pub fn format_int(&self, value: &IBig, digit_limit: usize) -> Result<Vec<u32>> {
-        let zeros = Padding { fill: '0'.into(), align: Align::Right, width: self.precision.unwrap_or(0) };
-        let digits = zeros.apply("", &code_points(&int::digits(value, self.letter, digit_limit)?))?;
+        let digits = int::digits(value, self.letter, digit_limit)?;
+        let zeros = "0".repeat(self.precision.unwrap_or(0).saturating_sub(digits.len()));
         let prefix = if self.alternate { int::base_prefix(self.letter) } else { "" };
-        self.padding(self.zero_padded).apply(&[layout::sign(*value < IBig::ZERO, self.sign), prefix].concat(), &digits)
+        let head = [layout::sign(*value < IBig::ZERO, self.sign), prefix].concat();
+        self.padding(self.zero_padded).apply_to_ascii(&head, [&zeros, &digits])
     }
 
     pub fn format_float(&self, value: f64) -> Result<Vec<u32>> {
-        let digits = code_points(&float::presented(value, self.letter, self.precision, self.alternate));
-        self.padding(self.zero_padded).apply(layout::sign(float::is_negative(value), self.sign), &digits)
+        let digits = float::presented(value, self.letter, self.precision, self.alternate);
+        self.padding(self.zero_padded).apply_to_ascii(layout::sign(float::is_negative(value), self.sign), [&digits, ""])
     }
 
     fn padding(&self, with_zeros: bool) -> Padding {

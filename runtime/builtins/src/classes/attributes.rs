@@ -93,9 +93,10 @@ pub(super) fn callable(object: Value) -> bool {
     class_of(object).special(Name::Call).is_some()
 }
 
-#[builtin]
+#[builtin(writes())]
 fn id(object: Value) -> Result<Value> {
-    from_big(&identity(object).into())
+    let identity = identity(object);
+    i64::try_from(identity).map_or_else(|_| from_big(&identity.into()), |small| Ok(from_i64(small)))
 }
 
 #[builtin]

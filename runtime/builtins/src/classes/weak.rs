@@ -2,15 +2,11 @@
 //! otherwise a [`WeakList`].
 
 use sidewinder_core::prelude::*;
-use sidewinder_gc::{Object, Weak, WeakTable};
-
-fn table() -> WeakTable {
-    vm().extension_or("weak references", WeakTable::empty)
-}
+use sidewinder_gc::{Object, Weak};
 
 /// Those that are still alive: the plain one first, and then the oldest.
 pub fn weak_references(target: Value) -> Vec<Value> {
-    match target.object().and_then(|target| table().get(target)) {
+    match target.object().and_then(|target| vm().weak_references().get(target)) {
         Some(entry) if let Some(list) = WeakList::of(entry) => list.living().collect(),
         entry => entry.and_then(weak_target).map(Object::value).into_iter().collect(),
     }
@@ -18,20 +14,20 @@ pub fn weak_references(target: Value) -> Vec<Value> {
 
 /// The plain one, if it has that.
 pub fn first_weak_reference(target: Object) -> Option<Object> {
-    let entry = table().get(target)?;
+    let entry = vm().weak_references().get(target)?;
     WeakList::of(entry).map_or_else(|| weak_target(entry), WeakList::first)
 }
 
 pub fn note_weak_reference(target: Object, reference: Object, is_plain: bool) -> Result<()> {
-    let list = match table().get(target) {
+    let list = match vm().weak_references().get(target) {
         Some(entry) if let Some(list) = WeakList::of(entry) => list,
         Some(entry) if let Some(earlier) = weak_target(entry) => {
             let list = WeakList::empty();
-            table().insert(target, list.value());
+            vm().weak_references().insert(target, list.value());
             list.push(earlier).and(Ok(list))?
         }
         _ => {
-            table().insert(target, Weak::to(reference).value());
+            vm().weak_references().insert(target, Weak::to(reference).value());
             return Ok(());
         }
     };

@@ -56,8 +56,7 @@ fn sort_by_part(
 }
 
 fn rank_of_int(key: Value) -> Option<u64> {
-    let n = if key == TRUE || key == FALSE { i64::from(key == TRUE) } else { key.int()? };
-    Some(n.cast_unsigned() ^ SIGN)
+    Some(small_int(key)?.cast_unsigned() ^ SIGN)
 }
 
 /// Of a float other than NaN, or an int that is one exactly.

@@ -13,6 +13,18 @@ pub(super) enum Part {
     Items,
 }
 
+#[traced]
+impl Part {
+    #[inline(always)]
+    fn of(self, key: Value, value: Value) -> Value {
+        match self {
+            Part::Keys => key,
+            Part::Values => value,
+            Part::Items => Tuple::pair(key, value).value(),
+        }
+    }
+}
+
 /// One layout serves six classes, which differ only in name.
 #[object]
 pub(super) struct DictIterator {
@@ -80,11 +92,7 @@ fn next(this: DictIterator) -> Result<Value> {
     }
     this.set_remaining(this.remaining() - 1);
     this.set_position(position);
-    Ok(match this.part() {
-        Part::Keys => key,
-        Part::Values => value,
-        Part::Items => Tuple::pair(key, value).value(),
-    })
+    Ok(this.part().of(key, value))
 }
 
 #[builtin(name = "__length_hint__")]
@@ -98,6 +106,11 @@ fn reduce(cx: Cx, this: DictIterator) -> Result<Tuple> {
     let copy = DictIterator::new_as(this.record(), dict, position, remaining, length, this.part(), this.is_backwards());
     let rest = List::collect(cx, copy.value())?;
     reduction_by("iter", &[rest.value()], None)
+}
+
+#[inline(always)]
+fn append_part(dict: Dict, part: Part, list: List) -> Result<()> {
+    list.append_all(dict.length(), dict.pairs().map(|(key, value)| part.of(key, value)))
 }
 
 macro_rules! views {
@@ -133,6 +146,10 @@ macro_rules! views {
                 MappingProxy::new(this.dict().value())
             }
 
+            pub fn append_items(view: Value, list: List) -> Result<()> {
+                append_part($View::of(view).expect("it is one").dict(), Part::$Part, list)
+            }
+
             pub const METHODS: &[Definition] = definitions![iter, reversed, size, repr, mapping];
         }
     )*};
@@ -160,11 +177,13 @@ fn has_item(cx: Cx, this: DictItems, item: Value) -> Result<bool> {
     if let Some(value) = this.dict().get(cx, pair.get(0))? { equal(cx, value, pair.get(1)) } else { Ok(false) }
 }
 
+fn is_like_a_set(value: Value) -> bool {
+    DictKeys::of(value).is_some() || DictItems::of(value).is_some() || Set::members_of(value).is_some()
+}
+
 #[collects]
 fn compare_views(cx: Cx, operator: Comparison, view: Value, other: Value) -> Result<Value> {
-    let is_like_a_set =
-        DictKeys::of(other).is_some() || DictItems::of(other).is_some() || Set::members_of(other).is_some();
-    if is_like_a_set {
+    if is_like_a_set(other) {
         super::set_algebra::includes_any(cx, operator, view, other).map(from_bool)
     } else {
         Ok(NOT_IMPLEMENTED)
@@ -188,20 +207,41 @@ macro_rules! set_operators {
                 $name(cx, other, this)
             }
         )*
-        const OPERATORS: &[Definition] = definitions![$($name, $reflected,)* isdisjoint];
+        const OPERATORS: &[Definition] = definitions![$($name, $reflected,)* and, and_reflected, isdisjoint];
     };
 }
 
 set_operators! {
-    and "__and__", and_reflected "__rand__", And;
     or "__or__", or_reflected "__ror__", Or;
     xor "__xor__", xor_reflected "__rxor__", Xor;
     minus "__sub__", minus_reflected "__rsub__", Subtract;
 }
 
+/// It goes through the shorter operand, if it can look things up in the longer.
+#[builtin(name = "__and__")]
+fn and(cx: Cx, this: Value, other: Value) -> Result<Set> {
+    let can_search = Set::exactly(other).is_some() || DictKeys::of(other).is_some() || DictItems::of(other).is_some();
+    let (walked, searched) =
+        if can_search && length(cx, other)? > length(cx, this)? { (this, other) } else { (other, this) };
+    let (iterator, common) = (iterate(cx, walked)?, Set::empty());
+    while let Some(item) = next_item(cx, iterator)? {
+        if contains(cx, searched, item)? {
+            common.add(cx, item)?;
+        }
+    }
+    Ok(common)
+}
+
+#[builtin(name = "__rand__")]
+fn and_reflected(cx: Cx, this: Value, other: Value) -> Result<Set> {
+    and(cx, this, other)
+}
+
 #[builtin]
 fn isdisjoint(cx: Cx, this: Value, other: Value) -> Result<bool> {
-    super::set_algebra::all_are(cx, other, this, false)
+    let (walked, searched) =
+        if is_like_a_set(other) && length(cx, other)? > length(cx, this)? { (this, other) } else { (other, this) };
+    super::set_algebra::all_are(cx, walked, searched, false)
 }
 
 #[collects]
@@ -218,9 +258,19 @@ pub(super) fn install(cx: Cx) {
         );
     }
     vm().extensions().insert_name(cx, Name::Iter.str(), Tuple::new(&iterators).value());
-    Class::builtin(cx, ClassSpec::of::<DictValues>("dict_values").sealed(), values::METHODS);
+    Class::builtin(cx, ClassSpec::of::<DictValues>("dict_values").sealed(), values::METHODS)
+        .list_with(values::append_items);
     let keys = Class::builtin(cx, ClassSpec::of::<DictKeys>("dict_keys").sealed(), keys::METHODS);
     let items = Class::builtin(cx, ClassSpec::of::<DictItems>("dict_items").sealed(), items::METHODS);
+    keys.list_with(keys::append_items);
+    items.list_with(items::append_items);
+    Type::Dict.class().list_with(|dict, list| append_part(Dict::of(dict).expect("it is one"), Part::Keys, list));
+    for class in [Type::Set, Type::FrozenSet] {
+        class.class().list_with(|set, list| {
+            let members = Set::members_of(set).expect("it is one");
+            list.append_all(members.length(), members.entries().map(|(key, _)| key))
+        });
+    }
     keys.define(cx, definitions![has_key]);
     items.define(cx, definitions![has_item]);
     for class in [keys, items] {

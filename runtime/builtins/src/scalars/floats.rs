@@ -71,7 +71,11 @@ fn new(cx: Cx, class: Class, source: Option<Value>) -> Result<Value> {
 
 #[residual]
 fn convert(cx: Cx, object: Value) -> Result<f64> {
-    if let Some(method) = class_of(object).special(Name::Float) {
+    // Rust's grammar is a part of Python's.
+    if let Some(x) = Str::exactly(object).and_then(|text| str::from_utf8(text.ascii()?.trim_ascii()).ok()?.parse().ok())
+    {
+        return Ok(x);
+    } else if let Some(method) = class_of(object).special(Name::Float) {
         let result = call_method_0(cx, method, object)?;
         let complaint = || format!("{}.__float__ returned non-float (type {})", type_name(object), type_name(result));
         let x = as_float(result).ok_or_else(|| Type::TypeError.error(complaint()))?;
@@ -94,7 +98,7 @@ fn formatted(cx: Cx, this: Float, spec: Str) -> Result<Str> {
     if spec.length() == 0 {
         return to_str(cx, this.value);
     }
-    Ok(Str::from_units(&text::format::float(this.number, &format_codes(spec)?, &type_name(this.value))?))
+    Ok(Str::from_units(&text::format::float(this.number, &format_codes(spec)?, &super::name_of_class(this.value))?))
 }
 
 #[builtin(name = "__hash__")]

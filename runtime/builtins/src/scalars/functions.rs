@@ -79,23 +79,24 @@ fn round(cx: Cx, #[named] number: Value, #[named] ndigits: Option<Value>) -> Res
 }
 
 #[collects]
-fn with_prefix(cx: Cx, number: Value, spec: &'static str) -> Result<Str> {
-    format_value(cx, to_integer(cx, number)?, Some(Str::from_text(spec)))
+fn with_prefix(cx: Cx, number: Value, presentation: char) -> Result<Str> {
+    let exact = as_big(to_integer(cx, number)?).expect("it is an int");
+    Ok(sidewinder_text::int::with_prefix(&exact, presentation)?.into())
 }
 
 #[builtin]
 fn bin(cx: Cx, number: Value) -> Result<Str> {
-    with_prefix(cx, number, "#b")
+    with_prefix(cx, number, 'b')
 }
 
 #[builtin]
 fn oct(cx: Cx, number: Value) -> Result<Str> {
-    with_prefix(cx, number, "#o")
+    with_prefix(cx, number, 'o')
 }
 
 #[builtin]
 fn hex(cx: Cx, number: Value) -> Result<Str> {
-    with_prefix(cx, number, "#x")
+    with_prefix(cx, number, 'x')
 }
 
 #[builtin(traced)]

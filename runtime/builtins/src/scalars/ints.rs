@@ -118,6 +118,10 @@ fn new(cx: Cx, class: Class, source: Option<Value>, #[named] base: Option<Value>
             && x.abs() < SMALL_LIMIT
         {
             return Ok(Value::from_small_i64(x as i64));
+        } else if let Some(text) = Str::plain_exactly(number)
+            && let Some(n) = plain_decimal(text)
+        {
+            return Ok(from_i64(n));
         }
     }
     construct(cx, class, source, base)
@@ -132,7 +136,6 @@ fn construct(cx: Cx, class: Class, source: Option<Value>, base: Option<Value>) -
     let n = match (source, base) {
         (None, None) => IBig::ZERO,
         (None, Some(_)) => return Err(Type::TypeError.error("int() missing string argument")),
-        (Some(object), None) if let Some(n) = plain_decimal(object) => n.into(),
         (Some(object), None) => convert(cx, object)?,
         (Some(digits), Some(radix)) => {
             let radix = clamped(&big(to_integer(cx, radix)?));
@@ -145,9 +148,10 @@ fn construct(cx: Cx, class: Class, source: Option<Value>, base: Option<Value>) -
     if record.is_default() { from_big(&n) } else { Ok(BigInt::with_record(record, &n)?.value()) }
 }
 
-fn plain_decimal(text: Value) -> Option<i64> {
-    let text = Str::exactly(text).filter(|text| text.length() <= 20)?;
-    str::from_utf8(text.ascii()?).ok()?.parse().ok()
+#[residual(pure)]
+fn plain_decimal(text: Str) -> Option<i64> {
+    const LONGEST: usize = 24;
+    str::from_utf8((text.length() <= LONGEST).then(|| text.ascii())??.trim_ascii()).ok()?.parse().ok()
 }
 
 #[collects]
@@ -190,7 +194,12 @@ fn formatted(cx: Cx, this: Int, spec: Str) -> Result<Str> {
     if spec.length() == 0 {
         return to_str(cx, this.value);
     }
-    Ok(Str::from_units(&text::format::int(&this.big(), &format_codes(spec)?, &type_name(this.value), digit_limit())?))
+    Ok(Str::from_units(&text::format::int(
+        &this.big(),
+        &format_codes(spec)?,
+        &super::name_of_class(this.value),
+        digit_limit(),
+    )?))
 }
 
 #[builtin(name = "__hash__")]

@@ -142,6 +142,16 @@ fn warn_if_inexact(cx: Cx, method: String, wanted: Type, result: Value) -> Resul
     crate::system::warn(cx, Type::DeprecationWarning, message)
 }
 
+/// For a message that is seldom needed, so that of an unboxed number or an exact string is not copied.
+fn name_of_class(value: Value) -> std::borrow::Cow<'static, str> {
+    match value {
+        _ if value.int().is_some() => "int".into(),
+        _ if value.is_float() => "float".into(),
+        _ if Str::exactly(value).is_some() => "str".into(),
+        _ => type_name(value).into(),
+    }
+}
+
 /// The text of a format specification, unless it asks for more than the heap could hold.
 fn format_codes(spec: Str) -> Result<Vec<u32>> {
     /// A shorter one has too few digits for that.

@@ -123,10 +123,12 @@ fn import_quickly(cx: Cx, name: Str, globals: Value, names: Value, level: i64) -
 
 /// The absolute name, if nothing is wrong with a relative one.
 fn resolve(name: Str, globals: Value, level: i64) -> Option<Str> {
-    let package = Str::of(Dict::of(globals)?.get_name(Str::interned("__package__"))?)?.to_string();
-    let level = usize::try_from(level).ok()?;
-    let base = package.rsplitn(level, '.').nth(level - 1).filter(|base| !base.is_empty())?;
-    Some(if name.length() == 0 { Str::from_text(base) } else { format!("{base}.{name}").into() })
+    let package = Str::of(Dict::of(globals)?.get_name(Str::interned("__package__"))?)?;
+    let dots = (0..package.length()).rev().filter(|&index| package.code_at(index) == u32::from('.'));
+    let end =
+        std::iter::once(package.length()).chain(dots).nth(usize::try_from(level).ok()? - 1).filter(|&end| end > 0)?;
+    let (base, dot) = (package.substring(0..end), Str::character('.'.into()));
+    if name.length() == 0 { Some(base) } else { Str::concatenate(&[base, dot, name]).ok() }
 }
 
 /// Drops `importlib`'s frames from the traceback: all of them for an import that failed, and otherwise those that only led

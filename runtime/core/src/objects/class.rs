@@ -2,6 +2,7 @@
 //! kind of thing in the same binding, and whenever its MRO changes. So what is worked out from a class and a
 //! version stays true.
 
+use super::list::Lister;
 use crate::builtin::Role;
 use crate::prelude::*;
 use sidewinder_gc::Handle;
@@ -59,6 +60,9 @@ pub struct Class {
     #[zeroed]
     #[quasi_immutable]
     pub(crate) is_finalized_late: bool,
+    /// A subclass does not inherit it.
+    #[zeroed]
+    pub(super) lister: Option<Lister>,
 }
 
 /// For each [`Name`] that has been looked up in a class, what was found. The binding of one that is absent holds null.

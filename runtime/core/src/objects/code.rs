@@ -4,7 +4,7 @@
 
 use crate::prelude::*;
 use sidewinder_compiler::{CodeUnit, Constant, Instruction, UnitKind};
-use sidewinder_gc::{Native, Weak};
+use sidewinder_gc::{ExternalMemory, Native, Weak};
 use sidewinder_metainterp::{Counters, call_position};
 use std::sync::Arc;
 
@@ -51,6 +51,8 @@ pub struct Code {
     /// How many arguments fill the parameters in order, if there are no other kinds. Otherwise no call has so many.
     #[immutable]
     pub(crate) plain_arity: usize,
+    #[immutable]
+    outline: Outline,
     /// The number of its instructions, or zero while it is observed.
     #[quasi_immutable]
     unobserved_length: usize,
@@ -62,13 +64,18 @@ pub struct Code {
     /// The copy that needs no linking, if it is a formula. See [`Scope`].
     #[zeroed]
     pub(super) floating: Option<Code>,
+    /// For the memory of its unit and of all those inside, if it is the outermost.
+    #[zeroed]
+    claim: Option<Native<ExternalMemory>>,
     #[immutable]
     instructions: [Instruction],
 }
 
 impl Code {
     pub fn link(unit: &Arc<CodeUnit>, globals: Dict) -> Code {
-        Code::link_named(unit, globals, Str::from_text(&unit.name), Str::from_text(&unit.qualified_name))
+        let code = Code::link_named(unit, globals, Str::from_text(&unit.name), Str::from_text(&unit.qualified_name));
+        code.set_claim(Some(Native::new(ExternalMemory::new(unit.footprint()))));
+        code
     }
 
     /// The names are the unit's. Sharing them with its functions shows at a glance that one has not been renamed.
@@ -110,6 +117,7 @@ impl Code {
             Counters::for_instructions(unit.instructions.len()),
             unit.register_count.into(),
             plain_arity,
+            Outline::of(unit),
             0,
             0,
             None,
@@ -269,6 +277,41 @@ pub(crate) struct Parameters {
     pub has_varkeywords: bool,
 }
 
+/// What every call and every resumption asks of the unit, which is three loads further away.
+#[derive(Clone, Copy)]
+struct Outline {
+    kind: UnitKind,
+    handles_exceptions: bool,
+    has_varargs: bool,
+    has_varkeywords: bool,
+    positional: u16,
+    positional_only: u16,
+    keyword_only: u16,
+}
+
+sidewinder_gc::plain!(Outline);
+
+impl Outline {
+    fn of(unit: &CodeUnit) -> Outline {
+        Outline {
+            kind: unit.kind,
+            handles_exceptions: unit.handles_exceptions,
+            has_varargs: unit.has_varargs,
+            has_varkeywords: unit.has_varkeywords,
+            positional: unit.positional_count,
+            positional_only: unit.positional_only_count,
+            keyword_only: unit.keyword_only_count,
+        }
+    }
+}
+
+impl Code {
+    #[inline(always)]
+    pub(crate) fn kind(self) -> UnitKind {
+        self.outline().kind
+    }
+}
+
 /// The unit never changes, so all that is asked of it is pure.
 #[residual(pure)]
 impl Code {
@@ -328,14 +371,14 @@ impl Code {
 
     /// The line that a call is at before it has done anything.
     pub(crate) fn starting_line(self) -> i64 {
-        if self.unit().get().kind == UnitKind::Module { 0 } else { self.unit().get().first_line.into() }
+        if self.kind() == UnitKind::Module { 0 } else { self.unit().get().first_line.into() }
     }
 
     /// The instructions that run before a call counts as started.
     pub(crate) fn prologue_length(self) -> usize {
         let sets_up =
             |at| matches!(self.fetch(at), Instruction::CopyFreeVariables { .. } | Instruction::MakeCell { .. });
-        let is_over = |&at: &usize| match self.unit().get().kind.suspends() {
+        let is_over = |&at: &usize| match self.kind().suspends() {
             true => matches!(self.fetch(at), Instruction::Resume { .. }),
             false => !sets_up(at),
         };
@@ -354,24 +397,19 @@ impl Code {
 
     #[inline]
     pub(crate) fn has_handlers(self) -> bool {
-        self.unit().get().handles_exceptions
+        self.outline().handles_exceptions
     }
 
     #[inline]
     pub(crate) fn parameters(self) -> Parameters {
-        let CodeUnit { positional_count, keyword_only_count, has_varargs, has_varkeywords, .. } = **self.unit().get();
-        Parameters {
-            positional: positional_count.into(),
-            keyword_only: keyword_only_count.into(),
-            has_varargs,
-            has_varkeywords,
-        }
+        let Outline { positional, keyword_only, has_varargs, has_varkeywords, .. } = self.outline();
+        Parameters { positional: positional.into(), keyword_only: keyword_only.into(), has_varargs, has_varkeywords }
     }
 
     /// The register that the keyword argument `name` goes to.
     pub(crate) fn keyword_register(self, name: Value) -> Option<usize> {
         let (names, name) = (self.parameter_names(), Str::of(name)?.intern().value());
-        (self.unit().get().positional_only_count.into()..names.len()).find(|&at| names.get(at) == name).map(|at| at + 1)
+        (self.outline().positional_only.into()..names.len()).find(|&at| names.get(at) == name).map(|at| at + 1)
     }
 
     #[inline]
@@ -381,7 +419,7 @@ impl Code {
 
     #[inline]
     pub(crate) fn suspends(self) -> bool {
-        self.unit().get().kind.suspends()
+        self.kind().suspends()
     }
 
     pub(crate) fn local_name(self, register: usize) -> Str {

@@ -366,6 +366,22 @@ impl Dict {
         value
     }
 
+    /// Adds one to the small int under `key`, or to zero. Says whether it could without running Python code.
+    #[inline]
+    pub fn try_count(self, key: Value) -> bool {
+        let Some(hash) = simple_hash(key).filter(|_| self.bindings().is_none()) else { return false };
+        match self.search(key, hash, &mut Probe::new(stored_hash(hash))) {
+            Search::Found(position)
+                if let Some(count) = self.word(position, 2).int().and_then(|n| Value::from_i64(n + 1)) =>
+            {
+                self.set_word(position, 2, count)
+            }
+            Search::Absent => self.append(hash, key, from_length(1)),
+            _ => return false,
+        }
+        true
+    }
+
     /// Its entry is given back, so emptying a dict from the end takes linear time.
     pub fn remove_last(self, cx: Cx) -> Option<(Value, Value)> {
         let (position, key, _) = self.previous_entry(self.used())?;

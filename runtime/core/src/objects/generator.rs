@@ -397,7 +397,7 @@ impl Code {
     /// The class of what a call to it returns.
     #[inline]
     fn generator_type(self) -> Type {
-        match self.unit().get().kind {
+        match self.kind() {
             UnitKind::Coroutine => Type::Coroutine,
             UnitKind::AsyncGenerator => Type::AsyncGenerator,
             _ => Type::Generator,

@@ -77,6 +77,21 @@ pub(crate) fn add_attribute(cx: Cx, instance: Value, name: Str, value: Value) ->
     Ok(())
 }
 
+/// Takes the attribute at `position` from an instance that is no bag, and says whether there was a shape for the rest.
+pub(crate) fn remove_attribute(instance: Value, position: usize) -> bool {
+    let shape = Shape::of_record(object_of(instance).record());
+    let Some(rest) = shape.without(position) else { return false };
+    for place in position..shape.attribute_count() {
+        let value = if place < rest.attribute_count() { attribute_at(instance, shape, place + 1) } else { Value::NULL };
+        match shape.locate(place) {
+            Ok(index) => set_slot(instance, index, value),
+            Err(index) => overflow_of(instance, shape).set(index, value),
+        }
+    }
+    object_of(instance).set_record(rest.instance_record());
+    true
+}
+
 /// What the instance itself has under an interned name, whatever its class says.
 pub fn own_attribute(instance: Value, name: Str) -> Option<Value> {
     let shape = Some(Shape::of_record(instance.object()?.record())).filter(|shape| shape.class().has_dict())?;
@@ -87,8 +102,11 @@ pub fn own_attribute(instance: Value, name: Str) -> Option<Value> {
 }
 
 fn attribute_at(instance: Value, shape: Shape, position: usize) -> Value {
-    let overflow = || Array::of(slot(instance, shape.class().member_count())).expect("it has overflowed");
-    shape.locate(position).map_or_else(|index| overflow().get(index), |index| slot(instance, index))
+    shape.locate(position).map_or_else(|index| overflow_of(instance, shape).get(index), |index| slot(instance, index))
+}
+
+fn overflow_of(instance: Value, shape: Shape) -> Array {
+    Array::of(slot(instance, shape.class().member_count())).expect("it has overflowed")
 }
 
 /// The `__dict__` of an instance whose class gives it one. From then on the instance is a bag.

@@ -77,7 +77,36 @@ impl List {
     }
 }
 
+/// How a builtin container appends all its items to a list, with no iterator and no Python code.
+#[object]
+pub(super) struct Lister {
+    #[immutable]
+    append_items: AppendItems,
+}
+
+#[derive(Clone, Copy)]
+struct AppendItems(fn(Value, List) -> Result<()>);
+
+sidewinder_gc::plain!(AppendItems);
+
+impl Class {
+    /// `append_items` is given an exact instance.
+    pub fn list_with(self, append_items: fn(Value, List) -> Result<()>) {
+        self.set_lister(Some(Lister::new(AppendItems(append_items))));
+    }
+}
+
 impl List {
+    /// `items` has so many.
+    #[inline]
+    pub fn append_all(self, count: usize, items: impl Iterator<Item = Value>) -> Result<()> {
+        let end = self.length();
+        self.splice(end, 0, count)?;
+        let storage = self.storage();
+        (end..).zip(items).for_each(|(index, item)| storage.set(index, item));
+        Ok(())
+    }
+
     /// Its items are null, and must all be set before Python sees it.
     pub fn with_length(length: usize) -> Result<List> {
         Ok(List::new(length, Array::try_new(length).ok_or_else(memory_error)?))
@@ -148,16 +177,11 @@ impl List {
             let count = other.length();
             self.splice(end, 0, count)?;
             self.storage().items().slice(end..end + count).copy_from(other.storage().items().slice(0..count));
-        } else if let Some(dict) = Dict::exactly(iterable) {
-            self.splice(end, 0, dict.length())?;
-            (end..).zip(dict.pairs()).for_each(|(index, (key, _))| self.set(index, key));
-        } else if let Some(set) = Set::exactly(iterable) {
-            self.splice(end, 0, set.length())?;
-            (end..).zip(set.entries()).for_each(|(index, (key, _))| self.set(index, key));
         } else if let Some(range) = Range::exactly(iterable) {
-            self.splice(end, 0, range.length() as usize)?;
-            let number = |index: usize| Value::from_small_i64(range.start() + (index - end) as i64 * range.step());
-            (end..self.length()).for_each(|index| self.set(index, number(index)));
+            let numbers = (0..range.length()).map(|index| Value::from_small_i64(range.start() + index * range.step()));
+            self.append_all(range.length() as usize, numbers)?;
+        } else if let Some(lister) = class_of(iterable).lister() {
+            lister.append_items().0(iterable, self)?;
         } else {
             let consumer = Consumer::start(cx, Purpose::Append, self.value(), iterable)?;
             // Asking would cost most builtin iterables more than it saves, and nothing can tell that they were not asked.

@@ -79,6 +79,16 @@ impl Shape {
         Some(shape)
     }
 
+    /// The shape with all its other attributes, in order. `None` as for `adding`.
+    pub fn without(self, position: usize) -> Option<Shape> {
+        let previous = self.previous()?;
+        if position == previous.attribute_count() {
+            Some(previous)
+        } else {
+            previous.without(position)?.adding(self.newest()?)
+        }
+    }
+
     /// An object that came from another class keeps its size, so a class may need a bag for each.
     pub fn bag(class: Class, slot_count: u8) -> Option<Shape> {
         let first = Shape::of_record(class.instance_record());

@@ -105,7 +105,7 @@ impl Str {
     #[residual(pure)]
     #[inline]
     fn has_text_of(self, other: Str) -> bool {
-        self == other || self.shift() == other.shift() && self.data() == other.data()
+        self == other || self.shift() == other.shift() && are_same_bytes(self.data(), other.data())
     }
 
     #[residual(writes())]
@@ -133,6 +133,21 @@ impl Str {
     #[inline(always)]
     pub fn intern(self) -> Str {
         if self.is_interned() { self } else { self.find_interned() }
+    }
+}
+
+/// Most strings are short, and for those two loads that may overlap cost less than a call to `memcmp`.
+#[inline(always)]
+fn are_same_bytes(a: &[u8], b: &[u8]) -> bool {
+    fn ends<const N: usize>(bytes: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
+        (bytes.first_chunk(), bytes.last_chunk())
+    }
+    match a.len() {
+        length if length != b.len() => false,
+        2..4 => ends::<2>(a) == ends(b),
+        4..8 => ends::<4>(a) == ends(b),
+        8..=16 => ends::<8>(a) == ends(b),
+        _ => a == b,
     }
 }
 
@@ -224,7 +239,10 @@ impl Str {
         let draft = Str::draft(shift, length << shift).ok_or_else(memory_error)?;
         let mut filled = 0;
         let mut put = |bytes: &[u8]| {
-            draft.items().slice(filled..filled + bytes.len()).copy_from_slice(bytes);
+            match *bytes {
+                [only] => draft.items().set(filled, only),
+                _ => draft.items().slice(filled..filled + bytes.len()).copy_from_slice(bytes),
+            }
             filled += bytes.len();
         };
         parts.for_each(|part| match part.shift() == shift {
@@ -265,7 +283,7 @@ impl Str {
 
     pub fn is(self, text: &str) -> bool {
         if text.is_ascii() {
-            self.shift() == 0 && self.data() == text.as_bytes()
+            self.shift() == 0 && are_same_bytes(self.data(), text.as_bytes())
         } else {
             self.codes().eq(text.chars().map(u32::from))
         }

@@ -39,9 +39,14 @@ impl WeakList {
     }
 
     pub fn retain(self, is_kept: impl Fn(Object) -> bool) {
-        let mut references = self.references().to_vec();
-        references.retain(|&reference| weak_target(reference).is_some_and(&is_kept));
-        self.set_references(List::from_slice(&references));
+        let (references, mut kept) = (self.references(), 0);
+        for reference in (0..references.length()).map(|index| references.get(index)) {
+            if weak_target(reference).is_some_and(&is_kept) {
+                references.set(kept, reference);
+                kept += 1;
+            }
+        }
+        references.splice(kept, references.length() - kept, 0).expect("shrinking takes no memory");
     }
 
     /// In order.

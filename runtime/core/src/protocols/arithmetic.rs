@@ -116,7 +116,7 @@ fn of_floats(operator: BinaryOperator, x: f64, y: f64) -> Option<f64> {
 /// An int that is a word, or a `bool`.
 #[traced]
 #[inline(always)]
-pub(crate) fn small_int(value: Value) -> Option<i64> {
+pub fn small_int(value: Value) -> Option<i64> {
     if let Some(n) = value.int() {
         Some(n)
     } else if value.object().is_none() && (value == TRUE || value == FALSE) {

@@ -313,13 +313,16 @@ fn set_class_attribute(cx: Cx, class: Class, name: Str, value: Option<Value>) ->
 /// `del object.name`.
 #[residual]
 pub fn delete_attribute(cx: Cx, object: Value, name: Str) -> Result<()> {
-    match class_of(object).special(Name::DeleteAttr) {
-        Some(hook) => call_method_1(cx, hook, object, name.value()).map(drop),
-        None => delete_attribute_plainly(cx, object, name),
+    let class = class_of(object);
+    match class.special(Name::DeleteAttr) {
+        Some(hook) if !class.inherits(Type::Object, Name::DeleteAttr) => {
+            call_method_1(cx, hook, object, name.value()).map(drop)
+        }
+        _ => delete_attribute_plainly(cx, object, name),
     }
 }
 
-/// What the builtin `__delattr__`s do. Shapes only grow, so the object becomes a bag.
+/// What the builtin `__delattr__`s do.
 #[collects]
 pub fn delete_attribute_plainly(cx: Cx, object: Value, name: Str) -> Result<()> {
     let plan = plan_for(record_of(object), name, true);
@@ -334,6 +337,11 @@ pub fn delete_attribute_plainly(cx: Cx, object: Value, name: Str) -> Result<()> 
                 non_null(slot(object, plan.index())).ok_or_else(|| Type::AttributeError.error_with(name.value()))?;
             set_slot(object, plan.index(), Value::NULL);
             Some(old)
+        }
+        Action::Slot | Action::Overflow
+            if Shape::of_record(record_of(object)).position(name).is_some_and(|at| remove_attribute(object, at)) =>
+        {
+            return Ok(());
         }
         Action::Slot | Action::Overflow | Action::Add => instance_dict(object)?.remove_name(cx, name),
         Action::Missing => return Err(cannot_assign(object, name)),

@@ -141,6 +141,9 @@ fn text_from(cx: Cx, value: Value, name: Name, complaint: &'static str) -> Resul
 /// `repr(value)`.
 #[residual]
 pub fn to_repr(cx: Cx, value: Value) -> Result<Str> {
+    if let Some(n) = value.int() {
+        return Ok(Str::from_int(n));
+    }
     let _deeper = deeper()?;
     text_from(cx, value, Name::Repr, "__repr__ returned non-string (type {})")
 }
@@ -152,9 +155,16 @@ pub fn to_str(cx: Cx, value: Value) -> Result<Str> {
         Ok(text)
     } else if let Some(n) = value.int() {
         Ok(Str::from_int(n))
+    } else if let Some(x) = value.float() {
+        Ok(float_text(x))
     } else {
         to_str_slowly(cx, value)
     }
+}
+
+#[residual(writes())]
+fn float_text(x: f64) -> Str {
+    sidewinder_text::float::repr(x).into()
 }
 
 #[residual]

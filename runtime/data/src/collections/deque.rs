@@ -13,6 +13,10 @@ pub(super) fn install(cx: Cx, module: Module) {
     class.define(cx, definitions![append, appendleft, pop, popleft, extend, extendleft, clear, copy, shallow_copy]);
     class.define(cx, definitions![concatenate, extend_in_place, repeat, repeat_reflected, repeat_in_place]);
     class.set_own(cx, Name::Hash.str(), Some(NONE));
+    class.list_with(|deque, list| {
+        let deque = Deque::of(deque).expect("it is one");
+        list.append_all(deque.length(), (0..deque.length()).map(|index| deque.get(index)))
+    });
     module.add_class(cx, class);
 }
 

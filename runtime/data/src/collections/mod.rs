@@ -23,6 +23,9 @@ fn count_elements(cx: Cx, mapping: Value, iterable: Value) -> Result<()> {
     let is_inherited = |name| class_of(mapping).special(name) == Type::Dict.class().special(name);
     if let Some(dict) = Dict::of(mapping).filter(|_| is_inherited(Name::MappingGet) && is_inherited(Name::SetItem)) {
         while let Some(key) = next_item(cx, iterator)? {
+            if dict.try_count(key) {
+                continue;
+            }
             let hash = hash_key(cx, key, "dict key")?;
             let count = non_null(dict.get_hashed(cx, key, hash)?).unwrap_or(from_length(0));
             dict.insert_hashed(cx, key, hash, add(cx, count, from_length(1), false)?)?;

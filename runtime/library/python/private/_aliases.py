@@ -102,10 +102,23 @@ class Unionable:
         return union_operator(other, self)
 
 
+# `isinstance(x, int | str)` evaluates its union each time. Each entry keeps its operands, so that their ids stay theirs.
+recent_unions: dict[tuple[int, int], tuple[Any, object, object]] = {}
+MOST_RECENT_UNIONS = 128
+
+
 def union_operator(left: object, right: object) -> Any:
-    if all(side is None or isinstance(side, (type, Unionable)) for side in (left, right)):
-        return union_of((left, right))
-    return NotImplemented
+    key = id(left), id(right)
+    if recent := recent_unions.get(key):
+        return recent[0]
+    if not all(side is None or isinstance(side, (type, Unionable)) for side in (left, right)):
+        return NotImplemented
+    union = union_of((left, right))
+    if type(union) is Union and all(isinstance(choice, type) for choice in union._choices) and not union._unhashable:
+        if len(recent_unions) >= MOST_RECENT_UNIONS:
+            recent_unions.clear()
+        recent_unions[key] = union, left, right
+    return union
 
 
 def as_type(choice: object) -> Any:
@@ -172,7 +185,7 @@ class Union(Unionable):
         return union_of(substitute(self, given))
 
     def __or__(self, other: object) -> Any:
-        return union_of((self, other))
+        return union_operator(self, other) if isinstance(other, type) else union_of((self, other))
 
     def __ror__(self, other: object) -> Any:
         return union_of((other, self))

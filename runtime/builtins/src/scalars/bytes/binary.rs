@@ -146,8 +146,8 @@ impl Text for Binary {
         self.get(index).into()
     }
 
-    fn narrow(&self) -> Option<&[u8]> {
-        self.bytes.as_ref().map(Bytes::bytes)
+    fn narrow(&self, span: Range<usize>) -> Option<Cow<'_, [u8]>> {
+        Some(self.run(span))
     }
 
     fn is_space(code: u32) -> bool {

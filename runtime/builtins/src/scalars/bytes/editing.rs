@@ -21,7 +21,7 @@ macro_rules! trimmers {
 trimmers!(strip [true, true], lstrip [true, false], rstrip [false, true]);
 
 fn from_latin1(model: Binary, text: Str) -> Result<Value> {
-    model.holding(text.narrow().expect("it was made of bytes"))
+    model.holding(&text.narrow(0..text.length()).expect("it was made of bytes"))
 }
 
 fn fill_character(method: &str, fill: Value) -> Result<Value> {

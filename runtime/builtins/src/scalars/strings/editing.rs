@@ -87,8 +87,29 @@ fn key_of(code: u32) -> Value {
     from_length(code as usize)
 }
 
+/// Looks each character up once. `None` unless each stays, goes, or becomes another of one byte.
+fn translate_narrow(text: Str, table: Dict) -> Option<Str> {
+    let Units::Narrow(units) = text.units() else { return None };
+    let image_of = |unit: u8| match table.try_get(key_of(unit.into())) {
+        Value::NULL => Some(Some(unit)),
+        NONE => Some(None),
+        image if let Some(code) = image.int() => code.try_into().ok().map(Some),
+        image => Str::exactly(image).filter(|image| image.length() == 1)?.code_at(0).try_into().ok().map(Some),
+    };
+    let (mut images, mut translated) = ([None; 256], Vec::with_capacity(units.len()));
+    for &unit in units {
+        let known = &mut images[usize::from(unit)];
+        *known = known.or_else(|| image_of(unit));
+        translated.extend((*known)?);
+    }
+    Some(Str::from_units(&translated))
+}
+
 #[builtin]
 fn translate(cx: Cx, this: Str, table: Value) -> Result<Str> {
+    if let Some(translated) = Dict::exactly(table).and_then(|table| translate_narrow(this, table)) {
+        return Ok(translated);
+    }
     let mut translated: Vec<u32> = Vec::new();
     for code in this.to_codes() {
         if Dict::exactly(table).is_some_and(|table| table.try_get(key_of(code)).is_null()) {

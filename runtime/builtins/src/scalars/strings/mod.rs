@@ -12,7 +12,7 @@ use super::bytes::Binary;
 use super::codecs::{decode, encode};
 use crate::containers::sequences::repetitions;
 use crate::containers::{comparison_methods, itself};
-use crate::scalars::format_codes;
+use crate::scalars::{format_codes, name_of_class};
 use sidewinder_core::prelude::*;
 use sidewinder_text as text;
 
@@ -25,6 +25,10 @@ pub(super) fn install(cx: Cx) {
         class.define(cx, members);
     }
     class.define(cx, definitions![new_arguments, percent::reflected_interpolate]);
+    class.list_with(|text, list| {
+        let text = Str::of(text).expect("it is one");
+        list.append_all(text.length(), text.codes().map(|code| Str::character(code).value()))
+    });
     let iterator = Class::builtin(cx, ClassSpec::of::<StrIterator>("str_iterator").sealed(), over_text::RESUMING);
     iterator.define(cx, definitions![itself, next_character]);
 }
@@ -86,7 +90,7 @@ fn formatted(cx: Cx, this: Str, spec: Str) -> Result<Str> {
     if spec.length() == 0 {
         return to_str(cx, this.value());
     }
-    Ok(Str::from_units(&text::format::str(&this.to_codes(), &format_codes(spec)?, &type_name(this.value()))?))
+    Ok(Str::from_units(&text::format::str(&this.to_codes(), &format_codes(spec)?, &name_of_class(this.value()))?))
 }
 
 #[builtin(traced, name = "__hash__")]

@@ -116,6 +116,7 @@ pub(in crate::scalars) fn render(cx: Cx, field: Field, argument: Value) -> Resul
             let x = to_float(cx, argument)?;
             return Ok(field.format_float(x)?);
         }
+        _ if let Some(n) = argument.int() => return Ok(field.format_int(&n.into(), usize::MAX)?),
         Conversion::Decimal | Conversion::Index => {
             let truncates = conversion == Conversion::Decimal;
             let Some(n) = integer(cx, argument, truncates)? else {

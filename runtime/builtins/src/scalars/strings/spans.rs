@@ -4,13 +4,19 @@
 use memchr::memmem;
 use sidewinder_core::prelude::*;
 use sidewinder_text::chars;
+use std::borrow::Cow;
 use std::ops::Range;
+
+/// A search looks at so many bytes first, and then at eight times as many, so what it copies follows what it passes over.
+const FIRST_WINDOW: usize = 512;
+/// Up to this length, a wide part is compared in full wherever its first character is.
+const SHORT_PART: usize = 16;
 
 pub(in crate::scalars) trait Text: Copy + Root {
     fn length(self) -> usize;
     fn code_at(self, index: usize) -> u32;
-    /// Its codes, if they are bytes that can be borrowed.
-    fn narrow(&self) -> Option<&[u8]>;
+    /// Those codes, if all of its own are bytes. They may have to be copied.
+    fn narrow(&self, span: Range<usize>) -> Option<Cow<'_, [u8]>>;
     fn is_space(code: u32) -> bool;
     fn is_line_break(code: u32) -> bool;
 
@@ -28,8 +34,8 @@ impl Text for Str {
         Str::code_at(self, index)
     }
 
-    fn narrow(&self) -> Option<&[u8]> {
-        if let Units::Narrow(units) = self.units() { Some(units) } else { None }
+    fn narrow(&self, span: Range<usize>) -> Option<Cow<'_, [u8]>> {
+        if let Units::Narrow(units) = self.units() { Some(units[span].into()) } else { None }
     }
 
     fn is_space(code: u32) -> bool {
@@ -69,6 +75,16 @@ pub(in crate::scalars) fn search<T: Text>(
     mut found: impl FnMut(usize),
 ) {
     let (size, mut rest) = (part.length(), span);
+    if from == End::Left
+        && rest.start <= rest.end
+        && limit >= rest.len()
+        && let Some((bytes, sought)) = text.narrow(rest.clone()).zip(part.narrow(0..size))
+    {
+        return match *sought {
+            [byte] => for_each_position(byte, &bytes, |at| found(rest.start + at)),
+            _ => memmem::find_iter(&bytes, &sought).take(limit).for_each(|at| found(rest.start + at)),
+        };
+    }
     for _ in 0..limit {
         let Some(start) = first_match(text, part, rest.clone(), from) else { return };
         found(start);
@@ -85,11 +101,13 @@ pub(in crate::scalars) fn first_match<T: Text>(text: T, part: T, span: Range<usi
         return None;
     }
     let last_start = span.end - part.length();
-    match (text.narrow(), part.narrow(), from) {
-        (Some(text), Some(&[byte]), End::Left) => Some(span.start + memchr::memchr(byte, &text[span])?),
-        (Some(text), Some(part), End::Left) => Some(span.start + memmem::find(&text[span], part)?),
-        (Some(text), Some(part), End::Right) => Some(span.start + memmem::rfind(&text[span], part)?),
-        (.., End::Left) if part.length() == 1 => text.position_of(part.code_at(0), span),
+    match (text.narrow(0..0), part.narrow(0..part.length()), from) {
+        (Some(_), Some(part), _) => first_narrow_match(text, &part, span, from),
+        (.., End::Left) if (1..=SHORT_PART).contains(&part.length()) => {
+            let after = |start: usize| text.position_of(part.code_at(0), start..last_start + 1);
+            let mut candidates = std::iter::successors(after(span.start), |&start| after(start + 1));
+            candidates.find(|&start| has_affix(text, part, start..span.end, End::Left))
+        }
         (.., End::Left) => {
             Some(span.start + scan(span.map(|index| text.code_at(index)), &codes(part).collect::<Vec<_>>())?)
         }
@@ -98,6 +116,41 @@ pub(in crate::scalars) fn first_match<T: Text>(text: T, part: T, span: Range<usi
             Some(last_start - scan(span.rev().map(|index| text.code_at(index)), &reversed)?)
         }
     }
+}
+
+fn first_narrow_match(text: impl Text, part: &[u8], span: Range<usize>, from: End) -> Option<usize> {
+    let mut size = FIRST_WINDOW + part.len();
+    loop {
+        size = size.min(span.len());
+        let window = if from == End::Left { span.start..span.start + size } else { span.end - size..span.end };
+        let bytes = text.narrow(window.clone())?;
+        let offset = match (part, from) {
+            (&[byte], End::Left) => memchr::memchr(byte, &bytes),
+            (_, End::Left) => memmem::find(&bytes, part),
+            (_, End::Right) => memmem::rfind(&bytes, part),
+        };
+        if offset.is_some() || size == span.len() {
+            return Some(window.start + offset?);
+        }
+        size *= 8;
+    }
+}
+
+/// It reads a word at a time, since starting `memchr` again costs much where matches are close together.
+#[inline]
+fn for_each_position(byte: u8, bytes: &[u8], mut found: impl FnMut(usize)) {
+    const LOW_BITS: u64 = u64::from_ne_bytes([0x7f; 8]);
+    let (words, tail) = bytes.as_chunks::<8>();
+    for (index, &word) in words.iter().enumerate() {
+        let differences = u64::from_le_bytes(word) ^ u64::from_ne_bytes([byte; 8]);
+        // The top bit of each byte that is zero.
+        let mut matches = !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS);
+        while matches != 0 {
+            found(index * 8 + matches.trailing_zeros() as usize / 8);
+            matches &= matches - 1;
+        }
+    }
+    (bytes.len() - tail.len()..bytes.len()).filter(|&index| bytes[index] == byte).for_each(found);
 }
 
 /// Knuth, Morris and Pratt's search. Searching the bytes of wide characters would also match between them.

@@ -81,6 +81,11 @@ fn join_list(this: Str, items: List) -> Result<Str> {
 
 #[builtin(writes())]
 fn replace(this: Str, old: Str, new: Str, #[named] count: Option<i64>) -> Result<Str> {
+    if let (Units::Narrow(text), Units::Narrow(image)) = (this.units(), new.units()) {
+        let mut starts = Vec::new();
+        search(this, old, 0..this.length(), End::Left, limit_of(count), |found| starts.push(found));
+        return if starts.is_empty() { Ok(this.exact()) } else { replaced(text, &starts, old.length(), image) };
+    }
     let (mut parts, mut start) = (Vec::new(), 0);
     search(this, old, 0..this.length(), End::Left, limit_of(count), |found| {
         parts.extend([this.substring(start..found), new]);
@@ -88,4 +93,19 @@ fn replace(this: Str, old: Str, new: Str, #[named] count: Option<i64>) -> Result
     });
     parts.push(this.substring(start..this.length()));
     if let [whole] = parts[..] { Ok(whole) } else { Str::concatenate(&parts) }
+}
+
+/// `text`, with `image` in place of the `removed` bytes at each of the `starts`.
+fn replaced(text: &[u8], starts: &[usize], removed: usize, image: &[u8]) -> Result<Str> {
+    let length = (text.len() - starts.len() * removed).saturating_add(starts.len().saturating_mul(image.len()));
+    check_size(length)?;
+    let (mut result, mut next) = (Vec::new(), 0);
+    result.try_reserve_exact(length).map_err(|_| memory_error())?;
+    for &start in starts {
+        result.extend_from_slice(&text[next..start]);
+        result.extend_from_slice(image);
+        next = start + removed;
+    }
+    result.extend_from_slice(&text[next..]);
+    Ok(Str::from_units(&result))
 }

@@ -19,7 +19,10 @@ pub(super) fn format_map(cx: Cx, this: Str, mapping: Value) -> Result<Str> {
 
 #[collects]
 fn fill(cx: Cx, pieces: Vec<Piece>, positional: Option<Tuple>, named: Value) -> Result<Str> {
-    let mut parts: Vec<Str> = Vec::new();
+    if let [Piece::Literal(codes)] = &pieces[..] {
+        return Ok(Str::from_units(codes));
+    }
+    let mut parts: Vec<Str> = Vec::with_capacity(pieces.len());
     for piece in pieces {
         let part = match piece {
             Piece::Literal(codes) => Str::from_units(&codes),
@@ -66,6 +69,6 @@ fn render(cx: Cx, field: Field, positional: Option<Tuple>, named: Value) -> Resu
         Some(Conversion::Repr) => to_repr(cx, object)?.value(),
         Some(Conversion::Ascii) => to_ascii(cx, object)?.value(),
     };
-    let filled = fill(cx, spec, positional, named)?;
-    format_value(cx, converted, Some(filled))
+    let filled = if spec.is_empty() { None } else { Some(fill(cx, spec, positional, named)?) };
+    format_value(cx, converted, filled)
 }
