@@ -58,7 +58,8 @@ def main(seconds):
         counters = jit.counters()
         traces = counters["loops"] + counters["functions"]
         memory, code = resident_megabytes()
-        print(f"{time.monotonic() - start:.0f} {rounds} {traces} {counters['freed']} {memory:.1f} {code:.1f}", flush=True)
+        elapsed = round(time.monotonic() - start)
+        print(elapsed, rounds, traces, counters["freed"], f"{memory:.1f} {code:.1f}", flush=True)
 
 
 main(float(sys.argv[1]) if sys.argv[1:] else 1800)

@@ -80,7 +80,7 @@ pub mod raw {
     pub use crate::address_space::affordable;
     pub use crate::allocate::{Request, allocate, allocate_polling, is_inline};
     pub use crate::barrier::{CARD_SIZE, remember};
-    pub use crate::collect::{promote_all, verify};
+    pub use crate::collect::{hasten_major_collection, promote_all, verify};
     pub use crate::cx::Cx;
     pub use crate::handle::{Reference, zero};
     pub use crate::header::Header;

@@ -57,8 +57,9 @@ impl Anchor {
         if self.arguments.is_some() { 0 } else { self.frame_length + Frame::HIDDEN_SLOTS }
     }
 
+    /// It does not look at the program, which may have been freed.
     pub fn key(&self) -> (u64, usize) {
-        (self.position.code, self.counter().1)
+        (self.position.code, Counters::index(self.position.pc, self.is_call))
     }
 }
 

@@ -66,6 +66,7 @@ impl Jit {
             story,
         };
         self.traces.borrow_mut().insert(code.0, Rc::new(compiled));
+        self.review_growth();
         Ok(())
     }
 

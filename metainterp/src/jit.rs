@@ -42,6 +42,8 @@ pub(crate) struct Jit {
     /// The number of major collections so far.
     pub epoch: Cell<u64>,
     pub should_retire: Cell<bool>,
+    /// How many traces there were when they were last reviewed.
+    pub traces_kept: Cell<usize>,
     /// How many instructions have been found to let their frame escape.
     pub escapes_known: Cell<u64>,
     /// Idle ones, so that an exit allocates nothing.
@@ -97,6 +99,7 @@ impl Jit {
             epoch: Cell::new(0),
             escapes_known: Cell::new(0),
             should_retire: Cell::new(false),
+            traces_kept: Cell::new(0),
             machines: RefCell::default(),
             statistics: RefCell::default(),
         })

@@ -8,15 +8,26 @@ use crate::jit::Jit;
 use crate::tree::Tree;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sidewinder_backend::{CodeId, EntryId};
-use sidewinder_gc::raw::{Cx, for_each_stack};
+use sidewinder_gc::raw::{Cx, for_each_stack, hasten_major_collection};
 use std::rc::Rc;
 
 /// In major collections.
 const MAX_IDLE_AGE: u64 = 4;
 /// After this many, the code of invalid traces is freed, even if there has been no major collection.
 const INVALIDATIONS_PER_RETIREMENT: u64 = 64;
+/// A major collection is asked for when the traces have doubled in number, and grown by at least so many.
+const LEAST_GROWTH: usize = 1024;
 
 impl Jit {
+    /// Call after adding a trace. Only a major collection tells which are of no more use, and traces do not grow the heap.
+    pub fn review_growth(&self) {
+        let (count, kept) = (self.traces.borrow().len(), self.traces_kept.get());
+        if count >= kept + kept.max(LEAST_GROWTH) {
+            self.traces_kept.set(count);
+            hasten_major_collection();
+        }
+    }
+
     pub fn count_major_collection(&self) {
         self.epoch.set(self.epoch.get() + 1);
         self.should_retire.set(true);
@@ -47,16 +58,22 @@ impl Jit {
             self.statistics.borrow_mut().freed += 1;
         }
         // Whatever needs an anchor, such as a link or a recording, shares it.
-        let is_idle = |anchor: &Rc<Anchor>| Rc::strong_count(anchor) == 1 && !self.is_recent(anchor.last_used.get());
+        let is_listed = |anchor: &Anchor| self.entries.borrow().get(&anchor.key()) == Some(&anchor.entry);
+        let is_idle = |anchor: &Rc<Anchor>| {
+            Rc::strong_count(anchor) == 1 && !(is_listed(anchor) && self.is_recent(anchor.last_used.get()))
+        };
         for anchor in self.anchors.borrow_mut().iter_mut().filter_map(|place| place.take_if(|anchor| is_idle(anchor))) {
             let is_freed = cpu.free_entry(anchor.entry);
             assert!(is_freed, "a trace that names an entry shares its anchor");
-            self.entries.borrow_mut().remove(&anchor.key());
+            if is_listed(&anchor) {
+                self.entries.borrow_mut().remove(&anchor.key());
+            }
         }
         self.watchers.borrow_mut().retain(|_, (_, trees)| {
             trees.retain(|tree| tree.strong_count() > 0);
             !trees.is_empty()
         });
+        self.traces_kept.set(self.traces.borrow().len());
     }
 
     fn is_recent(&self, epoch: u64) -> bool {

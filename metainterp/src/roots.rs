@@ -1,7 +1,8 @@
-//! What the JIT keeps alive. A trace holds its constants only while it is valid and the records that it names are alive for
-//! other reasons. Otherwise the class among those constants would keep its record for ever.
+//! What the JIT keeps alive. A trace holds its constants only while it is valid, and its program and the records that it
+//! names are alive for other reasons. Otherwise those constants would keep them for ever.
 //!
-//! Invariant: a tree whose constants may have been freed has no activation and no recording, and never runs again.
+//! Invariant: a tree whose constants may have been freed has no activation and no recording, and never runs again. An anchor
+//! whose program may have been freed cannot be looked up, and only such trees link to it.
 
 use crate::jit::Jit;
 use crate::tree::Compiled;
@@ -20,8 +21,8 @@ impl Jit {
         let busy: FxHashSet<_> =
             recorded.chain(running.iter().map(|code| &traces[&code.0])).map(|trace| Rc::as_ptr(&trace.tree)).collect();
         move |Compiled { tree, records, .. }| {
-            busy.contains(&Rc::as_ptr(tree))
-                || tree.is_valid.get() && records.iter().all(|record| is_marked(record.word()))
+            let mut premises = records.iter().map(|record| record.word()).chain([tree.anchor.position.program()]);
+            busy.contains(&Rc::as_ptr(tree)) || tree.is_valid.get() && premises.all(is_marked)
         }
     }
 }
@@ -30,7 +31,6 @@ impl Jit {
 unsafe impl Host for Jit {
     fn scan(&self, visitor: &mut Visitor) {
         if visitor.wants_old_objects() {
-            self.anchors.borrow().iter().flatten().for_each(|anchor| visitor.visit(&mut anchor.position.program()));
             self.profile().into_iter().for_each(|profile| profile.scan(visitor));
         }
     }
@@ -39,7 +39,8 @@ unsafe impl Host for Jit {
         let is_wanted = self.is_wanted(is_marked);
         for trace in self.traces.borrow().values().filter(|trace| is_wanted(trace)) {
             let records = trace.records.iter().map(|record| record.word());
-            trace.constants.iter().copied().chain(records).for_each(|mut old| visitor.visit(&mut old));
+            let programs = trace.links.iter().map(|anchor| anchor.position.program());
+            trace.constants.iter().copied().chain(records).chain(programs).for_each(|mut old| visitor.visit(&mut old));
         }
     }
 
@@ -49,6 +50,7 @@ unsafe impl Host for Jit {
             self.statistics.borrow_mut().abandoned += 1;
             self.explainer.iter().for_each(|explainer| explainer.abandoned(trace.tree.codes.borrow()[0]));
         }
+        self.entries.borrow_mut().retain(|_, &mut entry| is_marked(self.anchor_at(entry).position.program()));
         self.count_major_collection();
     }
 

@@ -19,7 +19,7 @@ pub struct Statistics {
     pub aborts: u64,
     /// Traces at loops and functions that were withdrawn, since what they assumed had changed.
     pub invalidations: u64,
-    /// Traces at loops and functions that were given up because a record of theirs was freed.
+    /// Traces at loops and functions that were given up because their program, or a record of theirs, was freed.
     pub abandoned: u64,
     /// Guard failures that left compiled code.
     pub exits: u64,

@@ -14,6 +14,7 @@ mod verify;
 pub(crate) use cycle::Cycle;
 pub(crate) use mark::{Marker, Marks};
 pub(crate) use pace::Pace;
+pub use pace::hasten_major_collection;
 pub(crate) use roots::scan_roots;
 pub use roots::{RootKind, Visitor};
 pub use verify::verify;

@@ -107,3 +107,9 @@ impl Spaces {
         }
     }
 }
+
+/// Has one start at the next chance, unless one is under way.
+pub fn hasten_major_collection() {
+    crate::heap::with(|spaces| spaces.pace.trigger = 0);
+    thread().want_collection();
+}

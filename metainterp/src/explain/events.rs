@@ -113,7 +113,7 @@ impl Explainer {
     /// During a collection.
     pub fn abandoned(&self, CodeId(trace): CodeId) {
         if let Some(log) = self.logs(Category::Invalidations) {
-            let reason = "a type that it was specialized to is gone";
+            let reason = "its code, or a type that it was specialized to, is gone";
             let details = json!({"trace": trace, "reason": reason, "location": null});
             log.add(Section::new("invalidation", format!("invalidate trace {trace}: {reason}"), details));
         }

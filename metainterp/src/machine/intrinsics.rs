@@ -62,16 +62,14 @@ impl Machine {
             }
             (Intrinsic::AssumeRecord, &[object, record], _) if !object.is_constant() && record.is_constant() => {
                 // SAFETY: jitcode is well typed.
-                self.record(|recorder, _| {
-                    recorder.optimizer.promise_record(object.name(), unsafe { typed(&[record]) })
-                });
+                let record = unsafe { typed(&[record]) };
+                self.record(|recorder, _| recorder.optimizer.promise_record(object.name(), record));
             }
             (Intrinsic::KeepAlive, &[held], _) => _ = self.record(|recorder, _| recorder.keep_alive(held)),
             (Intrinsic::Note, ..) => {
                 // SAFETY: jitcode is well typed.
-                self.record(|recorder, _| {
-                    recorder.note(|| Note::Text(unsafe { typed::<&'static str>(arguments) }.into()))
-                });
+                let text = unsafe { typed::<&'static str>(arguments) };
+                self.record(|recorder, _| recorder.note(|| Note::Text(text.into())));
             }
             (Intrinsic::AssertConstant | Intrinsic::AssumeRecord, ..) => {}
             _ => unreachable!("an intrinsic's twin gives it the arguments that it takes"),

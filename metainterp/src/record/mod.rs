@@ -108,11 +108,12 @@ impl Drop for Recorder {
     }
 }
 
-// SAFETY: its other references are to programs, which its anchors keep.
+// SAFETY: its other references are to the programs of its anchors.
 unsafe impl Scan for Recorder {
     fn scan(&mut self, visitor: &mut Visitor) {
         self.optimizer.scan(visitor);
         self.programs.scan(visitor);
+        self.links.iter().for_each(|anchor| visitor.visit(&mut anchor.position.program()));
         let moved = |bits| {
             // SAFETY: it has been a root since it was made.
             let mut object = unsafe { Value::from_bits(bits) };

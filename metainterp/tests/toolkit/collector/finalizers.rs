@@ -68,8 +68,9 @@ fn a_compiled_loop_runs_the_finalizers_that_its_allocations_make_due() {
     let source = format!(
         "{WAITING}
         (def finalizer (p) (add $runs 1) (add $in-wait (= (/ (position 1) 1000) 3)))
-        (def main () (set $runs (pair 0 0)) (set $in-wait (pair 0 0)) (finalize-with finalizer)
-            (for round 4 (drop-one round) (wait (+ round 1) 0 0))
+        (def hold-one (n) (set p (pair n 0)) (put $held 0 p) (watch p))
+        (def main () (set $runs (pair 0 0)) (set $in-wait (pair 0 0)) (set $held (vector 1)) (finalize-with finalizer)
+            (for round 4 (apply hold-one round) (put $held 0 0) (wait (+ round 1) 0 0))
             (tuple (rest $runs) (rest $in-wait)))"
     );
     check(&source, &extras(), "(tuple 4 4)", |jit| jit.loops > 0 && jit.exits > 0);

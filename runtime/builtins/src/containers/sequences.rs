@@ -99,7 +99,7 @@ pub(super) fn compare_sequences<S: Sequence>(cx: Cx, operator: Comparison, a: S,
     let mut index = 0;
     while index < a.size().min(b.size()) {
         let (x, y) = (a.item(index), b.item(index));
-        if !equal(cx, x, y)? {
+        if x != y && !equal(cx, x, y)? {
             // Comparing them may have shortened either.
             if index >= a.size().min(b.size()) {
                 break;

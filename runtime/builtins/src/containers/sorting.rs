@@ -2,10 +2,6 @@
 //! an inconsistent `__lt__` can neither lose an item nor repeat one.
 
 use sidewinder_core::prelude::*;
-use std::cmp::Ordering;
-
-/// Of the tuples that are compared without counting as calls.
-const MAX_NESTING: usize = 8;
 
 /// CPython sorts up to this many items by insertion alone. Doing the same gives its errors, and its order for NaNs.
 const RUN_LENGTH: usize = 63;
@@ -118,28 +114,4 @@ pub fn is_less(cx: Cx, a: Value, b: Value) -> Result<bool> {
 #[inline(never)]
 fn is_less_slowly(cx: Cx, a: Value, b: Value) -> Result<bool> {
     holds(cx, Comparison::Less, a, b)
-}
-
-/// For two small ints, floats or exact strings, or tuples that first differ in such items.
-#[inline(always)]
-fn simple_order(a: Value, b: Value) -> Option<Ordering> {
-    match a.int().zip(b.int()) {
-        Some((x, y)) => Some(x.cmp(&y)),
-        None => order_within(a, b, MAX_NESTING),
-    }
-}
-
-fn order_within(a: Value, b: Value, depth: usize) -> Option<Ordering> {
-    if let Some((x, y)) = a.int().zip(b.int()) {
-        Some(x.cmp(&y))
-    } else if let Some((x, y)) = a.float().zip(b.float()) {
-        x.partial_cmp(&y)
-    } else if let Some((x, y)) = Tuple::exactly(a).zip(Tuple::exactly(b)) {
-        let (depth, pairs) = (depth.checked_sub(1)?, x.items().iter().zip(y.items()));
-        let mut orders =
-            pairs.filter(|(left, right)| left != right).map(|(&left, &right)| order_within(left, right, depth));
-        orders.find(|&order| order != Some(Ordering::Equal)).unwrap_or(Some(x.len().cmp(&y.len())))
-    } else {
-        Some(Str::exactly(a)?.compare(Str::exactly(b)?))
-    }
 }

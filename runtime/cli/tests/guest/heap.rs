@@ -24,6 +24,7 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         unwritable_dump,
         classes_are_freed,
         names_are_freed,
+        traces_die_with_their_code,
         limited_address_space,
         refused_executable_memory,
     ]
@@ -220,6 +221,21 @@ print(total, has_shrunk, Kept in Base.__subclasses__())
         let outcome = run(folder, &["--jit", mode, "--max-heap", "6M", "-c", code]);
         assert_eq!(outcome, printed("5313750 True True\n"), "with --jit {mode}");
     }
+}
+
+fn traces_die_with_their_code(folder: &Path) {
+    let code = "
+import gc, jit, weakref
+def run(source):
+    space = {}
+    exec(source, space)
+    return weakref.ref(space['spin'])
+functions = [run('def step(n): return n + 1\\ndef spin():\\n for n in range(50): step(n)\\nspin()') for _ in range(5)]
+gc.collect()
+for n in range(50): pass
+print([function() for function in functions], jit.counters()['freed'] >= 5)
+";
+    assert_eq!(run(folder, &["--jit", "stress", "-c", code]), printed("[None, None, None, None, None] True\n"));
 }
 
 fn names_are_freed(folder: &Path) {

@@ -8,10 +8,14 @@ use crate::prelude::*;
 use crate::protocols::{compare_words, small_int};
 use sidewinder_metainterp::is_virtual;
 
+const MOST_BYTES: usize = 4096;
+
 #[derive(Clone, Copy, PartialEq, Eq, Data)]
 pub enum Purpose {
     /// The result is a list.
     Append,
+    /// The result is a list of ints below 256. It is kept short, for the caller to empty into something more compact.
+    AppendByte,
     /// The result is a set.
     Add,
     Sum,
@@ -84,6 +88,7 @@ impl Consumer {
     /// The `__next__` of a builtin class cannot change, so it is looked up once.
     fn take_results(self, cx: Cx, next: Builtin, args: Args) -> Result<Option<Value>> {
         loop {
+            cx.collect_if_due();
             match next.call(cx, args, None) {
                 Ok(item) if item != EXHAUSTED && self.take(item) => {}
                 Err(stop) if stop.is(Type::StopIteration) => return Ok(None),
@@ -129,6 +134,10 @@ impl Consumer {
                     false
                 }
             }
+            Purpose::AppendByte => match (List::of(self.result()), item.int()) {
+                (Some(list), Some(n)) if (n as u64) < 256 && list.length() < MOST_BYTES => list.push(item).is_ok(),
+                _ => false,
+            },
             Purpose::Add => {
                 if let Some(set) = Set::of(self.result()) {
                     set.try_add(item)

@@ -105,6 +105,10 @@ fn compare_objects(cx: Cx, operator: Comparison, a: Value, b: Value) -> Result<V
         && x.len() == y.len()
     {
         return compare_in_place(cx, operator, x, y);
+    } else if Tuple::exactly(a).is_some()
+        && let Some(holds) = compare_simply(operator, a, b)
+    {
+        return Ok(from_bool(holds));
     }
     let (left, right) = (class_of(a), class_of(b));
     if operator == Comparison::Equal
@@ -240,6 +244,35 @@ fn others_equal_within(a: Value, b: Value, depth: usize) -> Option<bool> {
     } else {
         (is_simple(a) && is_simple(b)).then_some(false)
     }
+}
+
+/// For two small ints, floats or exact strings, or tuples that first differ in such items.
+#[inline(always)]
+pub fn simple_order(a: Value, b: Value) -> Option<Ordering> {
+    match a.int().zip(b.int()) {
+        Some((x, y)) => Some(x.cmp(&y)),
+        None => order_within(a, b, MAX_SIMPLE_DEPTH),
+    }
+}
+
+fn order_within(a: Value, b: Value, depth: usize) -> Option<Ordering> {
+    if let Some((x, y)) = a.int().zip(b.int()) {
+        Some(x.cmp(&y))
+    } else if let Some((x, y)) = a.float().zip(b.float()) {
+        x.partial_cmp(&y)
+    } else if let Some((x, y)) = Tuple::exactly(a).zip(Tuple::exactly(b)) {
+        let (depth, pairs) = (depth.checked_sub(1)?, x.items().iter().zip(y.items()));
+        let mut orders =
+            pairs.filter(|(left, right)| left != right).map(|(&left, &right)| order_within(left, right, depth));
+        orders.find(|&order| order != Some(Ordering::Equal)).unwrap_or(Some(x.len().cmp(&y.len())))
+    } else {
+        Some(Str::exactly(a)?.compare(Str::exactly(b)?))
+    }
+}
+
+#[residual(pure)]
+fn compare_simply(operator: Comparison, a: Value, b: Value) -> Option<bool> {
+    Some(satisfies(operator, Some(simple_order(a, b)?)))
 }
 
 #[residual(writes())]

@@ -22,13 +22,18 @@ pub(super) fn buffer_contents(cx: Cx, source: Value) -> Result<Option<Vec<u8>>> 
 
 #[collects]
 pub(super) fn drain(cx: Cx, iterable: Value, complaint: &'static str) -> Result<Vec<u8>> {
-    let (iterator, mut contents) = (iterate(cx, iterable)?, Vec::<u8>::new());
-    while let Some(element) = next_item(cx, iterator)? {
+    let numbers = List::empty();
+    let consumer = Consumer::start(cx, Purpose::AppendByte, numbers.value(), iterable)?;
+    let mut contents = Vec::<u8>::new();
+    loop {
+        let refused = consumer.next_refused(cx)?;
+        contents.extend(numbers.to_vec().into_iter().filter_map(|number| Some(number.int()? as u8)));
+        numbers.splice(0, numbers.length(), 0)?;
+        let Some(element) = refused else { return Ok(contents) };
         let byte = to_byte(cx, element, complaint)?;
         contents.push(byte);
         check_size(contents.len())?;
     }
-    Ok(contents)
 }
 
 /// What `__bytes__` returns, if there is one.

@@ -77,6 +77,7 @@ fn join(cx: Cx, this: Binary, iterable: Value) -> Result<Value> {
 #[builtin]
 fn replace(this: Binary, old: Value, new: Value, count: Option<i64>) -> Result<Value> {
     let (old, new) = (Binary::like(old)?, Binary::like(new)?);
-    let kept: Vec<_> = between(this, old, End::Left, limit_of(count)).into_iter().map(|span| this.run(span)).collect();
+    let (contents, spans) = (this.contents(), between(this, old, End::Left, limit_of(count)));
+    let kept: Vec<_> = spans.into_iter().map(|span| Cow::Borrowed(&contents[span])).collect();
     this.holding(&joined(new, &kept)?)
 }

@@ -11,6 +11,8 @@ pub enum Codec {
     Latin1,
 }
 
+/// Text is converted in blocks of this length, since most of those are ASCII in any language that has a Latin script.
+const BLOCK: usize = 32;
 const SURROGATES: &str = "surrogates not allowed";
 const BEYOND_ASCII: &str = "ordinal not in range(128)";
 
@@ -111,15 +113,36 @@ fn put_utf8(code: u32, output: &mut Vec<u8>) -> bool {
 }
 
 fn put_all_utf8<U: Copy + Into<u32>>(units: &[U], output: &mut Vec<u8>) -> bool {
-    units.iter().all(|&unit| put_utf8(unit.into(), output))
+    units.chunks(BLOCK).all(|block| {
+        let is_ascii = block.iter().fold(0, |all, &unit| all | unit.into()) < 0x80;
+        if is_ascii {
+            output.extend(block.iter().map(|&unit| unit.into() as u8));
+        }
+        is_ascii || block.iter().all(|&unit| put_utf8(unit.into(), output))
+    })
+}
+
+/// Each character fits a `U`.
+fn units_of<U: From<u8>>(mut text: &str, narrow: impl Fn(char) -> U) -> Vec<U> {
+    let mut units = Vec::with_capacity(text.len());
+    while !text.is_empty() {
+        let (block, rest) = text.split_at(text.ceil_char_boundary(BLOCK));
+        if block.is_ascii() {
+            units.extend(block.bytes().map(U::from))
+        } else {
+            units.extend(block.chars().map(&narrow))
+        }
+        text = rest;
+    }
+    units
 }
 
 /// The greatest byte tells the width, so the characters are copied once.
 fn widen(text: &str) -> Str {
-    match text.bytes().max() {
+    match text.bytes().reduce(u8::max) {
         Some(0xf0..) => Str::from_text(text),
-        Some(0xc4..) => Str::from_units(&text.chars().map(|letter| letter as u16).collect::<Vec<_>>()),
-        _ => Str::from_units(&text.chars().map(|letter| letter as u8).collect::<Vec<_>>()),
+        Some(0xc4..) => Str::from_units(&units_of(text, |letter| letter as u16)),
+        _ => Str::from_units(&units_of(text, |letter| letter as u8)),
     }
 }
 
