@@ -5,7 +5,7 @@ usage: guest.py MODULE LOG CHOICE
 CHOICE is a JSON file: the cases to run, or null for all, and those to leave out
 """
 
-import importlib.util
+import importlib
 import json
 import os
 import sys
@@ -56,12 +56,9 @@ def adapt_support() -> Any:
     unittest.__path__.append(os.path.join(os.environ["PYTHONPATH"], "unittest_tests"))
     imports: Any = importlib.import_module("test.support.import_helper")
     import_fresh = imports.import_fresh_module
-    # `typing` no longer works without its native half, and `datetime` is tested with whatever it has for one.
+    # `typing` no longer works without its native half.
     imports.import_fresh_module = lambda name, fresh=(), blocked=(), **options: import_fresh(
-        name,
-        [other for other in fresh if other != "_datetime" or importlib.util.find_spec(other)],
-        [other for other in blocked if other != "_typing"],
-        **options,
+        name, fresh, [other for other in blocked if other != "_typing"], **options
     )
     support: Any = importlib.import_module("test.support")
     support.check_impl_detail = lambda **guards: support._parse_guards(guards)[1]

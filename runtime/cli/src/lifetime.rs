@@ -21,6 +21,8 @@ pub fn boot(cx: Cx, setup: Setup) -> Result<()> {
         (sidewinder_library::paths, sidewinder_library::bytecode, sidewinder_library::source);
     sidewinder_builtins::boot(cx, Library { root: library_root, paths, bytecode, source }, hash_seed);
     sidewinder_data::install(cx);
+    sidewinder_datetime::install(cx);
+    sidewinder_decimal::install(cx);
     sidewinder_formats::install(cx);
     sidewinder_modules::install(cx, settings);
     sidewinder_network::install(cx);

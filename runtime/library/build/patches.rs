@@ -32,12 +32,6 @@ const PATCHES: &[(&str, &str, &str)] = &[
         "global_names = set()\n    for instruction in dis.get_instructions(code):",
         "global_names = set(code.co_names)\n    for instruction in ():",
     ),
-    // CPython's native `timezone` can be given no state.
-    (
-        "lib/_pydatetime.py",
-        "return (self._offset, self._name)\n",
-        "return (self._offset, self._name)\n\n    def __reduce__(self):\n        return (timezone, self.__getinitargs__())\n",
-    ),
     // The links of an `OrderedDict` are weak only for the sake of reference counts.
     ("lib/collections/__init__.py", "from _weakref import proxy as _proxy", "_proxy = lambda link: link"),
     // A child forgets the loop when it is forked, so no system call need tell.

@@ -52,7 +52,7 @@ fn scaled(value: f64, places: usize) -> Option<u64> {
 }
 
 /// The magnitude of a finite float, as `mantissa * 2^exponent`.
-pub(crate) fn decompose(value: f64) -> (u64, i32) {
+pub fn decompose(value: f64) -> (u64, i32) {
     const IMPLICIT_BIT: u64 = 1 << (f64::MANTISSA_DIGITS - 1);
     let bits = value.abs().to_bits();
     match (bits / IMPLICIT_BIT) as i32 {

@@ -46,10 +46,10 @@ for name, start in ('cbrt', 0), ('erf', 0), ('erfc', 0), ('asinh', 0), ('atanh',
 
 fn patches(folder: &Path) {
     let code = "
-import asyncio.tools, datetime, inspect, json, os, unittest
-print(datetime.UTC.__reduce__()[1:], list(inspect.getclosurevars(lambda: os.sep).globals))
+import asyncio.tools, inspect, json, os, unittest
+print(list(inspect.getclosurevars(lambda: os.sep).globals))
 print(hasattr(unittest, 'expectedFailureIfWindows'), hasattr(json.JSONDecodeError, '_from_serde'))";
-    check(folder, code, "((datetime.timedelta(0),),) ['os']\nFalse False\n");
+    check(folder, code, "['os']\nFalse False\n");
 }
 
 fn absent_modules(folder: &Path) {

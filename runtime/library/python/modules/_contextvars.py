@@ -1,4 +1,7 @@
-"""Context variables. A context never changes its dict, but replaces it, so copying a context takes constant time."""
+"""Context variables. A context never changes its dict, but replaces it, so copying a context takes constant time.
+
+`_decimal` finds the running context under `CURRENT`, and reads and replaces its `_values`.
+"""
 
 from _sidewinder import thread_extensions
 
