@@ -14,7 +14,7 @@ pub use classes::{address, call_named, is_instance, is_subclass, structure, stru
 pub use classes::{first_weak_reference, full_name, mapping_proxy, note_weak_reference, weak_references};
 pub use containers::resuming::{position_from, reduction_at, reduction_by};
 pub use containers::sequences::{index_of, repetitions};
-pub use containers::{is_less, itself, show_once};
+pub use containers::{is_less, itself, register_rank, show_once};
 pub use language::class_get_item;
 pub use native::{ModuleError, cannot_concatenate, cannot_repeat, is_number, is_sequence};
 pub use report::{report_exception, report_uncaught, syntax_error};

@@ -5,6 +5,7 @@ mod dicts;
 mod folds;
 mod lists;
 mod ranges;
+mod rankers;
 mod ranking;
 pub(crate) mod resuming;
 pub(crate) mod sequences;
@@ -15,6 +16,7 @@ mod sorting;
 mod tuples;
 mod views;
 
+pub use rankers::register_rank;
 use sidewinder_core::prelude::*;
 pub use sorting::is_less;
 

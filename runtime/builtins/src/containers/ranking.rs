@@ -1,5 +1,5 @@
-//! Sorting keys that need no Python code: small ints, floats, exact strings, and tuples of those, a column at a time. Each
-//! key gets a word that ranks it, so the sort itself follows no pointers.
+//! Sorting keys that need no Python code: small ints, floats, exact strings, what has a [ranker](super::rankers), and tuples
+//! of those, a column at a time. Each key gets a word that ranks it, so the sort itself follows no pointers.
 //!
 //! Invariant: a key with a lower rank is less. Only strings can differ and have the same one.
 
@@ -40,14 +40,15 @@ fn sort_by_part(
         items.iter_mut().all(|item| part(item.1).and_then(rank).map(|rank| item.0 = rank).is_some())
     };
     let are_numbers = rank_by(rank_of_int) || rank_by(rank_of_real);
-    if !are_numbers && !rank_by(rank_of_text) {
+    let are_texts = !are_numbers && rank_by(rank_of_text);
+    if !are_numbers && !are_texts && rank_by_class(items, &part).is_none() {
         return false;
     }
     items.sort_by_key(|item| item.0);
     let text = |item: &Ranked| part(item.1).and_then(Str::of).expect("it has been ranked");
     let settle = |ties: &mut [Ranked]| ties.len() == 1 || break_ties(ties);
     items.chunk_by_mut(|a, b| a.0 == b.0).filter(|close| close.len() > 1).all(|close| {
-        if are_numbers {
+        if !are_texts {
             return settle(close);
         }
         close.sort_by(|a, b| text(a).compare(text(b)));
@@ -57,6 +58,12 @@ fn sort_by_part(
 
 fn rank_of_int(key: Value) -> Option<u64> {
     Some(small_int(key)?.cast_unsigned() ^ SIGN)
+}
+
+fn rank_by_class(items: &mut [Ranked], part: impl Fn(usize) -> Option<Value>) -> Option<()> {
+    let first = part(items.first()?.1)?;
+    let rank = super::rankers::rank_for(first)?;
+    items.iter_mut().try_for_each(|item| rank(first, part(item.1)?).map(|word| item.0 = word.cast_unsigned() ^ SIGN))
 }
 
 /// Of a float other than NaN, or an int that is one exactly.
