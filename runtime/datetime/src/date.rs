@@ -51,6 +51,7 @@ pub(crate) fn install(cx: Cx, module: Module) {
     class.define(cx, definitions![repr, text, isoformat, ctime, strftime, formatted]);
     class.define(cx, timestamps::OF_DATE);
     class.define(cx, COMPARISONS);
+    sidewinder_builtins::register_rank(cx, class, |_, key| Some(Date::exactly(key)?.ordinal()));
     let constants = [Date::new(1).value(), Date::new(LAST_ORDINAL).value(), Delta::new(1, 0).value()];
     crate::publish(cx, module, class, "resolution", constants);
     let week_date = structure_class(cx, "datetime.IsoCalendarDate", "year week weekday");

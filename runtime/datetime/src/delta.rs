@@ -31,6 +31,7 @@ pub(crate) fn install(cx: Cx, module: Module) {
     class.define(cx, definitions![negative, positive, absolute]);
     class.define(cx, OPERATORS);
     class.define(cx, COMPARISONS);
+    sidewinder_builtins::register_rank(cx, class, |_, key| Delta::exactly(key)?.short_length());
     let constants = [Delta::new(-MAX_DAYS, 0), Delta::new(MAX_DAYS, DAY - 1), Delta::new(0, 1)];
     crate::publish(cx, module, class, "resolution", constants.map(Delta::value));
 }

@@ -8,7 +8,7 @@ use crate::pickling::{moment_state, reduce_parts};
 use crate::strftime::{parse_with, time_structure};
 use crate::time::{Time, changed_clock, clock_members};
 use crate::writing::{Detail, Text, constructor_call};
-use crate::zone::{check_zone, offset_at};
+use crate::zone::{check_zone, offset_at, offset_for_sorting};
 use crate::{parsing, scatter, timestamps};
 use sidewinder_builtins::call_named;
 use sidewinder_core::prelude::*;
@@ -36,6 +36,7 @@ pub(crate) fn install(cx: Cx, module: Module) {
     class.define(cx, timestamps::OF_MOMENT);
     class.define(cx, CLOCK_MEMBERS);
     class.define(cx, COMPARISONS);
+    sidewinder_builtins::register_rank(cx, class, rank);
     let [first, last] = [DAY, LAST_INSTANT].map(|instant| Moment::new(instant, NONE, false).value());
     crate::publish(cx, module, class, "resolution", [first, last, Delta::new(0, 1).value()]);
 }
@@ -250,6 +251,11 @@ fn keys(cx: Cx, this: Moment, other: Value, is_equality: bool) -> Result<Option<
 }
 
 crate::comparisons!(Moment, keys);
+
+fn rank(first: Value, key: Value) -> Option<i64> {
+    let moment = Moment::exactly(key)?;
+    Some(moment.instant() - offset_for_sorting(Moment::of(first)?.zone(), moment.zone())?)
+}
 
 #[builtin(traced, name = "__hash__")]
 fn hash(cx: Cx, this: Moment) -> Result<i64> {

@@ -6,7 +6,7 @@ use crate::fields::{Field, clock_from, construct, field, fold_from, or_else};
 use crate::pickling::{reduce_parts, time_state};
 use crate::strftime::{Subject, fill_in, formatted, parse_with};
 use crate::writing::{Detail, Text, constructor_call};
-use crate::zone::{check_zone, offset_at};
+use crate::zone::{check_zone, offset_at, offset_for_sorting};
 use crate::{parsing, scatter};
 use sidewinder_builtins::call_named;
 use sidewinder_core::prelude::*;
@@ -31,6 +31,7 @@ pub(crate) fn install(cx: Cx, module: Module) {
     class.define(cx, definitions![repr, text, isoformat, strftime, formatted, reduce_ex]);
     class.define(cx, CLOCK_MEMBERS);
     class.define(cx, COMPARISONS);
+    sidewinder_builtins::register_rank(cx, class, rank);
     let [first, last] = [0, DAY - 1].map(|clock| Time::new(clock, NONE, false).value());
     crate::publish(cx, module, class, "resolution", [first, last, Delta::new(0, 1).value()]);
 }
@@ -192,6 +193,11 @@ fn keys_across_zones(cx: Cx, a: Time, b: Time, is_equality: bool) -> Result<(i64
 }
 
 crate::comparisons!(Time, keys);
+
+fn rank(first: Value, key: Value) -> Option<i64> {
+    let time = Time::exactly(key)?;
+    Some(time.clock() - offset_for_sorting(Time::of(first)?.zone(), time.zone())?)
+}
 
 #[builtin(name = "__hash__")]
 fn hash(cx: Cx, this: Time) -> Result<i64> {

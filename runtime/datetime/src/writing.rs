@@ -48,10 +48,14 @@ impl Text {
         self
     }
 
-    /// Its last `width` digits. It is not negative.
-    #[inline]
-    pub fn number(&mut self, n: i64, width: u32) -> &mut Text {
-        self.0.extend((0..width).rev().map(|place| u32::from(b'0') + n as u32 / 10_u32.pow(place) % 10));
+    /// Its last `width` digits, of at most six. It is not negative.
+    #[inline(always)]
+    pub fn number(&mut self, n: i64, width: usize) -> &mut Text {
+        let (mut digits, mut rest) = ([0; 6], n as u32);
+        for digit in digits[..width].iter_mut().rev() {
+            (*digit, rest) = (u32::from(b'0') + rest % 10, rest / 10);
+        }
+        self.0.extend_from_slice(&digits[..width]);
         self
     }
 

@@ -112,6 +112,15 @@ pub fn offset_at(cx: Cx, zone: Value, moment: Value) -> Result<Option<i64>> {
     Ok(if let Some(offset) = ask_offset(cx, zone, moment)? { Some(length_of(offset)) } else { None })
 }
 
+/// Keys can be sorted without asking their zones if all have the `first` one's, or all have fixed ones.
+pub fn offset_for_sorting(first: Value, zone: Value) -> Option<i64> {
+    if FixedZone::of(first).is_some() {
+        Some(length_of(FixedZone::of(zone)?.offset()))
+    } else {
+        (zone == first).then_some(0)
+    }
+}
+
 #[collects]
 pub fn ask_saving(cx: Cx, zone: Value, moment: Value) -> Result<Option<Delta>> {
     if zone == NONE || FixedZone::of(zone).is_some() { Ok(None) } else { ask_for_delta(cx, zone, "dst", moment) }

@@ -111,7 +111,7 @@ impl Context {
 
     #[inline]
     pub fn decimal(self, operation: impl FnOnce(&mut Calculator) -> Number) -> Result<Decimal> {
-        Ok(Decimal::holding(&self.calculate(operation)?))
+        self.calculate(|calculator| Decimal::holding(&operation(calculator)))
     }
 }
 

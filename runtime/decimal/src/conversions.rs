@@ -18,8 +18,9 @@ pub const MEMBERS: &[Definition] = definitions![
 #[builtin(name = "__str__")]
 fn text(cx: Cx, this: Decimal) -> Result<Str> {
     // Only an exponent depends on the context.
-    let is_capital = this.number().needs_exponent() && getcontext(cx)?.capitals();
-    Ok(this.number().to_text(is_capital, false).into())
+    let number = this.number();
+    let is_capital = number.needs_exponent() && getcontext(cx)?.capitals();
+    Ok(number.to_text(is_capital, false).into())
 }
 
 #[builtin(name = "__repr__")]
@@ -58,7 +59,11 @@ fn finite(decimal: Decimal, target: &str) -> Result<Number> {
 }
 
 fn integer(decimal: Decimal, rounding: Rounding) -> Result<Value> {
-    from_big(&finite(decimal, "integer")?.to_integer(rounding).ok_or_else(memory_error)?)
+    let number = finite(decimal, "integer")?;
+    match number.to_word(rounding) {
+        Some(word) => Ok(from_i64(word)),
+        None => from_big(&number.to_integer(rounding).ok_or_else(memory_error)?),
+    }
 }
 
 macro_rules! integers {

@@ -17,7 +17,7 @@ mod operators;
 
 use arithmetic::{Calculator, MAX_EXPONENT, MAX_PRECISION, Rounding};
 use object::Decimal;
-use sidewinder_builtins::system::{call_embedded, register_modules};
+use sidewinder_builtins::system::{call_embedded, private_module, register_modules};
 use sidewinder_core::prelude::*;
 
 /// The part that is written in Python.
@@ -31,11 +31,14 @@ pub fn install(cx: Cx) {
 
 #[builtin(name = "_decimal")]
 fn initialize(cx: Cx, module: Module) -> Result<()> {
+    // It imports, which may fail, and a class can be made only once.
+    private_module(cx, Str::interned(SUPPORT))?;
     let decimal = Class::builtin(cx, ClassSpec::of::<Decimal>("decimal.Decimal"), construction::MEMBERS);
     decimal.define(cx, operators::ARITHMETIC);
     decimal.define(cx, operators::OTHERS);
     decimal.define(cx, comparisons::MEMBERS);
     decimal.define(cx, conversions::MEMBERS);
+    sidewinder_builtins::register_rank(cx, decimal, |_, key| Decimal::exactly(key)?.number().rank());
     module.add_class(cx, decimal);
     let context = context::install(cx, module);
     methods::install(cx, decimal, context);

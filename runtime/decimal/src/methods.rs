@@ -48,7 +48,7 @@ impl Answer for String {
 
 fn of_one<A: Answer>(context: Context, a: Value, operation: fn(&mut Calculator, &Number) -> A) -> Result<Value> {
     let a = operand(a)?;
-    Ok(context.calculate(|calculator| operation(calculator, &a))?.stored())
+    context.calculate(|calculator| operation(calculator, &a).stored())
 }
 
 fn of_two<A: Answer>(
@@ -58,7 +58,7 @@ fn of_two<A: Answer>(
     operation: fn(&mut Calculator, &Number, &Number) -> A,
 ) -> Result<Value> {
     let (a, b) = (operand(a)?, operand(b)?);
-    Ok(context.calculate(|calculator| operation(calculator, &a, &b))?.stored())
+    context.calculate(|calculator| operation(calculator, &a, &b).stored())
 }
 
 /// Has the library's `_pydecimal` do it. The operands and the result travel as numerals, which lose nothing.
@@ -317,8 +317,10 @@ fn context_fma(this: Context, x: Value, y: Value, z: Value) -> Result<Decimal> {
 #[builtin(writes(Context.flags))]
 pub fn divmod(this: Context, x: Value, y: Value) -> Result<Tuple> {
     let (a, b) = (operand(x)?, operand(y)?);
-    let (quotient, remainder) = this.calculate(|calculator| calculator.divmod(&a, &b))?;
-    Ok(Tuple::pair(quotient.stored(), remainder.stored()))
+    this.calculate(|calculator| {
+        let (quotient, remainder) = &calculator.divmod(&a, &b);
+        Tuple::pair(Decimal::holding(quotient).value(), Decimal::holding(remainder).value())
+    })
 }
 
 #[builtin]

@@ -26,7 +26,7 @@ pub struct Decimal {
 sidewinder_core::builtin_handles!(Decimal "decimal.Decimal");
 
 impl Decimal {
-    #[inline]
+    #[inline(always)]
     pub fn holding_as(record: Record, number: &Number) -> Decimal {
         let coefficient = match &number.coefficient {
             any if let Some(small) = any.to_i64().and_then(Value::from_i64) => small,
@@ -41,7 +41,7 @@ impl Decimal {
         Decimal::holding_as(const { Record::default_of::<Decimal>() }, number)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(self) -> Number {
         let coefficient = match Words::of(self.coefficient()) {
             None => self.coefficient().int().map_or(0, i64::cast_unsigned).into(),
@@ -121,7 +121,7 @@ pub fn is_operand(value: Value) -> bool {
         || value == FALSE
 }
 
-#[inline]
+#[inline(always)]
 pub fn operand(value: Value) -> Result<Number> {
     match (Decimal::of(value), value.int()) {
         (Some(decimal), _) => Ok(decimal.number()),

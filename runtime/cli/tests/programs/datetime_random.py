@@ -81,6 +81,9 @@ def one_round():
     for function in OPERATORS[:2] + OPERATORS[6:10]:
         make = pick(day, moment, moment, time_of_day)
         check("dates " + function.__name__, function, make(), pick(make, make, delta)())
+    make, shared = pick(day, delta, moment, time_of_day), zone()
+    check("sorted", sorted, [make(), make(), make()])
+    check("sorted in one zone", sorted, [(pick(moment(), datetime.min).replace(tzinfo=shared), -n) for n in range(4)])
     it = moment()
     for name in OF_DATES:
         check(name, lambda subject: getattr(subject, name)(), pick(it, it.date()))

@@ -64,6 +64,8 @@ def one_round():
         for function in CONVERSIONS:
             check(function.__name__, function, b)
         check("hash", hash, whole if b.is_nan() else b)
+        short = [Decimal(f"{between(-99, 99)}{'0' * below(16)}e{pick(0, -1, between(-280, 260))}") for _ in range(4)]
+        check("sorted", sorted, pick(short, [*short, a, b], [(item, -index) for index, item in enumerate(short * 2)]))
         check("fma", current.fma, a, b, c)
         if current.Emax == 999999:  # CPython ignores the rounding mode when a power underflows.
             check("power", pow, pick(a, Decimal(f"{between(900, 1100)}e-3")), between(-9, 40))

@@ -64,7 +64,7 @@ impl Calculator {
     }
 
     /// Two terms with one exponent. The digits of `fine` that are too far down to be rounded to become one sticky digit.
-    #[inline]
+    #[inline(always)]
     fn line_up(&self, coarse: &Number, fine: &Number) -> Option<(Coefficient, Coefficient, i64)> {
         if coarse.exponent == fine.exponent || coarse.is_zero() {
             return Some((coarse.coefficient.clone(), fine.coefficient.clone(), fine.exponent));
@@ -81,7 +81,7 @@ impl Calculator {
         (first - exponent <= MAX_DIGITS).then(|| (aligned(coarse, exponent), tail, exponent))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn multiply(&mut self, a: &Number, b: &Number) -> Number {
         let product = self.product(a, b, self.precision);
         self.finish(product)
@@ -94,7 +94,7 @@ impl Calculator {
     }
 
     /// Exact enough to be rounded to `precision` digits.
-    #[inline]
+    #[inline(always)]
     fn product(&mut self, a: &Number, b: &Number, precision: i64) -> Number {
         let is_negative = a.is_negative != b.is_negative;
         if !a.is_finite() || !b.is_finite() {
@@ -111,7 +111,7 @@ impl Calculator {
     }
 
     /// What both kinds of quotient are if an operand is a NaN, the dividend is infinite or the divisor is zero.
-    #[inline]
+    #[inline(always)]
     fn unusual_quotient(&mut self, a: &Number, b: &Number) -> Option<Number> {
         if a.is_finite() && !b.is_nan() && !b.is_zero() {
             return None;

@@ -11,7 +11,7 @@ use std::rc::Rc;
 pub const SMALL_DIGITS: i64 = 38;
 const WORD_DIGITS: i64 = 19;
 
-const POWERS: [u128; SMALL_DIGITS as usize + 1] = {
+pub const POWERS: [u128; SMALL_DIGITS as usize + 1] = {
     let (mut powers, mut index) = ([1; SMALL_DIGITS as usize + 1], 1);
     while index < powers.len() {
         powers[index] = powers[index - 1] * 10;
@@ -85,6 +85,21 @@ fn small_div_rem(a: u128, b: u128) -> (u128, u128) {
     (quotient, a - quotient * b)
 }
 
+#[inline(always)]
+pub fn small_digits(n: u128) -> i64 {
+    // 1233 / 4096 is just under the logarithm of two.
+    let at_least = ((u128::BITS - (n | 1).leading_zeros()) * 1233) as usize >> 12;
+    at_least as i64 + i64::from(n | 1 >= POWERS[at_least])
+}
+
+/// `count` is from 1 to [`SMALL_DIGITS`].
+#[inline(always)]
+pub fn small_truncated(n: u128, count: i64) -> (u128, Dropped) {
+    let unit = POWERS[count as usize];
+    let (kept, rest) = small_div_rem(n, unit);
+    (kept, Dropped::of(rest == 0, rest.cmp(&(unit / 2))))
+}
+
 /// A logarithm decides, unless the number is very near a power of ten.
 fn large_digits(n: &UBig) -> i64 {
     const MARGIN: f64 = 1e-5;
@@ -107,17 +122,17 @@ impl Coefficient {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn to_i64(&self) -> Option<i64> {
         if let Small(n) = *self { n.try_into().ok() } else { None }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_zero(&self) -> bool {
         matches!(self, Small(0))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_odd(&self) -> bool {
         match self {
             Small(n) => n & 1 == 1,
@@ -126,19 +141,15 @@ impl Coefficient {
     }
 
     /// Zero has one.
-    #[inline]
+    #[inline(always)]
     pub fn digits(&self) -> i64 {
         match self {
-            Small(n) => {
-                // 1233 / 4096 is just under the logarithm of two.
-                let at_least = ((u128::BITS - (n | 1).leading_zeros()) * 1233) as usize >> 12;
-                at_least as i64 + i64::from(n | 1 >= POWERS[at_least])
-            }
+            Small(n) => small_digits(*n),
             Large(n) => large_digits(n),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn modulo(&self, divisor: u64) -> u64 {
         match self {
             Small(n) => small_div_rem(*n, divisor.into()).1 as u64,
@@ -151,7 +162,7 @@ impl Coefficient {
         operation(&self.big(), &other.big()).into()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn plus(&self, other: &Coefficient) -> Coefficient {
         match (self, other) {
             (Small(a), Small(b)) if let Some(sum) = a.checked_add(*b) => Small(sum),
@@ -160,12 +171,12 @@ impl Coefficient {
     }
 
     /// `other` is no greater.
-    #[inline]
+    #[inline(always)]
     pub fn minus(&self, other: &Coefficient) -> Coefficient {
         if let (Small(a), Small(b)) = (self, other) { Small(a - b) } else { self.in_large(other, |a, b| a - b) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn times(&self, other: &Coefficient) -> Coefficient {
         match (self, other) {
             (Small(a), Small(b)) if let Some(product) = a.checked_mul(*b) => Small(product),
@@ -173,7 +184,7 @@ impl Coefficient {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn div_rem(&self, divisor: &Coefficient) -> (Coefficient, Coefficient) {
         if let (Small(a), Small(b)) = (self, divisor) {
             let (quotient, remainder) = small_div_rem(*a, *b);
@@ -190,7 +201,7 @@ impl Coefficient {
     }
 
     /// With `count` zeros after it.
-    #[inline]
+    #[inline(always)]
     pub fn padded(&self, count: i64) -> Coefficient {
         match POWERS.get(count as usize) {
             Some(&power) => self.times(&Small(power)),
@@ -204,17 +215,22 @@ impl Coefficient {
     }
 
     /// With one more digit, which stands for all that follow: it rounds the same way as they would.
-    #[inline]
+    #[inline(always)]
     pub fn with_sticky_digit(&self, is_inexact: bool) -> Coefficient {
-        self.padded(1).plus(&Small(is_inexact.into()))
+        match *self {
+            Small(n) if n < u128::MAX / 10 => Small(n * 10 + u128::from(is_inexact)),
+            _ => self.in_large(&Small(is_inexact.into()), |a, digit| a * 10_u8 + digit),
+        }
     }
 
     /// Without its last `count` digits, of which there is at least one.
-    #[inline]
+    #[inline(always)]
     pub fn truncated(&self, count: i64) -> (Coefficient, Dropped) {
-        if let (Small(n), Some(&unit)) = (self, POWERS.get(count as usize)) {
-            let (kept, rest) = small_div_rem(*n, unit);
-            return (Small(kept), Dropped::of(rest == 0, rest.cmp(&(unit / 2))));
+        if let Small(n) = *self
+            && count <= SMALL_DIGITS
+        {
+            let (kept, dropped) = small_truncated(n, count);
+            return (Small(kept), dropped);
         }
         self.truncated_widely(count)
     }
@@ -248,7 +264,7 @@ impl Coefficient {
     }
 
     /// A product that rounds to `precision` digits as the exact one does, and the power of ten that it lacks.
-    #[inline]
+    #[inline(always)]
     pub fn times_for(&self, other: &Coefficient, precision: i64) -> (Coefficient, i64) {
         match (self, other) {
             (&Small(a), &Small(b)) if precision <= SMALL_DIGITS - 3 && a.checked_mul(b).is_none() => {
@@ -261,7 +277,7 @@ impl Coefficient {
     }
 
     /// The quotient to `places` decimal places, or perhaps fewer if it is exact. Gives it, its places, and whether it is.
-    #[inline]
+    #[inline(always)]
     pub fn over(&self, divisor: &Coefficient, places: i64) -> (Coefficient, i64, bool) {
         let room = SMALL_DIGITS - divisor.digits();
         if let (&Small(a), &Small(b)) = (self, divisor)

@@ -59,6 +59,12 @@ impl Number {
         if self.is_negative { -magnitude } else { magnitude }
     }
 
+    /// For a finite number. `None` does not always mean that it would not fit.
+    pub fn to_word(&self, rounding: Rounding) -> Option<i64> {
+        let magnitude = (self.exponent <= 0).then(|| self.rescaled(0, rounding).0.coefficient.to_i64())??;
+        Some(if self.is_negative { -magnitude } else { magnitude })
+    }
+
     /// For a finite number. `None` if there would be too many digits.
     pub fn to_integer(&self, rounding: Rounding) -> Option<IBig> {
         (self.is_zero() || self.exponent <= MAX_DIGITS).then(|| {

@@ -97,7 +97,7 @@ impl Spec {
         let sign = self.sign(a.is_negative && !(self.drops_sign_of_zero && a.is_zero()));
         Some(a.coefficient.with_digits(|digits| {
             let (whole, trailing, leading, fraction) = around_point(digits, point);
-            let mut tail = String::new();
+            let mut tail = String::with_capacity(fraction.len() + 8);
             if !fraction.is_empty() || self.keeps_point {
                 tail.push_str(&self.punctuation.point);
             }
@@ -112,7 +112,7 @@ impl Spec {
             tail.push_str(percent);
             let taken = tail.chars().count() + usize::from(sign.is_some());
             let least = if self.align == '0' { self.width.saturating_sub(taken) } else { 0 };
-            self.pad(sign, self.grouped(whole.chars().chain(repeat_n('0', trailing)), least) + &tail)
+            self.pad(sign, self.grouped(whole, trailing, least) + &tail)
         }))
     }
 
@@ -149,21 +149,27 @@ impl Spec {
         if is_negative { Some('-') } else { self.sign }
     }
 
-    /// With zeros in front, until it has `least` characters.
-    fn grouped(&self, digits: impl DoubleEndedIterator<Item = char>, least: usize) -> String {
+    /// `whole` and then `zeros`, with more zeros in front until there are `least` characters.
+    fn grouped(&self, whole: &str, zeros: usize, least: usize) -> String {
         let Punctuation { separator, groups, .. } = &self.punctuation;
-        let mut sizes = groups.iter().chain(groups.last().into_iter().cycle()).copied();
-        let (mut digits, mut backwards) = (digits.rev().peekable(), Vec::with_capacity(32));
-        let mut room = sizes.next().unwrap_or(usize::MAX);
-        while digits.peek().is_some() || backwards.len() < least {
-            if room == 0 {
-                backwards.extend(separator.chars().rev());
-                room = sizes.next().unwrap_or(usize::MAX);
+        let size = |group: usize| groups.get(group).or(groups.last()).copied().unwrap_or(usize::MAX);
+        let (count, mut full_groups, mut grouped) = (whole.len() + zeros, 0, 0);
+        let first = loop {
+            let width = grouped + full_groups * separator.chars().count();
+            let wanted = count.saturating_sub(grouped).max(least.saturating_sub(width)).max(1);
+            if wanted <= size(full_groups) {
+                break wanted;
             }
-            backwards.push(digits.next().unwrap_or('0'));
-            room -= 1;
+            (grouped, full_groups) = (grouped + size(full_groups), full_groups + 1);
+        };
+        let mut digits = repeat_n('0', grouped + first - count).chain(whole.chars()).chain(repeat_n('0', zeros));
+        let mut out = String::with_capacity(48);
+        out.extend(digits.by_ref().take(first));
+        for group in (0..full_groups).rev() {
+            out.push_str(separator);
+            out.extend(digits.by_ref().take(size(group)));
         }
-        backwards.into_iter().rev().collect()
+        out
     }
 
     fn pad(&self, sign: Option<char>, body: String) -> String {

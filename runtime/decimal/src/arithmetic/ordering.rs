@@ -31,6 +31,21 @@ impl Number {
         })
     }
 
+    /// A word that compares with others as the number does, unless that is too long or too extreme to have one.
+    pub fn rank(&self) -> Option<i64> {
+        const DIGITS: i64 = 16;
+        const DIGIT_BITS: u32 = 10_i64.pow(DIGITS as u32).ilog2() + 1;
+        const EXPONENTS: i64 = 1 << (i64::BITS - 1 - DIGIT_BITS);
+        let (spare, biased) = (DIGITS - self.coefficient.digits(), self.adjusted() + EXPONENTS / 2);
+        if self.is_zero() {
+            return Some(0);
+        } else if !self.is_finite() || spare < 0 || !(0..EXPONENTS).contains(&biased) {
+            return None;
+        }
+        let magnitude = biased << DIGIT_BITS | self.coefficient.padded(spare).to_i64()?;
+        Some(if self.is_negative { -magnitude } else { magnitude })
+    }
+
     /// Tells apart all representations.
     pub fn total_order(&self, other: &Number) -> Ordering {
         let rank = |it: &Number| [Kind::Signaling, Kind::Quiet].iter().position(|&kind| kind == it.kind);

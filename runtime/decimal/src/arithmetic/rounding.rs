@@ -1,6 +1,7 @@
 //! Fitting a result to a context. Invariant: a result is rounded once, from a value that is exact or ends in a sticky digit.
 
-use super::coefficient::Dropped;
+use super::Coefficient::Small;
+use super::coefficient::{Dropped, POWERS, small_digits, small_truncated};
 use super::status::*;
 use super::{Calculator, Coefficient, Kind, MAX_DIGITS, Number};
 
@@ -30,7 +31,7 @@ impl Rounding {
     ];
 
     /// Whether it goes away from zero, given that something was dropped.
-    #[inline]
+    #[inline(always)]
     fn increments(self, is_negative: bool, kept: &Coefficient, dropped: Dropped) -> bool {
         match self {
             Rounding::Up => true,
@@ -47,7 +48,7 @@ impl Rounding {
 
 impl Number {
     /// A finite number with another exponent, and whether that has changed its value.
-    #[inline]
+    #[inline(always)]
     pub(super) fn rescaled(&self, exponent: i64, rounding: Rounding) -> (Number, bool) {
         if exponent <= self.exponent {
             return (
@@ -74,29 +75,32 @@ impl Number {
 
 impl Calculator {
     /// Rounds to the precision, and brings the exponent within its limits.
-    #[inline]
+    #[inline(always)]
     pub fn finish(&mut self, a: Number) -> Number {
-        if !a.is_finite() || a.exponent < self.min_exponent {
-            return self.finish_extreme(a);
+        if let Small(n) = a.coefficient
+            && let excess = (small_digits(n) - self.precision).max(0)
+            && a.is_finite()
+            && a.exponent >= self.min_exponent
+            && a.exponent + excess < self.top_exponent()
+        {
+            let (kept, carry) = if excess > 0 { self.shorten_small(a.is_negative, n, excess) } else { (n, 0) };
+            return Number::finite(a.is_negative, Small(kept), a.exponent + excess + carry);
         }
-        let excess = a.coefficient.digits() - self.precision;
-        if a.exponent + excess.max(0) >= self.top_exponent() {
-            self.finish_extreme(a)
-        } else if excess > 0 {
-            self.shorten(&a)
-        } else {
-            a
-        }
+        self.finish_any(a)
     }
 
-    fn shorten(&mut self, a: &Number) -> Number {
-        let (rounded, is_inexact) = a.with_length(self.precision, self.rounding);
-        self.status |= if is_inexact { ROUNDED | INEXACT } else { ROUNDED };
-        rounded
+    /// Most results come through here, so it keeps to registers. It also says whether rounding up has added a digit.
+    #[inline]
+    fn shorten_small(&mut self, is_negative: bool, n: u128, excess: i64) -> (u128, i64) {
+        let (kept, dropped) = small_truncated(n, excess);
+        self.status |= if dropped == Dropped::Nothing { ROUNDED } else { ROUNDED | INEXACT };
+        let goes_up = dropped != Dropped::Nothing && self.rounding.increments(is_negative, &Small(kept), dropped);
+        let (rounded, limit) = (kept + u128::from(goes_up), self.precision as usize);
+        if rounded == POWERS[limit] { (POWERS[limit - 1], 1) } else { (rounded, 0) }
     }
 
     #[inline(never)]
-    fn finish_extreme(&mut self, mut a: Number) -> Number {
+    fn finish_any(&mut self, mut a: Number) -> Number {
         if !a.is_finite() {
             let room = self.payload_room();
             if a.coefficient.digits() > room {
@@ -107,18 +111,22 @@ impl Calculator {
             let exponent = a.exponent.clamp(self.tiny_exponent(), self.greatest_stored_exponent());
             self.status |= if exponent == a.exponent { 0 } else { CLAMPED };
             return Number { exponent, ..a };
-        } else if self.is_subnormal(&a) {
+        }
+        let (digits, exponent) = (a.coefficient.digits(), a.exponent);
+        if exponent + digits <= self.min_exponent {
             self.status |= SUBNORMAL;
-            if a.exponent < self.tiny_exponent() {
+            if exponent < self.tiny_exponent() {
                 let (rounded, is_inexact) = a.rescaled(self.tiny_exponent(), self.rounding);
                 self.status |= if is_inexact { ROUNDED | INEXACT | UNDERFLOW } else { ROUNDED };
                 self.status |= if rounded.is_zero() { CLAMPED } else { 0 };
                 return rounded;
             }
-        } else if a.coefficient.digits() > self.precision {
-            a = self.shorten(&a);
+        } else if digits > self.precision {
+            let (rounded, is_inexact) = a.with_length(self.precision, self.rounding);
+            self.status |= if is_inexact { ROUNDED | INEXACT } else { ROUNDED };
+            a = rounded;
         }
-        if a.adjusted() > self.max_exponent {
+        if a.exponent + digits.min(self.precision) - 1 > self.max_exponent {
             self.overflow(a.is_negative)
         } else if a.exponent <= self.greatest_stored_exponent() {
             a

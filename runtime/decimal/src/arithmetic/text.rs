@@ -90,9 +90,9 @@ impl Number {
             };
             let (whole, trailing, leading, fraction) = around_point(digits, point);
             out.push_str(whole);
-            out.extend(
-                repeat_n('0', trailing).chain((!fraction.is_empty()).then_some('.')).chain(repeat_n('0', leading)),
-            );
+            out.extend(repeat_n('0', trailing));
+            out.extend((!fraction.is_empty()).then_some('.'));
+            out.extend(repeat_n('0', leading));
             out.push_str(fraction);
             if point != natural {
                 push_exponent(&mut out, is_capital, natural - point);
