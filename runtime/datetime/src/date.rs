@@ -30,13 +30,11 @@ impl FromValue for AnyDate {
 
     #[inline(always)]
     fn from_value(cx: Cx, value: Value) -> Result<Option<Self>> {
-        Ok(if let Some(date) = Date::of(value) {
-            Some(AnyDate { object: value, ordinal: date.ordinal() })
-        } else if let Some(moment) = Moment::of(value) {
-            Some(AnyDate { object: value, ordinal: moment.ordinal() })
-        } else {
-            None
-        })
+        if let Some(date) = Date::of(value) {
+            return Ok(Some(AnyDate { object: value, ordinal: date.ordinal() }));
+        }
+        let Some(moment) = Moment::of(value) else { return Ok(None) };
+        Ok(Some(AnyDate { object: value, ordinal: moment.ordinal() }))
     }
 }
 
@@ -252,7 +250,8 @@ fn reflected_minus(cx: Cx, this: AnyDate, other: Value) -> Result<Value> {
 #[traced]
 #[inline(always)]
 fn keys(cx: Cx, this: AnyDate, other: Value, _is_equality: bool) -> Result<Option<(i64, i64)>> {
-    Ok(if let Some(that) = Date::of(other) { Some((this.ordinal, that.ordinal())) } else { None })
+    let Some(that) = Date::of(other) else { return Ok(None) };
+    Ok(Some((this.ordinal, that.ordinal())))
 }
 
 crate::comparisons!(AnyDate, keys);

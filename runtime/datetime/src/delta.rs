@@ -207,7 +207,8 @@ pub fn hash(this: Delta) -> i64 {
 #[inline(always)]
 fn keys(cx: Cx, this: Delta, other: Value, _is_equality: bool) -> Result<Option<(i64, i64)>> {
     let Some(that) = Delta::of(other) else { return Ok(None) };
-    Ok(Some(((this.days() - that.days()).min(1).max(-1) * DAY + this.clock(), that.clock())))
+    let by_days = (this.days() > that.days()) as i64 - (this.days() < that.days()) as i64;
+    Ok(Some((by_days * DAY + this.clock(), that.clock())))
 }
 
 crate::comparisons!(Delta, keys);

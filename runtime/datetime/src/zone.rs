@@ -109,7 +109,8 @@ pub fn ask_offset(cx: Cx, zone: Value, moment: Value) -> Result<Option<Delta>> {
 #[traced]
 #[inline(always)]
 pub fn offset_at(cx: Cx, zone: Value, moment: Value) -> Result<Option<i64>> {
-    Ok(if let Some(offset) = ask_offset(cx, zone, moment)? { Some(length_of(offset)) } else { None })
+    let Some(offset) = ask_offset(cx, zone, moment)? else { return Ok(None) };
+    Ok(Some(length_of(offset)))
 }
 
 /// Keys can be sorted without asking their zones if all have the `first` one's, or all have fixed ones.
