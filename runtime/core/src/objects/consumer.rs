@@ -9,6 +9,8 @@ use crate::protocols::{compare_words, small_int};
 use sidewinder_metainterp::is_virtual;
 
 const MOST_BYTES: usize = 4096;
+/// After this many a builtin iterator is asked for its length, so that an absurd list does not fill the heap first.
+const MANY_ITEMS: usize = 1 << 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, Data)]
 pub enum Purpose {
@@ -87,7 +89,12 @@ impl Consumer {
 
     /// The `__next__` of a builtin class cannot change, so it is looked up once.
     fn take_results(self, cx: Cx, next: Builtin, args: Args) -> Result<Option<Value>> {
+        let mut count = 0_usize;
         loop {
+            count += 1;
+            if count == MANY_ITEMS && self.purpose() == Purpose::Append {
+                check_size((length_hint(cx, self.source())?.unwrap_or(0) as usize).saturating_mul(size_of::<Value>()))?;
+            }
             cx.collect_if_due();
             match next.call(cx, args, None) {
                 Ok(item) if item != EXHAUSTED && self.take(item) => {}
