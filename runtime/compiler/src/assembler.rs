@@ -12,6 +12,9 @@ use crate::flow::{Graph, track_binding};
 use crate::instruction::{Instruction, Pc};
 use crate::unit::Handler;
 
+/// Of blocks times locals, which would be quadratic. The locals that do not fit keep all their checks.
+const MAX_TRACKED_BITS: usize = 1 << 26;
+
 pub(crate) type Label = Pc;
 
 #[derive(Default)]
@@ -88,12 +91,16 @@ impl Assembler {
 
     fn needed_instructions(&self, unbound: Range<usize>) -> Vec<bool> {
         let mut needed = vec![false; self.instructions.len()];
-        let mut entry = FixedBitSet::with_capacity(unbound.end);
-        entry.insert_range(unbound);
+        let graph = Graph::new(&self.instructions, &self.handlers);
+        let mut entry = FixedBitSet::with_capacity(unbound.end.min(MAX_TRACKED_BITS / graph.block_count().max(1)));
+        entry.insert_range(unbound.start.min(entry.len())..);
         let step = |instruction, unbound: &mut FixedBitSet| track_binding(instruction, unbound, false);
-        Graph::new(&self.instructions, &self.handlers).forward(entry, step, |pc, maybe_unbound| {
+        graph.forward(entry, step, |pc, maybe_unbound| {
             needed[pc] = match self.instructions[pc] {
-                Instruction::CheckBound { local } => maybe_unbound.contains(local.into()),
+                Instruction::CheckBound { local } => {
+                    let local = usize::from(local);
+                    maybe_unbound.contains(local) || (maybe_unbound.len()..unbound.end).contains(&local)
+                }
                 _ => true,
             };
         });

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use ruff_python_ast::{Expr, Mod, Stmt};
+use ruff_python_ast::{Expr, Stmt};
 use ruff_text_size::Ranged;
 
 use crate::source::Source;
+use crate::stack::on_own_stack;
 use crate::{Mode, Options, syntax};
 
 /// The part of `segment` to mark with `^`, where the rest gets `~`: the operator of a binary operation, or the brackets
@@ -13,11 +14,16 @@ use crate::{Mode, Options, syntax};
 pub fn caret_anchors(segment: &str) -> Option<(usize, usize)> {
     const OPENING: &str = "(\n";
     let text = format!("{OPENING}{segment}\n)");
-    let tree = syntax::parse(&Source::new(&text, "", Options::default()).ok()?, Mode::Expression).ok()?;
+    let (start, end) = on_own_stack(move || anchors_in(&text))?;
+    (end <= OPENING.len() + segment.len()).then(|| (start - OPENING.len(), end - OPENING.len()))
+}
+
+fn anchors_in(text: &str) -> Option<(usize, usize)> {
+    let tree = syntax::parse(&Source::new(text, "", Options::default()).ok()?, Mode::Expression).ok()?;
     let expression = &*tree.root().as_expression()?.body;
-    let (start, end) = match expression {
+    Some(match expression {
         Expr::BinOp(binary) => {
-            let start = token_after(&text, &binary.left)?;
+            let start = token_after(text, &binary.left)?;
             let end = start + binary.op.as_str().len();
             // CPython takes a parenthesis that touches a one-character operator for its second character.
             (
@@ -27,11 +33,10 @@ pub fn caret_anchors(segment: &str) -> Option<(usize, usize)> {
                 ),
             )
         }
-        Expr::Subscript(subscript) => (token_after(&text, &subscript.value)?, subscript.end().to_usize()),
-        Expr::Call(call) => (token_after(&text, &call.func)?, call.end().to_usize()),
+        Expr::Subscript(subscript) => (token_after(text, &subscript.value)?, subscript.end().to_usize()),
+        Expr::Call(call) => (token_after(text, &call.func)?, call.end().to_usize()),
         _ => return None,
-    };
-    (end <= OPENING.len() + segment.len()).then(|| (start - OPENING.len(), end - OPENING.len()))
+    })
 }
 
 /// Where the next token after `operand` and its closing parentheses starts.
@@ -47,17 +52,18 @@ fn token_after(text: &str, operand: &Expr) -> Option<usize> {
 /// Whether the dedented `lines` read `return name(...)` or `name = call(...)`, and `span` is that call. A traceback
 /// draws no carets there.
 pub fn is_whole_statement_call(lines: &str, span: Range<usize>) -> bool {
-    let Ok(tree) = Source::new(lines, "", Options::default()).and_then(|source| syntax::parse(&source, Mode::Module))
-    else {
-        return false;
-    };
-    let Mod::Module(module) = tree.root() else { return false };
-    let call = match module.body.first() {
+    let lines = lines.to_owned();
+    on_own_stack(move || statement_call(&lines)) == Some(span)
+}
+
+fn statement_call(lines: &str) -> Option<Range<usize>> {
+    let tree = syntax::parse(&Source::new(lines, "", Options::default()).ok()?, Mode::Module).ok()?;
+    let call = match tree.root().as_module()?.body.first() {
         Some(Stmt::Return(it)) => {
             it.value.as_deref().and_then(Expr::as_call_expr).filter(|call| call.func.is_name_expr())
         }
         Some(Stmt::Assign(it)) if matches!(it.targets[..], [Expr::Name(_)]) => it.value.as_call_expr(),
         _ => None,
     };
-    call.is_some_and(|call| Range::from(call.range()) == span)
+    call.map(|call| call.range().into())
 }

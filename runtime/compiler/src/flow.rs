@@ -39,6 +39,10 @@ impl<'a> Graph<'a> {
         Self { instructions, handlers, blocks, block_of }
     }
 
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
     fn block_at(&self, pc: Pc) -> usize {
         self.block_of[pc as usize] as usize
     }

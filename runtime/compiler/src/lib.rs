@@ -18,6 +18,7 @@ mod liveness;
 mod namespace;
 mod scopes;
 mod source;
+mod stack;
 mod storing;
 mod syntax;
 pub mod tree;
@@ -28,6 +29,7 @@ mod warnings;
 use std::sync::Arc;
 
 use source::Source;
+use stack::on_own_stack;
 
 pub use carets::{caret_anchors, is_whole_statement_call};
 pub use child::Child;
@@ -36,6 +38,7 @@ pub use effects::Effects;
 pub use error::{CompileError, ErrorKind};
 pub use instruction::*;
 pub use jumping::Jump;
+pub use stack::release_stack;
 pub use storing::BYTECODE_VERSION;
 pub use unit::{CodeUnit, Constant, Handler, Position, UnitKind};
 
@@ -81,23 +84,29 @@ pub fn compile(source: &str, filename: &str, mode: Mode) -> Result<Arc<CodeUnit>
 }
 
 pub fn compile_with(text: &str, filename: &str, mode: Mode, options: Options) -> Result<Arc<CodeUnit>, CompileError> {
-    let text = decode::normalize_newlines(text);
-    let source = Source::new(&text, filename, options)?;
-    // On a stack that it does not know, as the VM's, `stacker` maps a new one. This way the passes share that.
-    syntax::with_stack(|| translate(&source, &syntax::parse(&source, mode)?, mode))
+    let (text, filename) = (decode::normalize_newlines(text).into_owned(), filename.to_owned());
+    on_own_stack(move || {
+        let source = Source::new(&text, &filename, options)?;
+        translate(&source, &syntax::parse(&source, mode)?, mode)
+    })
 }
 
-pub fn compile_tree(tree: &tree::Tree, filename: &str, options: Options) -> Result<Arc<CodeUnit>, CompileError> {
+pub fn compile_tree(tree: tree::Tree, filename: &str, options: Options) -> Result<Arc<CodeUnit>, CompileError> {
     let mode = if tree.nodes[tree.root].kind.name == "Interactive" { Mode::Interactive } else { Mode::Module };
-    let (tree, synthetic) = tree::import(tree)?;
-    translate(&Source::synthetic(synthetic, filename, options), &tree, mode)
+    let filename = filename.to_owned();
+    on_own_stack(move || {
+        let (tree, synthetic) = tree::import(&tree)?;
+        translate(&Source::synthetic(synthetic, &filename, options), &tree, mode)
+    })
 }
 
 /// Reports only the errors of the grammar, and not those such as a `return` outside a function.
 pub fn parse(text: &str, mode: Mode, options: Options) -> Result<tree::Tree, CompileError> {
-    let text = decode::normalize_newlines(text);
-    let source = Source::new(&text, "", options)?;
-    Ok(tree::export(&source, syntax::parse(&source, mode)?.root(), mode))
+    let text = decode::normalize_newlines(text).into_owned();
+    on_own_stack(move || {
+        let source = Source::new(&text, "", options)?;
+        Ok(tree::export(&source, syntax::parse(&source, mode)?.root(), mode))
+    })
 }
 
 fn translate(source: &Source, tree: &syntax::Tree, mode: Mode) -> Result<Arc<CodeUnit>, CompileError> {

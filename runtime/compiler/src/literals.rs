@@ -81,9 +81,7 @@ pub(crate) fn fold(source: &Source, expression: &Expr) -> Option<Constant> {
 
 /// A tuple of the values of `items`, if all are constant.
 pub(crate) fn fold_all(source: &Source, items: &[Expr]) -> Option<Constant> {
-    crate::syntax::with_stack(|| {
-        items.iter().map(|item| fold(source, item)).collect::<Option<_>>().map(Constant::Tuple)
-    })
+    crate::stack::with_stack(|| items.iter().map(|item| fold(source, item)).collect::<Option<_>>().map(Constant::Tuple))
 }
 
 /// A frozen set of the values of `items`, if all are constants that can be hashed without running code.

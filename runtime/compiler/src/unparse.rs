@@ -7,7 +7,7 @@ use sidewinder_text::{float, repr};
 
 use crate::literals;
 use crate::source::Source;
-use crate::syntax::with_stack;
+use crate::stack::with_stack;
 use crate::unit::Constant;
 
 /// How tightly an expression binds. One that binds less than its place asks for is bracketed.

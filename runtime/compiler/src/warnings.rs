@@ -7,7 +7,7 @@ use ruff_text_size::{Ranged, TextRange, TextSize};
 use crate::error::CompileError;
 use crate::literals;
 use crate::source::Source;
-use crate::syntax::with_stack;
+use crate::stack::with_stack;
 
 /// The `SyntaxWarning`s, in the order of the source.
 pub(crate) fn find(source: &Source, root: &Mod) -> Vec<CompileError> {

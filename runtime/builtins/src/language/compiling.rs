@@ -91,7 +91,7 @@ fn compile(
                 return Err(Type::TypeError.error(format!("expected {root} node, got {}", type_name(source))));
             }
             let tree = objects_to_tree(cx, classes, source)?;
-            compile_tree(&tree, &filename.to_string(), options).map_err(|error| syntax_error(error, filename, ""))?
+            compile_tree(tree, &filename.to_string(), options).map_err(|error| syntax_error(error, filename, ""))?
         }
         None if wants_tree => {
             let text = source_text(cx, source, filename, COMPLAINT)?;

@@ -46,10 +46,18 @@ pub fn syntax_error(error: CompileError, filename: Str, source: &str) -> Excepti
 /// Issues the warnings of a unit that has just been compiled from `source`. A filter may make one a `SyntaxError`.
 #[collects]
 pub(crate) fn issue_warnings(cx: Cx, unit: Arc<CodeUnit>, source: Value) -> Result<()> {
-    let text = Str::of(source).filter(|_| !unit.warnings.is_empty()).map(|text| text.to_string()).unwrap_or_default();
     for index in 0..unit.warnings.len() {
-        let as_error = syntax_error(unit.warnings[index].clone(), Str::from_text(&unit.filename), &text);
-        call_embedded(cx, "_warnings", "_syntax_warning", vec![as_error.value()])?;
+        let line = from_i64(unit.warnings[index].position.map_or(1, |position| position.line).into());
+        let filename = Str::from_text(&unit.filename);
+        let arguments = vec![Str::from_text(&unit.warnings[index].message).value(), filename.value(), line];
+        if let Some(message) = Str::of(call_embedded(cx, "_warnings", "_syntax_warning", arguments)?) {
+            let error = CompileError { message: message.to_string(), ..unit.warnings[index].clone() };
+            return Err(syntax_error(
+                error,
+                filename,
+                &Str::of(source).map(|text| text.to_string()).unwrap_or_default(),
+            ));
+        }
     }
     Ok(())
 }

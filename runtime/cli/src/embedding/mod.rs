@@ -9,6 +9,7 @@ pub use error::Error;
 pub use value::{Object, Value};
 
 use inside::Request;
+use sidewinder_compiler::release_stack;
 use sidewinder_gc::entry;
 use sidewinder_metainterp::{Engine, Options};
 use std::marker::PhantomData;
@@ -92,7 +93,9 @@ impl Python {
         if self.interrupter.is_wanted.load(SeqCst) {
             self.interrupter.thread.interrupt();
         }
-        self.engine.enter(entry!(inside::serve), request)?
+        let answer = self.engine.enter(entry!(inside::serve), request);
+        release_stack();
+        answer?
     }
 }
 
@@ -102,5 +105,6 @@ impl Drop for Python {
         // There is no one to give an error to.
         _ = self.engine.enter(entry!(inside::end), ());
         _ = self.engine.write_reports();
+        release_stack();
     }
 }

@@ -11,7 +11,7 @@ use super::loops::Iteration;
 use super::{Builder, FIRST_PARAMETER};
 use crate::assembler::Label;
 use crate::instruction::{Instruction, Intrinsic, Reg};
-use crate::syntax::with_stack;
+use crate::stack::with_stack;
 
 impl<'a> Builder<'a> {
     pub(super) fn sequence_comprehension(

@@ -8,7 +8,7 @@ use ruff_text_size::TextRange;
 use super::Builder;
 use crate::assembler::Label;
 use crate::instruction::{Comparison, Instruction, Reg};
-use crate::syntax::with_stack;
+use crate::stack::with_stack;
 
 impl<'a> Builder<'a> {
     /// Jumps to `target` if the truth of `test` equals `when`.

@@ -10,7 +10,7 @@ use super::Builder;
 use super::displays::Collection;
 use crate::instruction::{AwaitSource, BinaryOperator, Instruction, Reg, UnaryOperator};
 use crate::literals;
-use crate::syntax::with_stack;
+use crate::stack::with_stack;
 use crate::unit::Constant;
 
 impl<'a> Builder<'a> {

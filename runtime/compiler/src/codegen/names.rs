@@ -8,7 +8,7 @@ use ruff_text_size::{Ranged, TextRange};
 use super::Builder;
 use crate::instruction::{Instruction, Reg};
 use crate::scopes::Binding;
-use crate::syntax::with_stack;
+use crate::stack::with_stack;
 use crate::unit::Constant;
 
 #[derive(Clone, Copy)]

@@ -10,7 +10,8 @@ use super::Builder;
 use super::displays::Collection;
 use crate::assembler::Label;
 use crate::instruction::{Comparison, Instruction, Intrinsic, Reg};
-use crate::syntax::{captured_name, with_stack};
+use crate::stack::with_stack;
+use crate::syntax::captured_name;
 use crate::unit::Constant;
 use crate::unparse::unparse;
 

@@ -8,7 +8,8 @@ use super::displays::MAX_RUN;
 use super::expressions::arithmetic;
 use crate::instruction::{Instruction, Intrinsic, Reg};
 use crate::scopes::MODULE_SCOPE;
-use crate::syntax::{future_import, with_stack};
+use crate::stack::with_stack;
+use crate::syntax::future_import;
 use crate::unit::Constant;
 
 impl<'a> Builder<'a> {

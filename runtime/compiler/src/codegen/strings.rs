@@ -7,7 +7,7 @@ use super::Builder;
 use super::displays::MAX_RUN;
 use crate::instruction::{Conversion, Instruction, Intrinsic, Reg};
 use crate::literals::{append_text, interpolation_text};
-use crate::syntax::with_stack;
+use crate::stack::with_stack;
 use crate::unit::Constant;
 
 /// A formatted string under construction. Its pieces so far are the temporaries from `first` on, then `text`.

@@ -8,7 +8,7 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::collect::Collector;
 use super::{CLASS_NAMESPACE, REACHED_ANNOTATIONS, ScopeKind, TYPE_PARAMETERS};
-use crate::syntax::with_stack;
+use crate::stack::with_stack;
 
 /// Each annotation of a function with its key, in CPython's order.
 pub(crate) fn function_annotations(def: &ast::StmtFunctionDef) -> Vec<(&str, &Expr)> {

@@ -9,7 +9,8 @@ use ruff_text_size::{Ranged, TextRange, TextSize};
 use super::{CLASS, Declaration, MODULE_SCOPE, Scope, ScopeId, ScopeKind, Scopes, Symbol, TYPE_PARAMETERS};
 use crate::error::{CompileError, ErrorKind};
 use crate::source::Source;
-use crate::syntax::{captured_name, future_import, with_stack};
+use crate::stack::with_stack;
+use crate::syntax::{captured_name, future_import};
 
 const MAX_DEPTH: u32 = 5_000;
 /// Units are dropped and printed recursively, on a stack that does not grow.

@@ -7,7 +7,8 @@ use ruff_python_ast::visitor::transformer::{Transformer, walk_stmt};
 use ruff_python_ast::{Expr, Mod, Stmt, StmtRaise};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
-use super::{Tree, with_stack};
+use super::Tree;
+use crate::stack::with_stack;
 
 const KEYWORD: &str = "raise";
 

@@ -9,9 +9,9 @@ use ruff_python_parser::{ParseError, ParseErrorType, Parsed, UnsupportedSyntaxEr
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use super::tokens::{ambiguous_indentation, lexical_error, open_brackets, overlong_integer};
-use super::with_stack;
 use crate::error::{CompileError, ErrorKind};
 use crate::source::Source;
+use crate::stack::with_stack;
 
 /// The parser's messages, and CPython's for the same mistakes.
 const REWORDINGS: &[(&str, &str)] = &[

@@ -7,20 +7,17 @@ mod bare_raise;
 mod hints;
 mod interactive;
 mod messages;
+mod nesting;
 mod signature;
 mod tokens;
 
-use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::visitor::transformer::{self, Transformer};
-use ruff_python_ast::{self as ast, Expr, Mod, Pattern, PythonVersion, Stmt};
-use ruff_python_parser::{ParseOptions, lexer, parse_unchecked};
+use ruff_python_ast::{self as ast, Expr, Mod, Pattern, Stmt};
 
 use crate::Mode;
-use crate::error::{CompileError, ErrorKind};
+use crate::error::CompileError;
 use crate::source::Source;
-
-const MAX_BRACKET_DEPTH: u32 = 200;
-const MAX_INDENTATION_DEPTH: u32 = 99;
+use crate::stack::with_stack;
 
 pub(crate) struct Tree(Mod);
 
@@ -53,19 +50,13 @@ impl Transformer for Pruner {
     }
 }
 
-/// Runs `work` with enough stack for one more level of a recursion over the tree.
-pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 1 << 20, work)
-}
-
 pub(crate) fn parse(source: &Source, mode: Mode) -> Result<Tree, CompileError> {
     let grammar = match mode {
         Mode::Module | Mode::Interactive => ruff_python_parser::Mode::Module,
         Mode::Expression => ruff_python_parser::Mode::Expression,
         Mode::FunctionType => return signature::parse(source),
     };
-    check_nesting(source.text, grammar)?;
-    let parsed = parse_unchecked(source.text, ParseOptions::from(grammar).with_target_version(PythonVersion::PY314));
+    let parsed = nesting::parse(source.text, grammar)?;
     if !parsed.errors().is_empty()
         && let Some(text) = bare_raise::disguise(source.text, parsed.tokens())
     {
@@ -79,27 +70,6 @@ pub(crate) fn parse(source: &Source, mode: Mode) -> Result<Tree, CompileError> {
     };
     let tree = Tree(parsed.into_syntax());
     error.map_or(Ok(tree), Err)
-}
-
-/// Runs before the parser, which validates nested assignment targets without growing the stack.
-fn check_nesting(text: &str, mode: ruff_python_parser::Mode) -> Result<(), CompileError> {
-    let (mut lexer, mut brackets, mut indentation) = (lexer::lex(text, mode), 0_u32, 0_u32);
-    loop {
-        match lexer.next_token() {
-            TokenKind::EndOfFile => return Ok(()),
-            TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace => brackets += 1,
-            TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace => brackets = brackets.saturating_sub(1),
-            TokenKind::Indent => indentation += 1,
-            TokenKind::Dedent => indentation = indentation.saturating_sub(1),
-            _ => {}
-        }
-        if brackets > MAX_BRACKET_DEPTH {
-            return Err(CompileError::unplaced("too many nested parentheses"));
-        }
-        if indentation > MAX_INDENTATION_DEPTH {
-            return Err(CompileError::unplaced("too many levels of indentation").with_kind(ErrorKind::Indentation));
-        }
-    }
 }
 
 pub(crate) fn future_import(statement: &Stmt) -> Option<&ast::StmtImportFrom> {

@@ -2,17 +2,15 @@
 
 use ruff_python_ast::token::TokenKind::{Comma, DoubleStar, Lpar, Rarrow, Rpar, Star};
 use ruff_python_ast::{Expr, Mod};
-use ruff_python_parser::parse_unchecked;
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
-use super::{Tree, check_nesting};
+use super::{Tree, nesting};
 use crate::Mode;
 use crate::error::CompileError;
 use crate::source::Source;
 
 pub(super) fn parse(source: &Source) -> Result<Tree, CompileError> {
-    check_nesting(source.text, ruff_python_parser::Mode::Expression)?;
-    let parsed = parse_unchecked(source.text, ruff_python_parser::Mode::Expression.into());
+    let parsed = nesting::parse(source.text, ruff_python_parser::Mode::Expression)?;
     let tokens: Vec<_> = parsed.tokens().iter().filter(|token| !token.kind().is_trivia()).copied().collect();
     drop(Tree(parsed.into_syntax()));
 

@@ -6,7 +6,7 @@ use ruff_text_size::{Ranged, TextRange, TextSize};
 use super::grammar::Symbol;
 use super::{Field, Kind, Node, Tree};
 use crate::source::Source;
-use crate::syntax::with_stack;
+use crate::stack::with_stack;
 use crate::unit::Constant;
 use crate::{Mode, literals};
 

@@ -6,7 +6,7 @@ use ruff_text_size::{Ranged, TextRange, TextSize};
 use super::Field;
 use super::export::{Export, Exporter, node};
 use crate::literals::{append_text, interpolation_text};
-use crate::syntax::with_stack;
+use crate::stack::with_stack;
 use crate::unit::Constant;
 
 #[derive(Default)]

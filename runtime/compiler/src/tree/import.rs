@@ -11,7 +11,8 @@ use super::grammar::Symbol;
 use super::{Field, Node, Tree};
 use crate::error::{CompileError, ErrorKind};
 use crate::source::Synthetic;
-use crate::syntax::{self, with_stack};
+use crate::stack::with_stack;
+use crate::syntax;
 use crate::unit::Constant;
 
 pub(super) type Result<T> = std::result::Result<T, CompileError>;

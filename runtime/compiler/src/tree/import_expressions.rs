@@ -11,7 +11,7 @@ use super::grammar::Symbol;
 use super::import::{Importer, Result, invalid, make, require};
 use super::{Field, Node};
 use crate::error::ErrorKind;
-use crate::syntax::with_stack;
+use crate::stack::with_stack;
 use crate::unit::Constant;
 
 pub(super) fn check_name(name: &str) -> Result<()> {

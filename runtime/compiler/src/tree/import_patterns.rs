@@ -7,7 +7,7 @@ use ruff_text_size::TextRange;
 use super::import::{Importer, Result, invalid, make, require};
 use super::import_expressions::check_name;
 use super::{Field, Node};
-use crate::syntax::with_stack;
+use crate::stack::with_stack;
 use crate::unit::Constant;
 
 impl Importer<'_> {

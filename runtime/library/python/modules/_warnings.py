@@ -19,11 +19,12 @@ def _never_awaited(coroutine: Any) -> None:
     warnings.warn_explicit(message, RuntimeWarning, code.co_filename, code.co_firstlineno)
 
 
-def _syntax_warning(as_error: Any) -> None:
+def _syntax_warning(message: str, filename: str, line: int) -> str | None:
+    """Gives the message of a SyntaxError if a filter makes it one."""
     import warnings
 
     try:
-        warnings.warn_explicit(as_error.msg, SyntaxWarning, as_error.filename, as_error.lineno)
+        warnings.warn_explicit(message, SyntaxWarning, filename, line)
     except SyntaxWarning:
-        as_error.msg = as_error.msg.replace(" Such sequences will not work in the future.", "")
-        raise as_error from None
+        return message.replace(" Such sequences will not work in the future.", "")
+    return None
