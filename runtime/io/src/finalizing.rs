@@ -8,7 +8,7 @@ use sidewinder_core::prelude::*;
 use sidewinder_gc::{Object, entry};
 
 const REMAINING: &str = "streams to close";
-const ACTIVITY: &str = "finalizing file";
+const ACTIVITY: &str = "while finalizing file";
 
 fn remaining() -> Option<List> {
     vm().extensions().get_name(Str::interned(REMAINING)).and_then(List::of)

@@ -34,6 +34,15 @@ const PATCHES: &[(&str, &str, &str)] = &[
     ),
     // The links of an `OrderedDict` are weak only for the sake of reference counts.
     ("lib/collections/__init__.py", "from _weakref import proxy as _proxy", "_proxy = lambda link: link"),
+    // A weak reference is cleared before the finalizers run, so a dropped `GzipFile` could not finish its file. With a
+    // strong one they are a cycle, in which its buffer must not close first.
+    ("lib/gzip.py", "weakref.ref(gzip_file)\n\n", "lambda: gzip_file\n    def __del__(self): pass\n"),
+    ("lib/gzip.py", "io.BufferedWriter(_Write", "_WriteBuffer(_Write"),
+    (
+        "lib/gzip.py",
+        "\n\nclass _WriteBufferStream(",
+        "class _WriteBuffer(io.BufferedWriter):\n    def __del__(self): pass\nclass _WriteBufferStream(",
+    ),
     // A child forgets the loop when it is forked, so no system call need tell.
     ("lib/asyncio/events.py", "running_loop is not None and pid == os.getpid()", "running_loop is not None"),
     // What is unsupported fails when it is used, and not at import.

@@ -156,11 +156,12 @@ fn new(
         COPY => (COPY, (libc::MAP_PRIVATE, BOTH)),
         _ => return invalid("mmap invalid access parameter."),
     };
-    let (region, is_anonymous) = (Region::empty(class.record_as(kept_class("mmap"))?), fileno.number == -1);
+    let is_anonymous = fileno.number == -1;
     let size = if is_anonymous { length } else { extent(fileno, length, offset)? } as usize;
-    let file = checked(
-        (!is_anonymous && trackfd != Some(false)).then(|| rustix::io::fcntl_dupfd_cloexec(fileno.fd(), 0)).transpose(),
-    )?;
+    let is_tracked = !is_anonymous && trackfd != Some(false);
+    let duplicate = move || is_tracked.then(|| rustix::io::fcntl_dupfd_cloexec(fileno.fd(), 0)).transpose();
+    let file = system_call(cx, NO_PATHS, duplicate)?;
+    let region = Region::empty(class.record_as(kept_class("mmap"))?);
     let sharing = sharing & !libc::MAP_FIXED | if is_anonymous { libc::MAP_ANONYMOUS } else { 0 };
     let (rights, options) =
         (ProtFlags::from_bits_retain(protection as u32), MapFlags::from_bits_retain(sharing as u32));

@@ -1,6 +1,6 @@
 //! `sys.excepthook` and `sys.unraisablehook`. Invariant: an exception is shown even if its hook fails or is gone.
 
-use super::report_exception;
+use super::{report_exception, report_one};
 use crate::system::{extension, sys, write_error};
 use crate::{structure, structure_class, structure_fields};
 use sidewinder_core::prelude::*;
@@ -22,6 +22,13 @@ fn hook(name: &str) -> Option<Value> {
 fn show(cx: Cx, heading: String, exception: Exception) {
     let report = report_exception(cx, exception);
     write_error(cx, heading + &report);
+}
+
+/// It comes without its cause or context.
+#[collects]
+fn show_ignored(cx: Cx, heading: String, exception: Exception) {
+    let report = report_one(cx, exception, 0);
+    write_error(cx, format!("{heading}:\n{report}"));
 }
 
 #[builtin]
@@ -61,7 +68,7 @@ fn unraisablehook(cx: Cx, arguments: Value) -> Result<()> {
     let fields = structure_fields(Tuple::of(arguments).filter(|_| is_ours).ok_or_else(complaint)?);
     let (exception, message) = (Exception::of(fields[1]).ok_or_else(complaint)?, fields[3]);
     let message = to_str(cx, message)?;
-    show(cx, format!("{message}:\n"), exception);
+    show_ignored(cx, message.to_string(), exception);
     Ok(())
 }
 
@@ -72,7 +79,7 @@ pub fn report_unraisable(cx: Cx, parts: Value) {
     let (Some(error), Some(activity)) = (Exception::of(parts.get(0)), Str::of(parts.get(1))) else { return };
     let culprit = to_repr(cx, parts.get(2)).map_or_else(|_| "<object repr() failed>".into(), |text| text.to_string());
     let message = format!("Exception ignored {activity} {culprit}");
-    let Some(function) = hook("unraisablehook") else { return show(cx, message + ":\n", error) };
+    let Some(function) = hook("unraisablehook") else { return show_ignored(cx, message, error) };
     if extension(ARGUMENTS_CLASS).is_none() {
         let class = structure_class(cx, ARGUMENTS_CLASS, "exc_type exc_value exc_traceback err_msg object");
         vm().extensions().insert_name(cx, class.name(), class.value());
@@ -81,6 +88,6 @@ pub fn report_unraisable(cx: Cx, parts: Value) {
     let arguments =
         structure(kept_class(ARGUMENTS_CLASS), &[class, error.value(), traceback, Str::from(message).value(), NONE]);
     if let Err(failure) = call_1(cx, function, arguments.expect("it has those fields").value()) {
-        show(cx, "Exception ignored in sys.unraisablehook:\n".to_owned(), failure);
+        show_ignored(cx, "Exception ignored in sys.unraisablehook".to_owned(), failure);
     }
 }

@@ -142,7 +142,8 @@ fn killpg(cx: Cx, pgid: CInt, signal: CInt) -> Result<()> {
 }
 
 #[builtin]
-fn pidfd_open(#[named] pid: CInt, #[named] flags: Option<CInt>) -> Result<i64> {
+fn pidfd_open(cx: Cx, #[named] pid: CInt, #[named] flags: Option<CInt>) -> Result<i64> {
+    let flags = CInt::or(flags, 0);
     // SAFETY: it touches no memory.
-    checked(last_error(unsafe { libc::syscall(libc::SYS_pidfd_open, pid.number, CInt::or(flags, 0)) }))
+    system_call(cx, NO_PATHS, move || last_error(unsafe { libc::syscall(libc::SYS_pidfd_open, pid.number, flags) }))
 }

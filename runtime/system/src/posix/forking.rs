@@ -84,7 +84,7 @@ fn fork(cx: Cx) -> Result<i64> {
 
 #[builtin]
 fn forkpty(cx: Cx) -> Result<Tuple> {
-    let (master, terminal) = super::terminals::open_terminal()?;
+    let (master, terminal) = super::terminals::open_terminal(cx)?;
     let child = fork(cx);
     if child.is_ok_and(|child| child == 0) {
         _ = master.close();

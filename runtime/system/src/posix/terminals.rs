@@ -3,7 +3,7 @@
 use rustix::fd::IntoRawFd;
 use rustix::pty::{self, OpenptFlags};
 use sidewinder_builtins::system::from_os;
-use sidewinder_calls::{CInt, Descriptor, checked, integers, last_error};
+use sidewinder_calls::{CInt, Descriptor, NO_PATHS, checked, integers, last_error, system_call};
 use sidewinder_core::prelude::*;
 use std::ffi::{CString, OsStr};
 use std::os::unix::ffi::OsStrExt;
@@ -22,18 +22,20 @@ numeric_calls! {
 }
 
 /// The side that controls it, and the terminal itself.
-pub(super) fn open_terminal() -> Result<(Descriptor, Descriptor)> {
-    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
-    let master = checked(pty::openpt(flags))?;
-    checked(pty::unlockpt(&master))?;
-    let name = checked(pty::ptsname(&master, Vec::new()))?;
-    let terminal = checked(rustix::fs::open(name, flags.into(), rustix::fs::Mode::empty()))?;
-    Ok((Descriptor { number: master.into_raw_fd() }, Descriptor { number: terminal.into_raw_fd() }))
+#[collects]
+pub(super) fn open_terminal(cx: Cx) -> Result<(Descriptor, Descriptor)> {
+    system_call(cx, NO_PATHS, || {
+        let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+        let master = pty::openpt(flags)?;
+        pty::unlockpt(&master)?;
+        let terminal = rustix::fs::open(pty::ptsname(&master, Vec::new())?, flags.into(), rustix::fs::Mode::empty())?;
+        Ok((Descriptor { number: master.into_raw_fd() }, Descriptor { number: terminal.into_raw_fd() }))
+    })
 }
 
 #[builtin]
-fn openpty() -> Result<Tuple> {
-    open_terminal().map(|(master, terminal)| integers([master.number, terminal.number]))
+fn openpty(cx: Cx) -> Result<Tuple> {
+    open_terminal(cx).map(|(master, terminal)| integers([master.number, terminal.number]))
 }
 
 #[builtin]
