@@ -100,15 +100,27 @@ impl Samples {
     }
 }
 
+/// One that programs seldom use, unlike `SIGPROF`.
+fn signal() -> libc::c_int {
+    libc::SIGRTMAX() - 3
+}
+
+static HANDLER: Once = Once::new();
+
+impl super::Reports {
+    /// The signal that a summary or a page samples with, once any engine has begun to. A guest must not change its action.
+    pub fn signal_in_use() -> Option<i32> {
+        HANDLER.is_completed().then(signal)
+    }
+}
+
 /// Samples this thread until it is dropped.
 pub(crate) struct Timer(libc::timer_t);
 
 impl Timer {
     /// `None` if the system refuses, and then the profile has no samples.
     pub fn start() -> Option<Timer> {
-        static HANDLER: Once = Once::new();
-        // One that programs seldom use, unlike `SIGPROF`.
-        let signal = libc::SIGRTMAX() - 3;
+        let signal = signal();
         // SAFETY: zeros are valid for these structs, and the handler is safe in a signal.
         unsafe {
             HANDLER.call_once(|| {

@@ -26,6 +26,9 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         json_log,
         first_version_of_the_json_log,
         children_keep_their_own_logs,
+        forked_children_keep_their_own_logs,
+        closed_log,
+        sampling_outlives_a_reset_of_its_signal,
         summary_points_at_the_cause,
         page_keeps_text_as_text,
         names_for_perf,
@@ -107,6 +110,38 @@ fn children_keep_their_own_logs(folder: &Path) {
     let refused = finish(sidewinder(folder).env("SIDEWINDER_OPTIONS", "--jit-nothing").args(["-c", "print(1)"]));
     assert_eq!((refused.status, refused.stdout.as_str()), (Some(2), ""));
     assert!(refused.stderr.contains("in SIDEWINDER_OPTIONS: invalid option '--jit-nothing'"), "{refused:?}");
+}
+
+fn forked_children_keep_their_own_logs(folder: &Path) {
+    let code = "import os\nif os.fork() == 0:\n for child in range(1000): pass\n os._exit(0)\nos.wait()\nfor parent in range(1000): pass";
+    assert_eq!(run(folder, &["--jit-log", "log.txt", "-c", code]), printed(""));
+    let parent = read(folder, "log.txt");
+    fs::remove_file(folder.join("log.txt")).unwrap();
+    let child =
+        fs::read_to_string(fs::read_dir(folder).unwrap().next().expect("there is another").unwrap().path()).unwrap();
+    for (log, own, other) in [(parent, "<string>:6 in", "<string>:3 in"), (child, "<string>:3 in", "<string>:6 in")] {
+        assert!(log.starts_with("# sidewinder-jit-log") && log.contains(own) && !log.contains(other), "{log}");
+    }
+}
+
+/// The program's own file gets the log's descriptor.
+fn closed_log(folder: &Path) {
+    let code = "import os\nos.closerange(3, 99)\nwith open('own', 'w') as file:\n for i in range(1000): pass\n file.write('own')";
+    let outcome = run(folder, &["--jit-log", "log.txt", "-c", code]);
+    let complaint = "can't write the JIT log 'log.txt': the program has closed it; it stops here\n";
+    assert_eq!((outcome.status, &*outcome.stderr, &*read(folder, "own")), (Some(0), complaint, "own"));
+}
+
+fn sampling_outlives_a_reset_of_its_signal(folder: &Path) {
+    let code = "
+import signal, time
+signal.signal(signal.SIGRTMAX - 3, signal.SIG_DFL)
+end = time.process_time() + 0.05
+while time.process_time() < end: pass
+try: signal.signal(signal.SIGRTMAX - 3, print)
+except OSError as error: print('in use by --jit-summary' in str(error))";
+    let outcome = run(folder, &["--jit-summary", "-c", code]);
+    assert_eq!((outcome.status, &*outcome.stdout), (Some(0), "True\n"), "{outcome:?}");
 }
 
 /// Each runs until it has had enough CPU time to be sampled, however fast the machine is.

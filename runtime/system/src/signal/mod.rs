@@ -10,7 +10,7 @@ use sidewinder_calls::libc_constants;
 use sidewinder_calls::{Descriptor, checked, last_error};
 use sidewinder_core::prelude::*;
 use sidewinder_gc::Interrupter;
-use sidewinder_metainterp::frame_object;
+use sidewinder_metainterp::{Reports, frame_object};
 use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicU64, Ordering::SeqCst};
 
 pub use terminal::TerminalSignals;
@@ -158,7 +158,11 @@ fn signal(cx: Cx, number: i64, handler: Value) -> Result<Value> {
         }
     };
     let former = getsignal(number)?;
-    disposition(signal_number(number)?, Some(action))?;
+    if Reports::signal_in_use() != Some(signal_number(number)?) {
+        disposition(signal_number(number)?, Some(action))?;
+    } else if !matches!(handler, DEFAULT | IGNORE) {
+        return Err(Type::OSError.error(format!("signal {number} is in use by --jit-summary or --jit-report")));
+    }
     handlers().set(number as usize, handler);
     Ok(former)
 }
