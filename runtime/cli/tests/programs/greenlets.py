@@ -1,6 +1,7 @@
 """The expected output is that of the greenlet package on CPython."""
 
 import contextvars
+import gc
 import sys
 
 from greenlet import GreenletExit, getcurrent, greenlet
@@ -77,3 +78,24 @@ class Shy:
 
 showing = [greenlet(lambda: repr([Shy()])) for _ in range(2)]
 print([each.switch() for each in showing * 2])
+
+
+class Finalized(greenlet):
+    def __del__(self):
+        pass
+
+
+def suspend():
+    try:
+        main.switch()
+    finally:
+        print("unwound")
+
+
+Finalized(suspend).switch()
+gc.collect()
+for context in type("Context", (), {})(), contextvars.Context():
+    try:
+        greenlet().gr_context = context
+    except TypeError as error:
+        print(error)

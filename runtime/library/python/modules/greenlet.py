@@ -37,6 +37,7 @@ class greenlet:
         "_gr_is_dead",
         "_gr_main",
         "_gr_parent",
+        "_gr_watcher",
     )
     _gr_context: Any
     _gr_fiber: Any
@@ -44,6 +45,7 @@ class greenlet:
     _gr_is_dead: bool
     _gr_main: greenlet
     _gr_parent: greenlet | None
+    _gr_watcher: _Watcher
     run: Any
 
     def __new__(cls, *args: Any, **keywords: Any) -> greenlet:
@@ -82,7 +84,9 @@ class greenlet:
 
     @gr_context.setter
     def gr_context(self, context: Any) -> None:
-        if context is not None and type(context).__name__ != "Context":
+        from _contextvars import Context
+
+        if context is not None and not isinstance(context, Context):
             raise TypeError("greenlet context must be a contextvars.Context or None")
         if self is getcurrent():
             thread_extensions()[_CONTEXT] = context
@@ -106,11 +110,20 @@ class greenlet:
         thrown = kind if traceback is None else kind.with_traceback(traceback)
         return _switch(self, _ending(thrown) if self._gr_is_dead else thrown)
 
-    def __del__(self) -> None:
-        _abandon(self)
-
     def __reduce__(self) -> Any:
         raise TypeError("cannot pickle 'greenlet.greenlet' object")
+
+
+class _Watcher:
+    """Ends its greenlet once that is dropped. A subclass could override a `__del__` of the greenlet's own."""
+
+    __slots__ = ("watched",)
+
+    def __init__(self, watched: greenlet) -> None:
+        self.watched = watched
+
+    def __del__(self) -> None:
+        _abandon(self.watched)
 
 
 def _blank(cls: type[greenlet], parent: greenlet | None) -> greenlet:
@@ -210,4 +223,5 @@ def _resume(target: greenlet, message: Any) -> Any:
     run, (args, keywords) = target.run, message
     vars(target).pop("run", None)
     target._gr_fiber, target._gr_has_started = _fibers.create(), True
+    target._gr_watcher = _Watcher(target)
     return _fibers.resume(target._gr_fiber, lambda: _run(run, args, keywords))
