@@ -18,12 +18,12 @@ def record(cpython: Path, greenlet: Path, program: Path) -> None:
     command = [str(cpython), "-B", "-X", "utf8", program.name]
     environment = clean_environment() | {"PYTHON_COLORS": "0", "PYTHONPATH": str(greenlet)}
     result = subprocess.run(
-        command, cwd=PROGRAMS, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=False
+        command, cwd=program.parent, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=False
     )
     program.with_suffix(".out").write_bytes(result.stdout)
     errors = program.with_suffix(".err")
     if result.returncode != 0 or result.stderr:
-        errors.write_bytes(b"exit %d\n" % result.returncode + result.stderr.replace(bytes(PROGRAMS) + b"/", b""))
+        errors.write_bytes(b"exit %d\n" % result.returncode + result.stderr.replace(bytes(program.parent) + b"/", b""))
         print(f"{program.name}: exit {result.returncode}, recorded in {errors.name}")
     else:
         errors.unlink(missing_ok=True)
@@ -39,6 +39,6 @@ def main() -> int:
     except (SetupError, OSError) as error:
         print(f"expect: {error}", file=sys.stderr)
         return 2
-    for program in sorted(PROGRAMS.glob("[!_]*.py")):
+    for program in sorted([*PROGRAMS.glob("[!_]*.py"), *PROGRAMS.glob("once/*.py")]):
         record(cpython, greenlet, program)
     return 0

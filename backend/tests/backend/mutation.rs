@@ -7,7 +7,7 @@ use crate::report::Reporter;
 use crate::values::random_int;
 use crate::world::{World, heap};
 use fastrand::Rng;
-use sidewinder_backend::{CodeId, CompileError, Inst, Invalid, Op, Ref, Trace, Type};
+use sidewinder_backend::{CodeId, CompileError, Descrs, Inst, Invalid, Op, Ref, Trace, Type};
 use std::collections::HashSet;
 
 /// How many damaged traces are made from each program.
@@ -82,23 +82,60 @@ fn damaged_traces_are_compiled_or_refused_alike() {
     assert!(problems.contains(&None) && problems.len() > 15, "{problems:?}");
 }
 
+fn damage_text(text: &mut Vec<char>, rng: &mut Rng) {
+    const PIECES: [&str; 22] = [
+        "",
+        "[",
+        "]",
+        ",",
+        "=",
+        "_",
+        "#",
+        " ",
+        "\n",
+        ".",
+        "é",
+        "(",
+        "9",
+        "-",
+        "v0",
+        ":",
+        "->",
+        " Value",
+        " F32",
+        "0x",
+        "99999999999",
+        "\nfield ",
+    ];
+    let [start, other] = [(); 2].map(|()| rng.usize(..text.len()));
+    let copied = text[other..text.len().min(other + rng.usize(..30))].to_vec();
+    let insertion = if rng.u8(..4) == 0 { copied } else { rng.choice(PIECES).unwrap().chars().collect() };
+    text.splice(start..text.len().min(start + rng.usize(..4)), insertion);
+}
+
+/// What is accepted prints as text that reads back the same.
 #[test]
 fn damaged_text_is_parsed_or_refused_at_a_line_that_it_has() {
     let (world, mut heap, mut outcomes) = (World::new(), heap(1 << 20, false), HashSet::new());
-    for seed in 0..30 {
+    let print = |trace: &Trace, descrs: &Descrs| format!("{}{}", trace.declarations(descrs), trace.display(descrs));
+    let first = setting("SIDEWINDER_FIRST_SEED", 0);
+    for seed in first..first + setting("SIDEWINDER_SEEDS", 0).max(1800).div_ceil(COPIES) {
         let (program, rng) = (Program::grow(&world, seed, &mut heap), &mut Rng::with_seed(seed));
-        let original: Vec<char> = program.traces[0].1.display(&world.descrs).to_string().chars().collect();
-        for _ in 0..60 {
-            let (mut text, start) = (original.clone(), rng.usize(..original.len()));
-            let insertion =
-                rng.choice(["", "[", "]", ",", "=", "_", "#", " ", "\n", ".", "é", "(", "9", "-", "v0"]).unwrap();
-            text.splice(start..original.len().min(start + rng.usize(..4)), insertion.chars());
+        let original: Vec<char> = print(&program.traces[0].1, &world.descrs).chars().collect();
+        for _ in 0..COPIES {
+            let mut text = original.clone();
+            (0..rng.usize(1..3)).for_each(|_| damage_text(&mut text, rng));
             let text: String = text.into_iter().collect();
-            let parsed = Trace::parse(&text, &world.descrs);
-            if let Err(error) = &parsed {
-                assert!((1..=text.lines().count()).contains(&error.line), "{text}{error}");
+            let parsed = Trace::parse_declared(&text).inspect_err(|error| {
+                assert!((1..=text.lines().count()).contains(&error.line), "{text}seed {seed}: {error}");
+            });
+            let valid =
+                parsed.ok().map(|(trace, descrs)| trace.verify(&descrs).is_ok().then(|| print(&trace, &descrs)));
+            if let Some(Some(printed)) = &valid {
+                let (trace, descrs) = Trace::parse_declared(printed).unwrap_or_else(|error| panic!("{printed}{error}"));
+                assert_eq!(&print(&trace, &descrs), printed, "seed {seed}");
             }
-            outcomes.insert(parsed.ok().map(|trace| trace.verify(&world.descrs).is_ok()));
+            outcomes.insert(valid.map(|printed| printed.is_some()));
         }
     }
     assert_eq!(outcomes, HashSet::from([None, Some(false), Some(true)]));

@@ -17,8 +17,8 @@ pub enum Piece {
     /// A part of the text.
     Literal(Range<usize>),
     Field(Field),
-    /// Nothing after it has a meaning.
-    Malformed(Error),
+    /// A `%(` with no `)`. Python first checks that the arguments are a mapping.
+    UnclosedKey(Error),
 }
 
 /// What the caller turns the argument into.
@@ -45,6 +45,8 @@ pub struct Field {
     pub takes_width: bool,
     /// The precision is `*`: pass the next argument to [`Field::set_precision`].
     pub takes_precision: bool,
+    /// It is raised once the key and the stars have been fetched. Nothing after it has a meaning.
+    pub flaw: Option<Error>,
     /// An unknown conversion is raised after its argument has been fetched.
     pub conversion: Result<Conversion>,
     /// The conversion's letter, for the caller's `TypeError`s.
@@ -65,7 +67,7 @@ pub fn piece_at(text: &[u32], start: usize) -> Option<(Piece, usize)> {
     } else if cursor.eat('%') {
         Piece::Literal(start..start + 1)
     } else {
-        parse_field(&mut cursor, text.len()).map_or_else(Piece::Malformed, Piece::Field)
+        parse_field(&mut cursor, text.len()).map_or_else(Piece::UnclosedKey, Piece::Field)
     };
     Some((piece, text.len() - cursor.rest.len()))
 }
@@ -78,15 +80,21 @@ fn parse_field(cursor: &mut Cursor, text_length: usize) -> Result<Field> {
     };
     let flags = cursor.take_while(|next| matches!(next, '-' | '+' | ' ' | '#' | '0'));
     let has_flag = |flag: char| flags.contains(&flag.into());
-    let (takes_width, width) = parse_size(cursor, "width", isize::MAX as usize)?;
-    let precision = cursor.eat('.').then(|| parse_size(cursor, "precision", i32::MAX as usize)).transpose()?;
+    let mut flaw = None;
+    let (takes_width, width) = parse_size(cursor, "width", isize::MAX as usize, &mut flaw);
+    let has_precision = flaw.is_none() && cursor.eat('.');
+    let precision = has_precision.then(|| parse_size(cursor, "precision", i32::MAX as usize, &mut flaw));
     cursor.eat_any("hlL");
     let index = text_length - cursor.rest.len();
-    let code = cursor.next_code().ok_or_else(|| Error::value("incomplete format"))?;
+    let code = cursor.next_code().unwrap_or_else(|| {
+        flaw.get_or_insert_with(|| Error::value("incomplete format"));
+        0
+    });
     Ok(Field {
         key,
         takes_width,
         takes_precision: precision.is_some_and(|(starred, _)| starred),
+        flaw,
         conversion: conversion(code, index),
         letter: lossy_char(code),
         left_aligned: has_flag('-'),
@@ -99,12 +107,15 @@ fn parse_field(cursor: &mut Cursor, text_length: usize) -> Result<Field> {
 }
 
 /// Whether the size is a star, and otherwise its value.
-fn parse_size(cursor: &mut Cursor, name: &str, limit: usize) -> Result<(bool, usize)> {
+fn parse_size(cursor: &mut Cursor, name: &str, limit: usize, flaw: &mut Option<Error>) -> (bool, usize) {
     if cursor.eat('*') {
-        return Ok((true, 0));
+        return (true, 0);
     }
     let size = size_from_digits(cursor.take_while(|next| next.is_ascii_digit())).filter(|&size| size <= limit);
-    Ok((false, size.ok_or_else(|| Error::Value(format!("{name} too big")))?))
+    if size.is_none() {
+        *flaw = Some(Error::Value(format!("{name} too big")));
+    }
+    (false, size.unwrap_or(0))
 }
 
 fn conversion(code: u32, index: usize) -> Result<Conversion> {

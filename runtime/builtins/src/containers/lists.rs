@@ -252,7 +252,10 @@ fn remove(cx: Cx, this: List, item: Value) -> Result<()> {
 #[builtin(traced)]
 fn clear(this: List) {
     this.set_length(0);
-    this.set_storage(Array::new(0));
+    // `sort` takes new storage for a change.
+    if this.storage().len() > 0 {
+        this.set_storage(Array::new(0));
+    }
 }
 
 #[builtin]

@@ -31,11 +31,9 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         relative_imports,
         byte_order_mark_and_crlf,
         only_standard_error_is_flushed_by_lines,
-        failing_output,
         exit_and_quit,
         extra_options,
         uncaught_interrupt,
-        compiled_recursion_fills_the_stack,
     ]
     .into_iter()
 }
@@ -149,19 +147,6 @@ fn only_standard_error_is_flushed_by_lines(folder: &Path) {
     assert_eq!(fs::read_to_string(folder.join("both")).unwrap(), "2\n13\n");
 }
 
-fn failing_output(folder: &Path) {
-    let full = File::options().write(true).open("/dev/full").unwrap();
-    let message = "Exception ignored while flushing sys.stdout:\nOSError: [Errno 28] No space left on device\n";
-    assert_eq!(finish(sidewinder(folder).args(["-c", "print(1)"]).stdout(full)), failed(120, message));
-
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let Outcome { status, stderr, .. } = finish(sidewinder(folder).args(["-c", "while 1: print(1)"]).stdout(writer));
-    let error = "BrokenPipeError: [Errno 32] Broken pipe\n";
-    let ending = format!("{error}Exception ignored while flushing sys.stdout:\n{error}");
-    assert!(status == Some(120) && stderr.ends_with(&ending), "{stderr}");
-}
-
 fn exit_and_quit(folder: &Path) {
     assert_eq!(run(folder, &["-c", "exit(3)"]).status, Some(3));
     assert_eq!(run(folder, &["-c", "print(1); quit(); print(2)"]), printed("1\n"));
@@ -185,17 +170,4 @@ fn uncaught_interrupt(folder: &Path) {
     let code = "import atexit; atexit.register(print, 'finalized'); raise KeyboardInterrupt";
     let output = sidewinder(folder).args(["-c", code]).output().unwrap();
     assert_eq!((output.status.signal(), &output.stdout[..]), (Some(2), &b"finalized\n"[..]));
-}
-
-/// With frames this wide, the stack is full long before the recursion limit is reached.
-fn compiled_recursion_fills_the_stack(folder: &Path) {
-    let names = (0..200).map(|index| format!("v{index}")).collect::<Vec<_>>().join(", ");
-    let code = format!(
-        "import sys\nsys.setrecursionlimit(10**7)\n\
-         def f(n, {names}): return n and f(n - 1, {names})\n\
-         for _ in range(300): f(10, *range(200))\n\
-         try: f(2_000_000, *range(200))\n\
-         except RecursionError: print('too deep')"
-    );
-    assert_eq!(run(folder, &["-c", &code]), printed("too deep\n"));
 }

@@ -5,11 +5,14 @@ mod embedding;
 mod heap;
 mod importing;
 mod library;
+mod limits;
 mod loops;
+mod output;
 mod programs;
 mod prompt;
 mod random;
 mod reports;
+mod safety;
 mod sources;
 
 use libtest_mimic::Arguments;
@@ -25,6 +28,9 @@ fn main() -> ExitCode {
             .chain(heap::trials())
             .chain(importing::trials())
             .chain(library::trials())
+            .chain(limits::trials())
+            .chain(output::trials())
+            .chain(safety::trials())
             .chain(prompt::trials())
             .chain(loops::trials())
             .chain(programs::trials())

@@ -1,4 +1,5 @@
-//! Each program in `programs/` must do in every mode what `scripts/expect` recorded from CPython.
+//! Each program in `programs/` must do in every mode what `scripts/expect` recorded from CPython. Those in
+//! `programs/once/` are too long for that, and run with no options.
 
 use crate::{Outcome, finish, sidewinder};
 use libtest_mimic::{Failed, Trial};
@@ -10,26 +11,34 @@ use std::path::Path;
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs");
 
 pub fn trials() -> Vec<Trial> {
-    let files =
-        fs::read_dir(FOLDER).expect("the folder exists").map(|entry| entry.expect("it is readable").file_name());
-    let mut names: Vec<_> = files.filter_map(|file| Some(file.to_str()?.strip_suffix(".py")?.to_owned())).collect();
-    names.retain(|name| !name.starts_with('_'));
-    names.sort();
-    assert!(!names.is_empty(), "there are no programs in {FOLDER}");
     let mut trials = Vec::new();
-    for name in names {
+    for name in programs_in(Path::new(FOLDER)) {
         for jit in ["off", "on", "stress", "flaky", "reference"] {
             for (gc, gc_options) in [("normal", &[][..]), ("stress", &["--gc", "stress"])] {
                 let (title, name) = (format!("programs::{name}::jit_{jit}::gc_{gc}"), name.clone());
-                trials.push(Trial::test(title, move || check(&name, &[&["--jit", jit], gc_options].concat())));
+                let options = [&["--jit", jit], gc_options].concat();
+                trials.push(Trial::test(title, move || check(Path::new(FOLDER), &name, &options)));
             }
         }
+    }
+    let once = || Path::new(FOLDER).join("once");
+    for name in programs_in(&once()) {
+        trials.push(Trial::test(format!("programs::once::{name}"), move || check(&once(), &name, &[])));
     }
     trials
 }
 
-fn check(name: &str, options: &[&str]) -> Result<(), Failed> {
-    let folder = Path::new(FOLDER);
+fn programs_in(folder: &Path) -> Vec<String> {
+    let files =
+        fs::read_dir(folder).expect("the folder exists").map(|entry| entry.expect("it is readable").file_name());
+    let mut names: Vec<_> = files.filter_map(|file| Some(file.to_str()?.strip_suffix(".py")?.to_owned())).collect();
+    names.retain(|name| !name.starts_with('_'));
+    names.sort();
+    assert!(!names.is_empty(), "there are no programs in {}", folder.display());
+    names
+}
+
+fn check(folder: &Path, name: &str, options: &[&str]) -> Result<(), Failed> {
     let expected_output = fs::read_to_string(folder.join(format!("{name}.out")))
         .map_err(|error| format!("{name}.out: {error}; scripts/expect records it"))?;
     let expected_ending = match fs::read_to_string(folder.join(format!("{name}.err"))) {

@@ -70,7 +70,9 @@ pub(super) fn pack(cx: Cx, format: Arc<Format>, values: Args, caller: &'static s
                     for (part, place) in
                         <[f64; 2]>::from(parts).into_iter().zip(packed[start..][..run.size].chunks_mut(run.size / 2))
                     {
-                        format.write_bits(real_bits(place.len(), part)?, place);
+                        // Unlike a real number, a part that is too large becomes infinite.
+                        let bits = if place.len() == 4 { (part as f32).to_bits().into() } else { part.to_bits() };
+                        format.write_bits(bits, place);
                     }
                 }
                 Content::Bytes | Content::Counted => write_bytes(run, value, &mut packed[start..][..run.size])?,

@@ -62,8 +62,10 @@ fn interpolate(pattern: &str, convert: impl Fn(percent::Field) -> Result<Vec<u32
     while let Some((piece, end)) = percent::piece_at(&codes, position) {
         match piece {
             percent::Piece::Literal(range) => output.extend(&codes[range]),
+            percent::Piece::UnclosedKey(error) | percent::Piece::Field(percent::Field { flaw: Some(error), .. }) => {
+                return Err(error);
+            }
             percent::Piece::Field(field) => output.extend(convert(field)?),
-            percent::Piece::Malformed(error) => return Err(error),
         }
         position = end;
     }

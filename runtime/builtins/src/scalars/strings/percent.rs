@@ -35,13 +35,11 @@ pub(in crate::scalars) fn fill_in(cx: Cx, template: Str, arguments: Value, for_b
                 output.extend_from_slice(&codes[range]);
                 continue;
             }
-            Piece::Malformed(error) => return Err(error.into()),
-            Piece::Field(field) => field,
+            Piece::UnclosedKey(error) if is_mapping => return Err(error.into()),
+            Piece::Field(field) if is_mapping || field.key.is_none() => field,
+            _ => return Err(Type::TypeError.error("format requires a mapping")),
         };
         if let Some(key) = field.key.as_deref().map(|codes| key_from(codes, for_bytes)) {
-            if !is_mapping {
-                return Err(Type::TypeError.error("format requires a mapping"));
-            }
             let found = get_item(cx, arguments, key)?;
             unused = Unused::all(Tuple::new(&[found]).value());
         }
@@ -50,6 +48,9 @@ pub(in crate::scalars) fn fill_in(cx: Cx, template: Str, arguments: Value, for_b
         }
         if field.takes_precision {
             field.set_precision(starred(unused.take()?)?)?;
+        }
+        if let Some(flaw) = field.flaw.take() {
+            return Err(flaw.into());
         }
         check_size(field.least_length())?;
         let argument = unused.take()?;

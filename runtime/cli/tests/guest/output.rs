@@ -1,0 +1,106 @@
+//! What a program has written is not lost, though nothing closes a file when it is dropped.
+
+use crate::command::{failed, in_folders, printed, run};
+use crate::{Outcome, finish, sidewinder};
+use libtest_mimic::Trial;
+use std::fs::{self, File};
+use std::path::Path;
+
+pub fn trials() -> impl Iterator<Item = Trial> {
+    in_folders![
+        open_files_are_flushed_at_every_ending,
+        dropped_files_are_found_whole,
+        dropped_archives_are_finished,
+        dropped_files_give_back_their_descriptors,
+        full_disk_under_an_open_file,
+        failing_output,
+    ]
+    .into_iter()
+}
+
+fn open_files_are_flushed_at_every_ending(folder: &Path) {
+    let writing = "
+import atexit, sys
+kept = open('kept', 'w'); kept.write('é')
+open('dropped', 'wb').write('é'.encode())
+cycle = [open('cycle', 'w')]; cycle.append(cycle); cycle[0].write('é'); del cycle
+atexit.register(open('at_exit', 'w').write, 'é')
+class Late:
+    def __del__(self): self.file.write('é')
+late = Late(); late.file = open('late', 'w')
+print(end='é')
+";
+    for (ending, status) in
+        [("", Some(0)), ("1 / 0", Some(1)), ("sys.exit(3)", Some(3)), ("raise KeyboardInterrupt", None)]
+    {
+        let outcome = run(folder, &["-c", &format!("{writing}{ending}")]);
+        assert_eq!((outcome.status, &*outcome.stdout), (status, "é"), "{ending}: {outcome:?}");
+        for name in ["kept", "dropped", "cycle", "at_exit", "late"] {
+            assert_eq!(fs::read_to_string(folder.join(name)).unwrap(), "é", "{name} after {ending:?}");
+            fs::remove_file(folder.join(name)).unwrap();
+        }
+    }
+}
+
+fn dropped_files_are_found_whole(folder: &Path) {
+    let code = r"
+import os, subprocess
+def forked():
+    if os.fork() == 0: os.execvp('cat', ['cat', 'p'])
+    os.wait()
+for number, show in enumerate([
+    lambda: os.write(1, open('p', 'rb').read()),
+    lambda: os.write(1, os.read(os.open('p', os.O_RDONLY), 9)),
+    lambda: os.system('cat p'),
+    lambda: subprocess.run(['cat', 'p']),
+    lambda: os.waitpid(os.posix_spawnp('cat', ['cat', 'p'], os.environ), 0),
+    forked,
+    lambda: os.execvp('cat', ['cat', 'p']),
+]):
+    open('p', 'w').write(str(number))
+    show()";
+    assert_eq!(run(folder, &["-c", code]), printed("0123456"));
+}
+
+fn dropped_archives_are_finished(folder: &Path) {
+    let writing = "import bz2, gc, gzip\nfor module in gzip, bz2: module.open(module.__name__, 'at').write('text ')\n";
+    for ending in ["", "gc.collect()"] {
+        assert_eq!(run(folder, &["-c", &format!("{writing}{ending}")]), printed(""));
+    }
+    let reading = "import bz2, gzip; print(gzip.open('gzip').read(), bz2.open('bz2').read())";
+    assert_eq!(run(folder, &["-c", reading]), printed("b'text text ' b'text text '\n"));
+}
+
+fn dropped_files_give_back_their_descriptors(folder: &Path) {
+    let code = "
+import mmap, os, resource, socket
+resource.setrlimit(resource.RLIMIT_NOFILE, (30, 30))
+for _ in range(400): open('p', 'a').write('x')
+kept = os.open('p', os.O_RDWR)
+for make in socket.socketpair, os.scandir, os.listdir, lambda: mmap.mmap(kept, 0), lambda: [*map(open, os.pipe())]:
+    for _ in range(60): make()
+print(len(open('p').read()))";
+    assert_eq!(run(folder, &["-c", code]), printed("400\n"));
+}
+
+fn full_disk_under_an_open_file(folder: &Path) {
+    let message = "Exception ignored while finalizing file <_io.TextIOWrapper name='/dev/full' mode='w' encoding='ascii'>:\n\
+                   OSError: [Errno 28] No space left on device\n";
+    assert_eq!(
+        run(folder, &["-c", "file = open('/dev/full', 'w', encoding='ascii'); file.write('x')"]),
+        failed(0, message)
+    );
+}
+
+fn failing_output(folder: &Path) {
+    let full = File::options().write(true).open("/dev/full").unwrap();
+    let message = "Exception ignored while flushing sys.stdout:\nOSError: [Errno 28] No space left on device\n";
+    assert_eq!(finish(sidewinder(folder).args(["-c", "print(1)"]).stdout(full)), failed(120, message));
+
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let Outcome { status, stderr, .. } = finish(sidewinder(folder).args(["-c", "while 1: print(1)"]).stdout(writer));
+    let error = "BrokenPipeError: [Errno 32] Broken pipe\n";
+    let ending = format!("{error}Exception ignored while flushing sys.stdout:\n{error}");
+    assert!(status == Some(120) && stderr.ends_with(&ending), "{stderr}");
+}

@@ -1,0 +1,88 @@
+//! Compiled code can be stopped and shares the processor, no page is writable and executable, and hashes are seeded.
+
+use crate::command::{in_folders, printed, run};
+use crate::{finish, sidewinder};
+use libtest_mimic::Trial;
+use std::path::Path;
+
+pub fn trials() -> impl Iterator<Item = Trial> {
+    in_folders![
+        interrupt_stops_compiled_code,
+        threads_take_turns_in_compiled_loops,
+        no_page_is_writable_and_executable,
+        hashes_are_seeded,
+    ]
+    .into_iter()
+}
+
+/// None of these ends. The alarm ends a run that hangs.
+fn interrupt_stops_compiled_code(folder: &Path) {
+    let code = "
+import jit, os, signal, threading, time
+signal.alarm(60)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def loop():
+    while True: pass
+def tree(n=99): return n and tree(n - 1) | tree(n - 1)
+def traces(): return jit.counters()['loops'] + jit.counters()['functions']
+def interrupt(before):
+    while traces() == before: time.sleep(0.01)
+    time.sleep(0.05)
+    os.kill(os.getpid(), signal.SIGINT)
+for spin in loop, tree, lambda: any(False for _ in iter(int, 1)):
+    try:
+        try:
+            threading.Thread(target=interrupt, args=[traces()]).start()
+            spin()
+        finally: print('finally')
+    except KeyboardInterrupt: print('stopped')";
+    assert_eq!(run(folder, &["-c", code]), printed(&"finally\nstopped\n".repeat(3)));
+}
+
+fn threads_take_turns_in_compiled_loops(folder: &Path) {
+    let code = "
+import jit, signal, threading
+signal.alarm(60)
+turn = [0]
+def play(side):
+    for _ in range(10):
+        while turn[0] % 2 != side: pass
+        turn[0] += 1
+other = threading.Thread(target=play, args=[1])
+other.start()
+play(0)
+other.join()
+print(turn, jit.counters()['loops'] > 0)";
+    assert_eq!(run(folder, &["-c", code]), printed("[20] True\n"));
+}
+
+fn no_page_is_writable_and_executable(folder: &Path) {
+    let code = "
+import ctypes, greenlet
+modes = set()
+def look():
+    for line in open('/proc/self/maps'):
+        fields = line.split()
+        modes.add((fields[1], len(fields) == 5))
+for step in range(1, 4):
+    for i in range(2000):
+        if i % (step + 1): i += step
+    greenlet.greenlet(look).switch()
+print(('r-xp', True) in modes, [mode for mode, is_anonymous in modes if 'wx' in mode])";
+    assert_eq!(run(folder, &["-c", code]), printed("True []\n"));
+}
+
+fn hashes_are_seeded(folder: &Path) {
+    let hashes = |seed: &str| {
+        let code = "for text in 'a', 'é€' * 40, b'a': print(hash(text))";
+        let outcome = finish(sidewinder(folder).env("PYTHONHASHSEED", seed).args(["-c", code]));
+        assert_eq!(outcome.stdout.lines().count(), 3, "{outcome:?}");
+        outcome.stdout
+    };
+    for (one, other) in [("", ""), ("random", "random"), ("0", "1"), ("1", "2")] {
+        assert!(hashes(one).lines().zip(hashes(other).lines()).all(|(a, b)| a != b), "{one:?} and {other:?}");
+    }
+    for seed in ["0", "4294967295"] {
+        assert_eq!(hashes(seed), hashes(seed));
+    }
+}
