@@ -1,5 +1,7 @@
 import _struct
 
+from _support import attempt
+
 for layout, values in [
     ("<bHiQ", (-1, 2, -3, 2**64 - 1)),
     ("@b0lc?", (1, b"x", True)),
@@ -17,3 +19,4 @@ for layout, value in ("B", 256), ("z", 0), ("<e", 1e9), ("i", 1.0), ("2i", 1):
         _struct.pack(layout, value)
     except (_struct.error, OverflowError) as error:
         print(type(error).__name__, error)
+attempt(lambda: _struct.pack("<F", 1e300), lambda: _struct.pack(">F", 1e300))

@@ -70,8 +70,9 @@ pub(super) fn pack(cx: Cx, format: Arc<Format>, values: Args, caller: &'static s
                     for (part, place) in
                         <[f64; 2]>::from(parts).into_iter().zip(packed[start..][..run.size].chunks_mut(run.size / 2))
                     {
-                        // Unlike a real number, a part that is too large becomes infinite.
-                        let bits = if place.len() == 4 { (part as f32).to_bits().into() } else { part.to_bits() };
+                        // In the machine's own byte order, a part that is too large becomes infinite.
+                        let is_cast = place.len() == 4 && !format.is_big_endian;
+                        let bits = if is_cast { (part as f32).to_bits().into() } else { real_bits(place.len(), part)? };
                         format.write_bits(bits, place);
                     }
                 }

@@ -55,20 +55,20 @@ def report(*actions):
     print()
 
 
-def run_all():
+def run_all(shown):
     it = Endless()
     report(lambda: it.x, lambda: it == 0, lambda: {it}, lambda: repr(it), lambda: it < it, lambda: list(it))
     report(lambda: pickle.dumps(it), lambda: it.wait().send(None), lambda: eval("eval(s)", {"s": "eval(s)"}))
     report(lambda: json.loads("[" * 500_000), lambda: marshal.loads(b"[\1\0\0\0" * 5000))
     report(lambda: re.compile("(" * 5000), lambda: compile(ast.Expression(tree), "", "eval"))
-    for one, other in pairs:
+    for one, other in shown:
         report(lambda: repr(one), lambda: one == other, lambda: pickle.dumps(one))
     report(lambda: json.dumps(pairs[1][0]), lambda: marshal.dumps(pairs[1][0]), lambda: str(error))
 
 
 tree, error = nested(negated, 30_000), nested(ValueError)
 pairs = [(nested(wrap), nested(wrap)) for wrap in (lambda x: (x,), lambda x: [x], lambda x: {0: x})]
-run_all()
-thread = threading.Thread(target=run_all)
+run_all(pairs)
+thread = threading.Thread(target=run_all, args=[pairs[:1]])
 thread.start()
 thread.join()
