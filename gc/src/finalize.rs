@@ -1,12 +1,12 @@
 //! Finalizers: guest code that runs after its object has become unreachable.
 //!
-//! Invariant: each registration runs at most once, at a poll, and never inside another on the same stack. Errors are
-//! values, so a finalizer cannot see one that is on its way up the stack that it interrupts.
+//! Invariant: each registration runs at most once, at a poll, never inside another on the same stack, and never beside one
+//! on another thread, so they end in order. Errors are values, so a finalizer cannot see one that is on its way up the stack that it interrupts.
 
 use crate::collect::Visitor;
 use crate::cx::{Cx, Entry};
 use crate::thread::{FINALIZERS_DUE, thread};
-use crate::{Object, Value, heap};
+use crate::{Object, Value, Weak, heap};
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 use std::io::Write;
@@ -28,6 +28,8 @@ pub(crate) struct Finalizers {
     spared: FxHashSet<u64>,
     pub watched: Vec<Pending>,
     due: VecDeque<Pending>,
+    /// Those that a major collection will clear, unless a finalizer reaches their targets.
+    pub lasting: Vec<Weak>,
     reporter: Option<Entry<Value, ()>>,
 }
 
@@ -99,8 +101,19 @@ impl Cx {
                 spaces.finalizers.make_due(living);
             });
         }
-        run_due(self);
+        run_due_here(self);
     }
+
+    /// Does what a major collection under way has yet to do before it makes finalizers due. After a poll, all that a weak
+    /// reference has stopped giving has then been finalized, unless [another thread is at that](is_finalizing_elsewhere).
+    pub fn settle(self) {
+        crate::collect::settle(self);
+    }
+}
+
+/// Whether another thread is in the middle of a finalizer. It will run all those that are due.
+pub fn is_finalizing_elsewhere() -> bool {
+    heap::shared().stacks.any_waiting(|stack| stack.is_finalizing.get())
 }
 
 /// `reporter` is given each error of a finalizer or of a weak reference's callback. Without one, they go to standard error.
@@ -109,6 +122,12 @@ pub fn set_error_reporter(reporter: Entry<Value, ()>) {
 }
 
 pub(crate) fn run_due(cx: Cx) {
+    if !is_finalizing_elsewhere() {
+        run_due_here(cx);
+    }
+}
+
+fn run_due_here(cx: Cx) {
     if thread().stack.is_finalizing.replace(true) {
         return;
     }

@@ -58,7 +58,7 @@ pub use allocate::unmoving;
 pub use collect::{RootKind, Visitor};
 pub use cx::{Entry, poll_is_due};
 pub use draft::Draft;
-pub use finalize::{Finalizer, set_error_reporter};
+pub use finalize::{Finalizer, is_finalizing_elsewhere, set_error_reporter};
 pub use handle::{Downcast, Handle, Object, Stored, Zeroable};
 pub use heap::{Config, Heap, globals, set_globals};
 pub use interrupt::{Interrupter, take_interrupt};

@@ -4,12 +4,16 @@
 //! it is, so a minor collection meets all that it may have to clear, and needs no list of them.
 
 use crate::finalize::{Finalizer, Pending};
+use crate::places::for_each_referent;
 use crate::{Array, Object, Value, heap, object};
 
 #[derive(Clone, Copy)]
 struct Callback(Option<Finalizer>);
 
 crate::plain!(Callback);
+
+/// In place of a callback's argument, it marks one made by [`Weak::lasting`].
+const LASTING: Value = Value::immediate(1);
 
 /// Refers to an object without keeping it alive.
 #[object(sealed, unsafe_weak)]
@@ -39,9 +43,29 @@ impl Weak {
         Weak::new(target.value(), Value::NULL, Callback(Some(callback)), argument)
     }
 
+    /// Unlike the others, it is not cleared if a finalizer can still reach `target`. That suits a table of interned strings.
+    ///
+    /// # Panics
+    /// If `target` refers to anything. Reading the reference must be able to keep it alive without tracing it.
+    pub fn lasting(target: Object) -> Weak {
+        for_each_referent(target.value(), &mut |_| {
+            panic!("the target of a lasting reference cannot refer to anything")
+        });
+        Weak::new(target.value(), Value::NULL, Callback(None), LASTING)
+    }
+
+    pub(crate) fn is_lasting(self) -> bool {
+        self.argument() == LASTING && self.callback().0.is_none()
+    }
+
     /// `None` once it has been cleared.
     pub fn target(self) -> Option<Object> {
-        self.referent().object().filter(|target| !heap::with(|spaces| spaces.cycle.has_condemned(target.value())))
+        let target = self.referent().object()?;
+        let Some(marks) = heap::with(|spaces| spaces.cycle.final_marks()) else { return Some(target) };
+        if self.is_lasting() {
+            marks.insert(target.value());
+        }
+        marks.contains(target.value()).then_some(target)
     }
 
     /// `None` once it has been cleared.

@@ -33,6 +33,8 @@ impl Jit {
             self.should_retire.set(true);
             Abort::Backend(error)
         })?;
+        // The code is installed, so it is too late to abandon it.
+        let _half_done = scopeguard::guard_on_unwind((), |()| std::process::abort());
         self.count_trace(&origin, &trace);
 
         let mut constants: Vec<_> = references(&trace).chain(recorder.programs.drain(..)).collect();

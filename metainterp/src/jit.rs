@@ -4,7 +4,7 @@
 use crate::anchor::Anchor;
 use crate::driver::complete;
 use crate::engine::{Mode, Options, Thresholds};
-use crate::explain::Explainer;
+use crate::explain::{Explainer, Timer};
 use crate::jitcode::JitCode;
 use crate::machine::Machine;
 use crate::portal::PortalInfo;
@@ -108,7 +108,7 @@ impl Jit {
     /// Runs `action`, on a thread that has just entered this JIT's heap.
     pub fn activate<R>(&self, action: impl FnOnce() -> R) -> R {
         let _restore = scopeguard::guard(THRESHOLD.get(), |outer| THRESHOLD.set(outer));
-        let _timer = self.profile().map(|profile| profile.start_timer());
+        let _timer = self.profile().map(|_| Timer::start());
         self.set_thresholds(self.thresholds.get());
         thread().stack.calls_left.set(self.call_limit.get().clamp(0, crate::Options::MAX_CALL_DEPTH));
         action()

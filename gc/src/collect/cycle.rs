@@ -28,6 +28,7 @@ pub(crate) enum Decision {
     FindingFinalizable(usize, Vec<Pending>),
     /// This marks all that their finalizers can reach.
     OrderingFinalizable(Box<Order>),
+    ClearingLasting,
     RunningDestructors(usize),
     FreeingRecords(usize),
 }
@@ -50,9 +51,9 @@ impl Cycle {
         matches!(self, Cycle::Marking(_))
     }
 
-    /// Whether a weak reference to `target` must read as cleared.
-    pub fn has_condemned(&self, target: Value) -> bool {
-        matches!(self, Cycle::Deciding(marks, Decision::ClearingWeak(_)) if !marks.contains(target))
+    /// Once marking has ended, and until the sweep. A weak reference to what is not marked must then read as cleared.
+    pub fn final_marks(&self) -> Option<Marks> {
+        if let Cycle::Deciding(marks, _) = self { Some(*marks) } else { None }
     }
 }
 
@@ -98,7 +99,9 @@ impl Spaces {
                 budget,
                 |_| false,
                 |weak| {
-                    if !marks.contains(weak.parts().0) {
+                    if weak.is_lasting() {
+                        self.finalizers.lasting.push(weak);
+                    } else if !marks.contains(weak.parts().0) {
                         self.finalizers.make_due(weak.clear());
                     }
                     OBJECT_EFFORT
@@ -116,6 +119,17 @@ impl Spaces {
             Cycle::Deciding(marks, Decision::OrderingFinalizable(order)) => {
                 order.search(|node| !marks.contains(node), |node| _ = marks.insert(node), budget)
             }
+            Cycle::Deciding(marks, Decision::ClearingLasting) => sift(
+                (&mut self.finalizers.lasting, &mut 0),
+                budget,
+                |_| false,
+                |weak| {
+                    if !marks.contains(weak.parts().0) {
+                        weak.clear();
+                    }
+                    0
+                },
+            ),
             Cycle::Deciding(marks, Decision::RunningDestructors(kept)) => {
                 let globals = thread().globals.take();
                 let is_over = sift(
@@ -175,8 +189,9 @@ impl Spaces {
             }
             Cycle::Deciding(marks, OrderingFinalizable(order)) => {
                 self.finalizers.make_due(order.finish());
-                Cycle::Deciding(marks, RunningDestructors(0))
+                Cycle::Deciding(marks, ClearingLasting)
             }
+            Cycle::Deciding(marks, ClearingLasting) => Cycle::Deciding(marks, RunningDestructors(0)),
             Cycle::Deciding(marks, RunningDestructors(_)) => Cycle::Deciding(marks, FreeingRecords(0)),
             Cycle::Deciding(_, FreeingRecords(_)) => {
                 self.old.begin_sweep();

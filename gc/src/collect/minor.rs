@@ -31,6 +31,8 @@ struct Evacuator<'a> {
     pending: &'a mut Vec<Reference>,
     /// Copies whose targets have not been reached so far, and that are yet to be scanned. With `None`, all are strong.
     undecided: Option<Vec<Weak>>,
+    /// The same for those that outlast finalizers.
+    lasting: Vec<Weak>,
 }
 
 impl Spaces {
@@ -42,7 +44,8 @@ impl Spaces {
         remembered.objects.iter().for_each(|object| unsafe { object.set_flag(NEEDS_BARRIER, true) });
         let (nursery, marks, pending) = (nursery.addresses(), cycle.marks(), &mut remembered.objects);
         let (marker, undecided) = (cycle.marker(), Some(Vec::new()));
-        let mut evacuator = Evacuator { nursery, old, destinations, marks, marker, pending, undecided };
+        let mut evacuator =
+            Evacuator { nursery, old, destinations, marks, marker, pending, undecided, lasting: Vec::new() };
         for kind in RootKind::ALL {
             scan_roots(kind, persistents, finalizers, &mut Visitor::new(false, &mut |value| evacuator.visit(value)));
         }
@@ -52,6 +55,7 @@ impl Spaces {
         let callbacks = evacuator.decide_weak_references();
         finalizers.make_due(callbacks);
         evacuator.resurrect(finalizers);
+        evacuator.decide_lasting_references();
         self.destinations.clear();
         self.remembered.reset();
         self.statistics.allocated_bytes += self.nursery.used() as u64;
@@ -78,7 +82,9 @@ impl Evacuator<'_> {
     /// Says whether it has put off the scan of `weak`.
     fn defer(&mut self, weak: Weak) -> bool {
         let (target, _, mut argument) = weak.parts();
-        let is_deferred = self.is_unreached(target) && self.undecided.as_mut().map(|all| all.push(weak)).is_some();
+        let is_doubtful = self.is_unreached(target);
+        let list = if weak.is_lasting() { Some(&mut self.lasting) } else { self.undecided.as_mut() };
+        let is_deferred = list.filter(|_| is_doubtful).map(|list| list.push(weak)).is_some();
         if is_deferred {
             self.visit(&mut argument);
         }
@@ -104,6 +110,15 @@ impl Evacuator<'_> {
         callbacks.iter_mut().for_each(|callback| self.visit(&mut callback.argument));
         self.drain();
         callbacks
+    }
+
+    fn decide_lasting_references(&mut self) {
+        for weak in std::mem::take(&mut self.lasting) {
+            if self.is_unreached(weak.parts().0) {
+                weak.clear();
+            }
+            self.scan(weak.reference(), ALL_WORDS);
+        }
     }
 
     /// Copies the dead that have finalizers, with all that they reach, and makes those due.

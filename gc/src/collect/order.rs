@@ -85,7 +85,7 @@ impl Order {
         self.tasks.push(Task::Leave(position));
         self.path.push(number);
         let is_unreachable = |target: Value| is_dead(target) || self.numbers.contains_key(&target.bits());
-        if let Some(weak) = Weak::of(node).filter(|weak| is_unreachable(weak.parts().0)) {
+        if let Some(weak) = Weak::of(node).filter(|weak| !weak.is_lasting() && is_unreachable(weak.parts().0)) {
             // It was unreachable itself, so its callback does not run.
             weak.clear();
         }

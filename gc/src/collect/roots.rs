@@ -59,7 +59,7 @@ pub enum RootKind {
     Finalizers,
     /// What a layout's default record holds.
     Records,
-    /// The constants and programs of compiled code.
+    /// The constants of compiled code, and the programs that a profile has seen.
     Jit,
 }
 

@@ -80,7 +80,8 @@ impl Verifier<'_> {
 
     fn check_referents(&mut self, node: Value) {
         let (weak, behind) = (Weak::of(node), self.marks_behind(node));
-        if let Some((_, _, argument)) = weak.map(Weak::parts).filter(|parts| self.spaces.cycle.has_condemned(parts.0)) {
+        let is_condemned = |target| self.spaces.cycle.final_marks().is_some_and(|marks| !marks.contains(target));
+        if let Some((_, _, argument)) = weak.map(Weak::parts).filter(|parts| is_condemned(parts.0)) {
             return self.reach(Some(node), argument);
         }
         let object = node.object().map(|object| object.reference());

@@ -144,6 +144,11 @@ impl Stacks {
         self.waiting.borrow().iter().for_each(|parked| parked.stack.scan(visitor));
     }
 
+    /// Among those of the other threads.
+    pub fn any_waiting(&self, holds: impl Fn(&Stack) -> bool) -> bool {
+        self.waiting.borrow().iter().any(|parked| holds(&parked.stack))
+    }
+
     fn add_coroutine(&self, parked: &Rc<Parked>) {
         let mut coroutines = self.coroutines.borrow_mut();
         if coroutines.len() == coroutines.capacity() {

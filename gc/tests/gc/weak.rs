@@ -1,7 +1,7 @@
 //! A weak reference gives a target that then lives, or none, whenever it is read.
 
 use crate::support::{Drops, TINY_NURSERY, boxed, finish_cycle, heap};
-use sidewinder_gc::{Object, Value, Weak, collects, entry, raw, statistics};
+use sidewinder_gc::{Array, Object, Value, Weak, collects, entry, raw, statistics};
 
 #[test]
 fn a_target_that_has_been_read_is_not_freed() {
@@ -59,4 +59,28 @@ fn a_long_chain_of_young_ephemerons_survives() {
         assert!(links.windows(2).all(|pair| pair[1].dependent().unwrap().object() == pair[0].target()));
     }
     heap(TINY_NURSERY, false).enter(entry!(check), ());
+}
+
+#[test]
+fn a_lasting_one_is_cleared_only_if_no_finalizer_reaches_its_target() {
+    #[collects]
+    fn ignore(cx: Cx, _: Value) -> Result<(), Value> {
+        Ok(())
+    }
+    #[collects]
+    fn check(cx: Cx, is_old: bool) {
+        let (reached, lost) = (Array::new(0).object(), Array::new(0).object());
+        let holder = boxed(reached.value()).object().unwrap();
+        holder.add_finalizer(entry!(ignore));
+        let (plain, lasting, cleared) = (Weak::to(reached), Weak::lasting(reached), Weak::lasting(lost));
+        if is_old {
+            raw::promote_all(cx);
+            std::hint::black_box((holder, lost));
+        }
+        cx.collect();
+        assert!(plain.target().is_none() && lasting.target().is_some() && cleared.target().is_none());
+    }
+    for is_old in [false, true] {
+        heap(TINY_NURSERY, false).enter(entry!(check), is_old);
+    }
 }

@@ -22,7 +22,7 @@ pub use log::LOG_VERSION;
 pub(crate) use profile::Profile;
 pub(crate) use program::Described;
 pub use program::Location;
-pub(crate) use sampler::{Activity, doing};
+pub(crate) use sampler::{Activity, Timer, doing};
 pub use settings::{Category, Destination, LogFormat, Reports};
 
 use crate::jit::{Jit, jit};

@@ -2,7 +2,7 @@
 
 use super::listing::Story;
 use super::program::Location;
-use super::sampler::{Activity, Sample, Samples, Timer};
+use super::sampler::{Activity, Sample, Samples};
 use crate::machine::GuestCall;
 use crate::portal::Position;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -102,11 +102,6 @@ pub(super) fn rank<K: Hash + Ord>(counts: impl Iterator<Item = (K, u64)>) -> Vec
 impl Profile {
     pub(super) fn new() -> Profile {
         Profile { samples: Samples::new(), counts: RefCell::default() }
-    }
-
-    /// Call on each thread that enters the engine.
-    pub fn start_timer(&self) -> Option<Timer> {
-        Timer::start()
     }
 
     pub(super) fn take_samples(&self) {

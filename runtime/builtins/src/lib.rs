@@ -21,7 +21,7 @@ pub use report::{report_exception, report_uncaught, syntax_error};
 pub use scalars::bytes::{
     BUFFER_METHODS, Buffer, ItemKind, Region, TypedArray, ViewHolder, hexadecimal, narrow_real, view_of, widen_real,
 };
-pub use scalars::{ByteArray, codecs, complex_parts, copy_bytes, digit_limit, set_digit_limit};
+pub use scalars::{ByteArray, codecs, complex_parts, copy_bytes, digit_limit, lift_digit_limit, set_digit_limit};
 use sidewinder_core::prelude::*;
 
 /// Boots the VM, with `builtins` as its only module.

@@ -3,8 +3,12 @@
 
 use sidewinder_builtins::call_named;
 use sidewinder_core::prelude::*;
+use std::time::{Duration, Instant};
 
 const WRITERS: &str = "unflushed files";
+const IN_HAND: &str = "files being flushed";
+const PATIENCE: Duration = Duration::from_secs(1);
+const PAUSE: Duration = Duration::from_micros(50);
 
 /// Returns the list that `file` is now in. Pass that back the next time, and it is not listed twice.
 pub fn note_writer(file: Value, listed_in: Option<WeakList>) -> Result<WeakList> {
@@ -14,19 +18,46 @@ pub fn note_writer(file: Value, listed_in: Option<WeakList>) -> Result<WeakList>
 
 #[collects]
 pub fn flush_writers(cx: Cx) -> Result<()> {
+    // Flushing lets other threads run, and they must not take these files for done.
+    let in_hand = vm().extension_or(IN_HAND, List::empty);
+    for writers in in_hand.to_vec() {
+        flush_each(cx, WeakList::of(writers).expect("it holds lists"))?;
+    }
     // Flushing text fills the buffer under it, which then lists itself.
     while let Some(writers) = vm().extensions().remove_name(cx, Str::interned(WRITERS)).and_then(WeakList::of) {
-        // Those that have been found dead are in no list, and wait for their finalizers.
-        poll(cx)?;
-        let living: Vec<Value> = writers.living().collect();
-        for file in living {
-            // What cannot be written stays pending, and the file's owner is told.
-            if let Err(error) = call_named(cx, file, "flush", Vec::new())
-                && ![Type::OSError, Type::ValueError, Type::RuntimeError].iter().any(|&ty| error.is(ty))
-            {
-                return Err(error);
-            }
+        in_hand.push(writers.value())?;
+        let outcome = flush_each(cx, writers);
+        let position = (0..in_hand.length()).find(|&index| in_hand.get(index) == writers.value());
+        in_hand.splice(position.expect("it is there"), 1, 0)?;
+        outcome?;
+    }
+    Ok(())
+}
+
+#[collects]
+fn flush_each(cx: Cx, writers: WeakList) -> Result<()> {
+    let living: Vec<Value> = writers.living().collect();
+    if writers.has_lost_any() {
+        await_finalizers(cx)?;
+    }
+    for file in living {
+        // What cannot be written stays pending, and the file's owner is told.
+        if let Err(error) = call_named(cx, file, "flush", Vec::new())
+            && ![Type::OSError, Type::ValueError, Type::RuntimeError].iter().any(|&ty| error.is(ty))
+        {
+            return Err(error);
         }
     }
     Ok(())
+}
+
+/// Files that have been found dead are flushed by those. A thread that is running them may be waiting for this one.
+#[collects]
+fn await_finalizers(cx: Cx) -> Result<()> {
+    cx.settle();
+    let start = Instant::now();
+    while sidewinder_gc::is_finalizing_elsewhere() && start.elapsed() < PATIENCE {
+        blocking(cx, || std::thread::sleep(PAUSE));
+    }
+    poll(cx)
 }

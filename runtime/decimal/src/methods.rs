@@ -67,7 +67,11 @@ fn delegate(cx: Cx, context: Context, name: &'static str, operands: Vec<Value>) 
     let numerals = operands.iter().map(|&value| Ok(operand(value)?.to_text(true, false).stored()));
     let arguments: Vec<Value> =
         [Ok(context.value()), Ok(Str::interned(name).value())].into_iter().chain(numerals).collect::<Result<_>>()?;
-    let outcome = Tuple::of(call_embedded(cx, "_rare_decimals", "calculate", arguments)?).expect("it is a pair");
+    // It turns ints into strings and back, which the limit that guards programs' own input must not stop.
+    let was_lifted = sidewinder_builtins::lift_digit_limit(true);
+    let outcome = call_embedded(cx, "_rare_decimals", "calculate", arguments);
+    sidewinder_builtins::lift_digit_limit(was_lifted);
+    let outcome = Tuple::of(outcome?).expect("it is a pair");
     context.signal(outcome.get(1).int().expect("it is a status") as Status)?;
     let result = Str::of(outcome.get(0)).and_then(|numeral| Number::parse(numeral.ascii()?));
     Ok(result.expect("it is a numeral").stored())

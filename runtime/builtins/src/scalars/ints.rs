@@ -25,8 +25,20 @@ const DIGIT_LIMIT: &str = "limit on digits";
 
 /// The most decimal digits that are converted to or from an int.
 pub fn digit_limit() -> usize {
+    if IS_LIFTED.get() {
+        return usize::MAX;
+    }
     let chosen = crate::system::extension(DIGIT_LIMIT).and_then(Value::int);
     chosen.map_or(text::int::DEFAULT_DIGIT_LIMIT, |limit| if limit == 0 { usize::MAX } else { limit as usize })
+}
+
+thread_local! {
+    static IS_LIFTED: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
+/// For this thread alone. Returns whether it was lifted before.
+pub fn lift_digit_limit(is_lifted: bool) -> bool {
+    IS_LIFTED.replace(is_lifted)
 }
 
 /// Zero means no limit.

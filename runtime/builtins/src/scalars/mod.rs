@@ -12,7 +12,7 @@ mod strings;
 pub use bytes::{ByteArray, copy_bytes};
 pub(crate) use codecs::unencodable;
 pub use complexes::complex_parts;
-pub use ints::{digit_limit, set_digit_limit};
+pub use ints::{digit_limit, lift_digit_limit, set_digit_limit};
 use sidewinder_core::prelude::*;
 
 #[collects]

@@ -10,6 +10,7 @@ pub fn trials() -> impl Iterator<Item = Trial> {
     in_folders![
         open_files_are_flushed_at_every_ending,
         dropped_files_are_found_whole,
+        dropped_files_are_found_whole_by_threads,
         dropped_archives_are_finished,
         dropped_files_give_back_their_descriptors,
         full_disk_under_an_open_file,
@@ -60,6 +61,22 @@ for number, show in enumerate([
     open('p', 'w').write(str(number))
     show()";
     assert_eq!(run(folder, &["-c", code]), printed("0123456"));
+}
+
+fn dropped_files_are_found_whole_by_threads(folder: &Path) {
+    let code = r"
+import sys, threading
+sys.setswitchinterval(1e-5)
+def job(path):
+    for number in range(300):
+        open(path, 'w').write(str(number))
+        [0] * (number * 9)
+        assert open(path).read() == str(number)
+threads = [threading.Thread(target=job, args=(name,)) for name in 'abc']
+for thread in threads: thread.start()
+for thread in threads: thread.join()
+print('whole')";
+    assert_eq!(run(folder, &["--nursery", "64K", "-c", code]), printed("whole\n"));
 }
 
 fn dropped_archives_are_finished(folder: &Path) {

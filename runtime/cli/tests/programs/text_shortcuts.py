@@ -41,3 +41,6 @@ print(table.keys().isdisjoint(range(3, 4)), table.keys().isdisjoint({*range(19, 
 counts = Counter({"a": 2**62 - 1, "b": 0.5})
 counts.update("abc")
 print(counts)
+table = {n: 0 for n in range(10)}
+del table[0], table[1], table[2]
+print([key for key in table if not table.update(dict.fromkeys(range(3, 10), 1))])

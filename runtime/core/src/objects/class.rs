@@ -2,10 +2,9 @@
 //! kind of thing in the same binding, and whenever its MRO changes. So what is worked out from a class and a
 //! version stays true.
 
-use super::list::Lister;
 use crate::builtin::Role;
 use crate::prelude::*;
-use sidewinder_gc::Handle;
+use sidewinder_gc::{Handle, Native};
 
 /// A class's marks are bits of `__flags__`. This one means that it has abstract methods.
 pub const ABSTRACT: i64 = 1 << 20;
@@ -62,7 +61,7 @@ pub struct Class {
     pub(crate) is_finalized_late: bool,
     /// A subclass does not inherit it.
     #[zeroed]
-    pub(super) lister: Option<Lister>,
+    pub(super) lister: Option<Native<Lister>>,
 }
 
 /// For each [`Name`] that has been looked up in a class, what was found. The binding of one that is absent holds null.

@@ -415,9 +415,9 @@ impl Dict {
         if self == source || self.fill_from(source) {
             return Ok(());
         }
-        if (self.used() + source.length()) * ENTRY_WORDS > self.entries().map_or(0, Entries::len)
-            && source.length() > self.length() / 2
-        {
+        // With no deleted entries, no position changes under an iterator.
+        let is_short = (self.length() + source.length()) * ENTRY_WORDS > self.entries().map_or(0, Entries::len);
+        if is_short && self.used() == self.length() && source.length() > self.length() / 2 {
             self.rebuild(self.length() + source.length());
         }
         let used = source.used();

@@ -85,7 +85,7 @@ impl Str {
             }
             let exact = self.exact();
             exact.set_is_interned(true);
-            table.add(hash, Weak::to(exact.object()));
+            table.add(hash, Weak::lasting(exact.object()));
             exact
         })
     }

@@ -1,7 +1,7 @@
 //! Lists. Invariant: the storage is at least as long as the list, and null beyond it.
 
 use crate::prelude::*;
-use sidewinder_gc::Items;
+use sidewinder_gc::{Items, Native};
 use sidewinder_metainterp::is_virtual;
 
 #[object]
@@ -77,22 +77,12 @@ impl List {
     }
 }
 
-/// How a builtin container appends all its items to a list, with no iterator and no Python code.
-#[object]
-pub(super) struct Lister {
-    #[immutable]
-    append_items: AppendItems,
-}
-
-#[derive(Clone, Copy)]
-struct AppendItems(fn(Value, List) -> Result<()>);
-
-sidewinder_gc::plain!(AppendItems);
+/// How an exact instance of a builtin container appends all its items to a list, with no iterator and no Python code.
+pub type Lister = fn(Value, List) -> Result<()>;
 
 impl Class {
-    /// `append_items` is given an exact instance.
-    pub fn list_with(self, append_items: fn(Value, List) -> Result<()>) {
-        self.set_lister(Some(Lister::new(AppendItems(append_items))));
+    pub fn list_with(self, lister: Lister) {
+        self.set_lister(Some(Native::new(lister)));
     }
 }
 
@@ -181,7 +171,7 @@ impl List {
             let numbers = (0..range.length()).map(|index| Value::from_small_i64(range.start() + index * range.step()));
             self.append_all(range.length() as usize, numbers)?;
         } else if let Some(lister) = class_of(iterable).lister() {
-            lister.append_items().0(iterable, self)?;
+            lister.get()(iterable, self)?;
         } else {
             let consumer = Consumer::start(cx, Purpose::Append, self.value(), iterable)?;
             // Asking would cost most builtin iterables more than it saves, and nothing can tell that they were not asked.

@@ -6,6 +6,8 @@ use sidewinder_gc::{Object, Weak};
 #[object]
 pub struct WeakList {
     references: List,
+    #[zeroed]
+    has_dropped_any: bool,
 }
 
 /// `None` once it has died, or if `reference` is no [`Weak`].
@@ -46,7 +48,13 @@ impl WeakList {
                 kept += 1;
             }
         }
+        self.set_has_dropped_any(self.has_dropped_any() || kept < references.length());
         references.splice(kept, references.length() - kept, 0).expect("shrinking takes no memory");
+    }
+
+    /// Whether an item has ever died, or been removed.
+    pub fn has_lost_any(self) -> bool {
+        self.has_dropped_any() || self.references().with_items(|all| all.iter().any(|it| weak_target(it).is_none()))
     }
 
     /// In order.

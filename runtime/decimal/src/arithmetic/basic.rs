@@ -3,7 +3,7 @@
 
 use super::coefficient::{Dropped, SMALL_DIGITS};
 use super::status::*;
-use super::{Calculator, Coefficient, Kind, MAX_DIGITS, Number, Rounding, Status};
+use super::{Calculator, Coefficient, Kind, Number, Rounding, Status, is_too_long};
 use std::cmp::Ordering;
 
 /// A finite number's magnitude, in units of ten to the `exponent`, which is no greater than its own.
@@ -78,7 +78,7 @@ impl Calculator {
         } else {
             (fine.coefficient.clone(), fine.exponent)
         };
-        (first - exponent <= MAX_DIGITS).then(|| (aligned(coarse, exponent), tail, exponent))
+        (!is_too_long(first - exponent)).then(|| (aligned(coarse, exponent), tail, exponent))
     }
 
     #[inline(always)]
@@ -142,7 +142,7 @@ impl Calculator {
         let enough_if_exact = y.digits() * 4 + SMALL_DIGITS;
         let (mut quotient, mut places, mut is_exact) = x.over(y, wanted.min(enough_if_exact));
         if !is_exact && places < wanted {
-            if wanted > MAX_DIGITS {
+            if is_too_long(wanted) {
                 return self.fail(NO_MEMORY);
             }
             (quotient, places, is_exact) = x.over(y, wanted);
@@ -162,7 +162,7 @@ impl Calculator {
         let (quotient, remainder) = match length {
             _ if a.is_zero() || length < 0 => (Coefficient::ZERO, aligned(a, exponent)),
             _ if length > self.precision => return Err(DIVISION_IMPOSSIBLE),
-            _ if length > MAX_DIGITS => return Err(NO_MEMORY),
+            _ if is_too_long(length) => return Err(NO_MEMORY),
             _ => aligned(a, exponent).div_rem(&aligned(b, exponent)),
         };
         if quotient.digits() > self.precision {

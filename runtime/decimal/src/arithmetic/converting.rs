@@ -1,6 +1,6 @@
 //! To and from ints and floats. Invariant: equal numbers hash alike, whatever their types.
 
-use super::{Coefficient, Kind, MAX_DIGITS, Number, Rounding};
+use super::{Coefficient, Kind, Number, Rounding, is_too_long};
 use dashu_int::ops::Gcd;
 use dashu_int::{IBig, Sign, UBig};
 use sidewinder_text::hash;
@@ -67,7 +67,7 @@ impl Number {
 
     /// For a finite number. `None` if there would be too many digits.
     pub fn to_integer(&self, rounding: Rounding) -> Option<IBig> {
-        (self.is_zero() || self.exponent <= MAX_DIGITS).then(|| {
+        (self.is_zero() || !is_too_long(self.exponent)).then(|| {
             let magnitude = self.rescaled(0, rounding).0.coefficient.big().into_owned();
             IBig::from_parts(if self.is_negative { Sign::Negative } else { Sign::Positive }, magnitude)
         })
@@ -75,7 +75,7 @@ impl Number {
 
     /// The same for a ratio, which is in its lowest terms.
     pub fn to_ratio(&self) -> Option<(IBig, IBig)> {
-        let places = Some(if self.is_zero() { 0 } else { (-self.exponent).max(0) }).filter(|&n| n <= MAX_DIGITS)?;
+        let places = Some(if self.is_zero() { 0 } else { (-self.exponent).max(0) }).filter(|&n| !is_too_long(n))?;
         let numerator = Number { exponent: self.exponent + places, ..self.clone() }.to_integer(Rounding::Down)?;
         let denominator = IBig::from(Coefficient::ONE.padded(places).big().into_owned());
         let common = IBig::from((&numerator).gcd(&denominator));

@@ -2,7 +2,7 @@
 //! floats, since `0` excludes an alignment. Invariant: a result's length is checked before it is built.
 
 use super::text::{around_point, push_exponent};
-use super::{MAX_DIGITS, MAX_PRECISION, Number, Rounding};
+use super::{MAX_PRECISION, Number, Rounding, is_too_long};
 use std::borrow::Cow;
 use std::iter::{Peekable, repeat_n};
 use std::str::Chars;
@@ -85,7 +85,7 @@ impl Spec {
 
     /// `None` if the result would be too long.
     pub fn apply(&self, a: Number, rounding: Rounding, prefers_capitals: bool) -> Option<String> {
-        if self.width > MAX_DIGITS as usize {
+        if is_too_long(self.width as i64) {
             return None;
         }
         let presentation = self.presentation.unwrap_or(if prefers_capitals { 'G' } else { 'g' });
@@ -93,15 +93,16 @@ impl Spec {
         if !a.is_finite() {
             return Some(self.pad(self.sign(a.is_negative), a.with_sign(false).to_text(true, false) + percent));
         }
-        let (a, point) = self.rounded(a, presentation.to_ascii_lowercase(), rounding)?;
+        let (a, point, zeros) = self.rounded(a, presentation.to_ascii_lowercase(), rounding)?;
         let sign = self.sign(a.is_negative && !(self.drops_sign_of_zero && a.is_zero()));
         Some(a.coefficient.with_digits(|digits| {
             let (whole, trailing, leading, fraction) = around_point(digits, point);
             let mut tail = String::with_capacity(fraction.len() + 8);
-            if !fraction.is_empty() || self.keeps_point {
+            if !fraction.is_empty() || zeros > 0 || self.keeps_point {
                 tail.push_str(&self.punctuation.point);
             }
-            for (index, digit) in repeat_n('0', leading).chain(fraction.chars()).enumerate() {
+            for (index, digit) in repeat_n('0', leading).chain(fraction.chars()).chain(repeat_n('0', zeros)).enumerate()
+            {
                 tail.extend(self.fraction_separator.filter(|_| index > 0 && index % 3 == 0));
                 tail.push(digit);
             }
@@ -116,8 +117,8 @@ impl Spec {
         }))
     }
 
-    /// The digits to show, and how many of them come before the point.
-    fn rounded(&self, mut a: Number, presentation: char, rounding: Rounding) -> Option<(Number, i64)> {
+    /// The digits to show, how many of them come before the point, and how many zeros end the fraction.
+    fn rounded(&self, mut a: Number, presentation: char, rounding: Rounding) -> Option<(Number, i64, usize)> {
         let is_fixed = matches!(presentation, 'f' | '%');
         if presentation == '%' {
             a.exponent += 2;
@@ -131,18 +132,24 @@ impl Spec {
             Some(places) if presentation == 'e' => places,
             _ => 0,
         };
-        if length > MAX_DIGITS {
+        if is_too_long(length) {
             return None;
         }
+        let zeros = match self.precision {
+            Some(places) if is_fixed => places + a.exponent.min(0),
+            Some(places) if presentation == 'e' && !a.is_zero() => places + 1 - a.coefficient.digits(),
+            _ => -1,
+        };
         let a = match self.precision {
             None => a,
+            Some(_) if zeros >= 0 => a,
             Some(places) if is_fixed => a.rescaled(-places, rounding).0,
-            Some(places) if presentation == 'e' && a.is_zero() => return Some((a, 1 - places)),
+            Some(places) if presentation == 'e' && a.is_zero() => return Some((a, 1 - places, 0)),
             Some(places) if presentation == 'e' => a.with_length(places + 1, rounding).0,
             Some(digits) => a.with_length(digits.clamp(1, a.coefficient.digits()), rounding).0,
         };
         let point = if is_fixed || presentation != 'e' && !a.needs_exponent() { a.adjusted() + 1 } else { 1 };
-        Some((a, point))
+        Some((a, point, zeros.max(0) as usize))
     }
 
     fn sign(&self, is_negative: bool) -> Option<char> {

@@ -18,8 +18,17 @@ pub use rounding::Rounding;
 
 pub const MAX_PRECISION: i64 = 999_999_999_999_999_999;
 pub const MAX_EXPONENT: i64 = MAX_PRECISION;
-/// A result that needs more is refused before it is computed.
 const MAX_DIGITS: i64 = 1_000_000_000;
+/// Any heap has room for so many.
+const FEW_DIGITS: i64 = 10_000;
+/// Working on a number, or showing it, takes up to so many bytes for each digit.
+const BYTES_PER_DIGIT: usize = 8;
+
+/// Whether a result of so many digits is refused, before it is computed.
+#[inline]
+fn is_too_long(digits: i64) -> bool {
+    digits > FEW_DIGITS && (digits > MAX_DIGITS || digits as usize * BYTES_PER_DIGIT > sidewinder_gc::max_size())
+}
 
 pub type Status = u32;
 

@@ -1,7 +1,7 @@
 //! Square roots and whole powers.
 
 use super::status::*;
-use super::{Calculator, Coefficient, MAX_DIGITS, Number, Rounding};
+use super::{Calculator, Coefficient, Number, Rounding, is_too_long};
 
 impl Number {
     /// Its magnitude, if that is a whole number of at most 18 digits.
@@ -25,7 +25,7 @@ impl Calculator {
         let (mut root, is_exact) = square.square_root();
         if !is_exact {
             let places = (self.precision + 1 - root.digits()).max(0);
-            if places > MAX_DIGITS / 2 {
+            if is_too_long(places.saturating_mul(2)) {
                 return self.fail(NO_MEMORY);
             }
             (root, exponent) =
@@ -47,14 +47,14 @@ impl Calculator {
             return Some(Number::integer(1));
         } else if a.small_whole_magnitude() == Some(1) {
             let ideal = if b.is_negative { 0 } else { count.saturating_mul(-a.exponent) };
-            let zeros = Some(ideal.min(self.precision - 1)).filter(|&zeros| zeros <= MAX_DIGITS)?;
+            let zeros = Some(ideal.min(self.precision - 1)).filter(|&zeros| !is_too_long(zeros))?;
             self.status |= if zeros < ideal { ROUNDED } else { 0 };
             return Some(Number::finite(is_negative, Coefficient::ONE.padded(zeros), -zeros));
         }
         let reach = count.saturating_mul(a.adjusted().abs() + 1);
         if reach >= self.max_exponent.min(-self.min_exponent) {
             return None;
-        } else if self.precision.min(count.saturating_mul(a.coefficient.digits())) > MAX_DIGITS {
+        } else if is_too_long(self.precision.min(count.saturating_mul(a.coefficient.digits()))) {
             return Some(self.fail(NO_MEMORY));
         }
         let precision = self.precision + b.adjusted() + 3 + i64::from(b.is_negative);

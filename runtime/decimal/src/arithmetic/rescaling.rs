@@ -1,7 +1,7 @@
 //! The operations that choose an exponent.
 
 use super::status::*;
-use super::{Calculator, MAX_DIGITS, Number};
+use super::{Calculator, Number, is_too_long};
 
 impl Calculator {
     pub fn quantize(&mut self, a: &Number, pattern: &Number) -> Number {
@@ -16,7 +16,7 @@ impl Calculator {
             return self.finish(Number { exponent, ..a.clone() });
         }
         let length = a.adjusted() + 1 - exponent;
-        if length > self.precision.min(MAX_DIGITS) {
+        if length > self.precision || is_too_long(length) {
             return self.fail(if length > self.precision { INVALID } else { NO_MEMORY });
         }
         let (result, is_inexact) = a.rescaled(exponent, self.rounding);

@@ -3,7 +3,7 @@
 use super::Coefficient::Small;
 use super::coefficient::{Dropped, POWERS, small_digits, small_truncated};
 use super::status::*;
-use super::{Calculator, Coefficient, Kind, MAX_DIGITS, Number};
+use super::{Calculator, Coefficient, Kind, Number, is_too_long};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rounding {
@@ -130,7 +130,7 @@ impl Calculator {
             self.overflow(a.is_negative)
         } else if a.exponent <= self.greatest_stored_exponent() {
             a
-        } else if a.exponent - self.top_exponent() > MAX_DIGITS {
+        } else if is_too_long(a.exponent - self.top_exponent()) {
             self.fail(NO_MEMORY)
         } else {
             self.status |= CLAMPED;
@@ -142,7 +142,7 @@ impl Calculator {
         self.status |= OVERFLOW | INEXACT | ROUNDED;
         if self.rounding.increments(is_negative, &9.into(), Dropped::AboveHalf) {
             Number::special(Kind::Infinite, is_negative)
-        } else if self.precision > MAX_DIGITS {
+        } else if is_too_long(self.precision) {
             self.fail(NO_MEMORY)
         } else {
             let nines = Coefficient::ONE.padded(self.precision).minus(&Coefficient::ONE);

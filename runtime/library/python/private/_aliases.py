@@ -102,7 +102,7 @@ class Unionable:
         return union_operator(other, self)
 
 
-# `isinstance(x, int | str)` evaluates its union each time. Each entry keeps its operands, so that their ids stay theirs.
+# `isinstance(x, int | str)` evaluates its union each time. An entry keeps its operands, and so their ids.
 recent_unions: dict[tuple[int, int], tuple[Any, object, object]] = {}
 MOST_RECENT_UNIONS = 128
 

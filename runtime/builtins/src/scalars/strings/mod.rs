@@ -16,6 +16,9 @@ use crate::scalars::{format_codes, name_of_class};
 use sidewinder_core::prelude::*;
 use sidewinder_text as text;
 
+/// Of a string that is one character beyond Latin-1, with its place in a list.
+const WIDE_CHARACTER_SIZE: usize = 48;
+
 #[collects]
 pub(super) fn install(cx: Cx) {
     let class = Type::Str.class();
@@ -27,6 +30,7 @@ pub(super) fn install(cx: Cx) {
     class.define(cx, definitions![new_arguments, percent::reflected_interpolate]);
     class.list_with(|text, list| {
         let text = Str::of(text).expect("it is one");
+        check_size(if matches!(text.units(), Units::Narrow(_)) { 0 } else { text.length() * WIDE_CHARACTER_SIZE })?;
         list.append_all(text.length(), text.codes().map(|code| Str::character(code).value()))
     });
     let iterator = Class::builtin(cx, ClassSpec::of::<StrIterator>("str_iterator").sealed(), over_text::RESUMING);
