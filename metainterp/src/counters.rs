@@ -2,7 +2,7 @@
 //!
 //! Invariant: the words are two counters for each pc, then a word of lessons for each. No count reaches `COMPILED`.
 
-use crate::jit::threshold;
+use crate::jit::{jit, threshold};
 use crate::object;
 
 /// How hot each instruction of one [`Program`](crate::Program) is.
@@ -34,6 +34,7 @@ const BRIDGE: u32 = 1 << 8;
 impl Counters {
     /// For a program whose pcs are below `count`.
     pub fn for_instructions(count: usize) -> Counters {
+        jit().programs_made.update(|made| made + 1);
         Counters::new(count * 3)
     }
 

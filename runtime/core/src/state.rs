@@ -61,7 +61,7 @@ pub struct Vm {
     pub(crate) inherited: Value,
 }
 
-pub(crate) const PLAN_CACHE_SIZE: usize = 8192;
+pub(crate) const PLAN_CACHE_SIZE: usize = 16384;
 
 #[residual(pure)]
 #[inline(always)]
