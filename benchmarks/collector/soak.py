@@ -30,8 +30,7 @@ def loop_{n}(turns):
 
 result = loop_{n}({turns})
 """
-# Past the highest threshold, so that every loop is compiled.
-TURNS = 40000
+TURNS = 10000
 
 
 def resident_megabytes():
@@ -49,6 +48,8 @@ def resident_megabytes():
 
 
 def main(seconds):
+    # Otherwise they would rise until nothing was compiled.
+    jit.set_thresholds(300, 60)
     start, rounds = time.monotonic(), 0
     print("seconds rounds traces freed memory_MB code_MB")
     for report in range(1, 21):

@@ -23,15 +23,36 @@ pub fn call_limit() -> i64 {
 /// [`Options::MAX_CALL_DEPTH`](crate::Options::MAX_CALL_DEPTH). A function that calls this must take `cx`, so that
 /// compiled code sees the change.
 pub fn set_call_limit(limit: i64) {
-    let effective = |limit: i64| limit.clamp(0, crate::Options::MAX_CALL_DEPTH);
     let change = effective(limit) - effective(jit().call_limit.replace(limit));
     // SAFETY: it only counts.
-    unsafe { for_each_stack(|| add_calls_left(change)) };
+    unsafe {
+        for_each_stack(|| {
+            add_calls_left(change);
+            allow_stack_for(limit);
+        })
+    };
+}
+
+/// For a thread that has just entered the engine.
+pub(crate) fn start_counting(limit: i64) {
+    thread().stack.calls_left.set(effective(limit));
+    allow_stack_for(limit);
+}
+
+fn effective(limit: i64) -> i64 {
+    limit.clamp(0, crate::Options::MAX_CALL_DEPTH)
+}
+
+/// Recursion that counts no calls is stopped only by the stack, which must not take all the machine's memory first.
+fn allow_stack_for(limit: i64) {
+    const LEAST: usize = 128 << 20;
+    const PER_CALL: usize = 16 << 10;
+    thread().stack.allow_native(LEAST + effective(limit) as usize * PER_CALL);
 }
 
 /// How many calls are active. A coroutine starts with those of whoever first resumes it.
 pub fn call_depth() -> i64 {
-    call_limit().clamp(0, crate::Options::MAX_CALL_DEPTH) - thread().stack.calls_left.get()
+    effective(call_limit()) - thread().stack.calls_left.get()
 }
 
 #[inline(always)]

@@ -147,7 +147,7 @@ impl Engine {
         // SAFETY: the JIT roots its own references, and the entry the rest.
         let run = std::panic::AssertUnwindSafe(|| unsafe {
             self.heap.enter_unrooted(|cx| {
-                thread().stack.native_limit.set(limit);
+                thread().stack.native_floor.set(limit);
                 jit().activate(|| entry.call(cx, argument))
             })
         });

@@ -113,7 +113,7 @@ impl Jit {
         let _restore = scopeguard::guard(THRESHOLD.get(), |outer| THRESHOLD.set(outer));
         let _timer = self.profile().map(|_| Timer::start());
         self.set_thresholds(self.thresholds.get());
-        thread().stack.calls_left.set(self.call_limit.get().clamp(0, crate::Options::MAX_CALL_DEPTH));
+        crate::depth::start_counting(self.call_limit.get());
         action()
     }
 

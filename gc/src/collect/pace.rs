@@ -71,8 +71,8 @@ impl Spaces {
         let live = self.size().saturating_sub(self.growth());
         let allowed = growth_allowed(live, self.nursery.size, self.limit.size);
         self.pace.trigger = (live + allowed).max(self.size() + allowed / 4);
-        // A small heap overshoots by more than an eighth, since a cycle takes a number of steps whatever its size.
-        let expected_peak = self.pace.trigger + (self.pace.trigger / RATE).max(self.growth() * 2);
+        // Gaps between large objects take a few megabytes, however small the heap is.
+        let expected_peak = self.pace.trigger + (self.pace.trigger / RATE).max(self.nursery.size);
         self.pace.allowance = expected_peak.max(self.pace.allowance / 8 * 7);
         self.statistics.live_bytes = live;
     }

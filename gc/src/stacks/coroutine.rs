@@ -92,10 +92,14 @@ impl Coroutine {
     /// `body` gets what the first [`resume`](Coroutine::resume) is given. Its native stack and its stack of values have
     /// `stack_size` bytes each, of which only the part in use costs memory. Fails if the system refuses them.
     pub fn create(body: Entry<Value, Value>, stack_size: usize) -> io::Result<Coroutine> {
+        if !shared().stacks.has_room_for_coroutine() {
+            return Err(io::Error::new(io::ErrorKind::OutOfMemory, "the process has too many mappings"));
+        }
         let (stack, values) = Stack::new(stack_size)?;
         let native = DefaultStack::new(stack_size.next_multiple_of(NATIVE_RESERVE) + NATIVE_RESERVE)?;
-        stack.native_limit.set(native.limit().get() + NATIVE_RESERVE);
+        stack.native_floor.set(native.limit().get() + NATIVE_RESERVE);
         stack.native_base.set(native.base().get());
+        stack.allow_native(usize::MAX);
         let context = corosensei::Coroutine::with_stack(native, move |yielder, first| {
             Coroutine::current().expect("it is running").fiber().yielder.set(yielder);
             // SAFETY: the stack that resumed it is parked, and this one holds nothing else.

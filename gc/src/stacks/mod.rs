@@ -19,16 +19,23 @@ use crate::heap::shared;
 use crate::thread::thread;
 use memmap2::MmapRaw;
 use std::cell::{Cell, RefCell};
-use std::io;
 use std::ptr::null_mut;
 use std::rc::{Rc, Weak};
+use std::sync::LazyLock;
 use std::thread::ThreadId;
+use std::{fs, io};
 
 /// Of the value stack, beyond its limit.
 const RESERVE: usize = 32 << 20;
 /// Where address space is limited: the share of it that each of a stack's two parts takes, and their least size.
 const PERCENT: usize = 3;
 const LEAST_PART: usize = 1 << 20;
+
+static MOST_COROUTINES: LazyLock<usize> = LazyLock::new(|| {
+    const MAPPINGS_EACH: usize = 3;
+    let allowed = fs::read_to_string("/proc/sys/vm/max_map_count").ok().and_then(|text| text.trim().parse().ok());
+    allowed.unwrap_or(usize::MAX) / 16 * 15 / MAPPINGS_EACH
+});
 
 macro_rules! stack {
     ($($(#[$doc:meta])* $visibility:vis $name:ident: $ty:ty = $none:expr,)*) => {
@@ -67,6 +74,8 @@ stack! {
     /// An old object in which the host keeps what must go when this stack does.
     pub host_state: Value = Value::NULL,
     pub(crate) native_base: usize = 0,
+    /// The lowest that `native_limit` may be.
+    pub native_floor: usize = 0,
     /// The lowest slot that was written below a checkpoint since the last minor collection.
     lowest_written: usize = usize::MAX,
     /// The one whose own stack this is.
@@ -92,6 +101,11 @@ impl Stack {
     pub fn has_room(&self) -> bool {
         let local = std::mem::MaybeUninit::<u8>::uninit();
         self.top.get() < self.limit.get() && self.native_limit.get() < local.as_ptr() as usize
+    }
+
+    /// Lets the native stack grow to so many bytes, or as far as it can.
+    pub fn allow_native(&self, bytes: usize) {
+        self.native_limit.set(self.native_base.get().saturating_sub(bytes).max(self.native_floor.get()));
     }
 
     /// The bytes that the running one takes.
@@ -147,6 +161,15 @@ impl Stacks {
     /// Among those of the other threads.
     pub fn any_waiting(&self, holds: impl Fn(&Stack) -> bool) -> bool {
         self.waiting.borrow().iter().any(|parked| holds(&parked.stack))
+    }
+
+    /// Running out of mappings would also stop `malloc` and changes to machine code, so some are left for those.
+    fn has_room_for_coroutine(&self) -> bool {
+        let mut coroutines = self.coroutines.borrow_mut();
+        if coroutines.len() >= *MOST_COROUTINES {
+            coroutines.retain(|parked| parked.strong_count() > 0);
+        }
+        coroutines.len() < *MOST_COROUTINES
     }
 
     fn add_coroutine(&self, parked: &Rc<Parked>) {

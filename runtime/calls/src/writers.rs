@@ -19,19 +19,22 @@ pub fn note_writer(file: Value, listed_in: Option<WeakList>) -> Result<WeakList>
 #[collects]
 pub fn flush_writers(cx: Cx) -> Result<()> {
     // Flushing lets other threads run, and they must not take these files for done.
-    let in_hand = vm().extension_or(IN_HAND, List::empty);
-    for writers in in_hand.to_vec() {
-        flush_each(cx, WeakList::of(writers).expect("it holds lists"))?;
+    let (in_hand, key) = (vm().extension_or(IN_HAND, List::empty), Str::interned(WRITERS));
+    loop {
+        let taken = vm().extensions().remove_name(cx, key);
+        taken.into_iter().try_for_each(|writers| in_hand.push(writers))?;
+        let mut outcome = Ok(());
+        for writers in in_hand.to_vec() {
+            outcome = outcome.and(flush_each(cx, WeakList::of(writers).expect("it holds lists")));
+        }
+        if let Some(position) = (0..in_hand.length()).find(|&index| Some(in_hand.get(index)) == taken) {
+            in_hand.splice(position, 1, 0)?;
+        }
+        // Flushing text fills the buffer under it, which then lists itself.
+        if outcome.is_err() || vm().extensions().get_name(key).is_none() {
+            return outcome;
+        }
     }
-    // Flushing text fills the buffer under it, which then lists itself.
-    while let Some(writers) = vm().extensions().remove_name(cx, Str::interned(WRITERS)).and_then(WeakList::of) {
-        in_hand.push(writers.value())?;
-        let outcome = flush_each(cx, writers);
-        let position = (0..in_hand.length()).find(|&index| in_hand.get(index) == writers.value());
-        in_hand.splice(position.expect("it is there"), 1, 0)?;
-        outcome?;
-    }
-    Ok(())
 }
 
 #[collects]
