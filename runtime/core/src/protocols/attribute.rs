@@ -86,12 +86,8 @@ impl Plan {
                 return Ok(value);
             }
         }
-        if !tracing() {
-            if let Some(value) = non_null(self.peek(object)) {
-                return Ok(value);
-            }
-        }
-        self.load_slowly(cx, object)
+        let found = if tracing() { Value::NULL } else { self.peek(object) };
+        if found.is_null() { self.load_slowly(cx, object) } else { Ok(found) }
     }
 
     fn load_slowly(self, cx: Cx, object: Value) -> Result<Value> {
