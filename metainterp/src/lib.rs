@@ -55,7 +55,9 @@ pub use hints::{
     assert_constant, assume_record, is_constant, is_erratic, is_virtual, keep_alive, note, promote, trace_length,
     tracing, try_promote,
 };
-pub use inspect::{FrameObject, VirtualRef, VirtualScope, call_position, existing_frame_object, frame_object};
+pub use inspect::{
+    FrameObject, VirtualRef, VirtualScope, abandon_recordings, call_position, existing_frame_object, frame_object,
+};
 pub use pace::{SettingUp, fix_thresholds, not_setting_up, setting_up, thresholds};
 pub use polling::poll;
 pub use portal::Program;

@@ -15,6 +15,7 @@ pub use virtual_ref::{VirtualRef, VirtualScope};
 use crate::Frame;
 use crate::machine::Machine;
 use crate::portal::{PortalInfo, Position};
+use crate::statistics::Abort;
 use sidewinder_gc::Value;
 use sidewinder_gc::raw::Checkpoint;
 use std::cell::Cell;
@@ -66,6 +67,16 @@ pub(crate) fn innermost_call() -> Option<(Position, bool)> {
 /// The guest's instruction in progress, inlined or not.
 pub(crate) fn current_position(cx: sidewinder_gc::raw::Cx) -> Option<Position> {
     walk::find_call(cx, |found| Some(found.position))
+}
+
+/// Drops the recordings that are in progress on this stack. Each keeps alive all that it has seen, so call this before a
+/// collection whose outcome the guest will look at.
+pub fn abandon_recordings(_: sidewinder_gc::raw::Cx) {
+    let hosts = calls().map(|call| call.data.host.get());
+    for Host(machine) in hosts.filter(|host| ![Host::INTERPRETER, Host::COMPILED].contains(host)) {
+        // SAFETY: it is waiting for a call, and meanwhile is reached only through this pointer.
+        unsafe { &mut *machine }.abort(&Abort::Collection);
+    }
 }
 
 /// The pc of the innermost call.

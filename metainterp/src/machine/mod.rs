@@ -193,7 +193,7 @@ impl Machine {
     fn waiting_for<R>(&mut self, action: impl FnOnce() -> R) -> R {
         self.recorder.iter_mut().for_each(|recorder| recorder.effort.pause());
         let this = &raw mut *self;
-        // SAFETY: meanwhile only the collector and a walk of the calls reach this machine, both through the pointer.
+        // SAFETY: meanwhile only the collector and what walks the calls reach this machine, all through the pointer.
         let result = hosted_by(Host(this), || unsafe { with_roots(this, || doing(Activity::Interpreter, action)) });
         self.recorder.iter_mut().for_each(|recorder| recorder.effort.resume());
         result

@@ -26,7 +26,7 @@ impl Machine {
         self.abort(&Abort::Panicked(message.unwrap_or("it gave no message").to_owned()));
     }
 
-    pub(super) fn abort(&mut self, reason: &Abort) {
+    pub(crate) fn abort(&mut self, reason: &Abort) {
         if let Some(recorder) = self.recorder.take() {
             // A trace that the backend refuses is this crate's fault, so tests must not pass over it.
             debug_assert!(!matches!(reason, Abort::Backend(CompileError::Invalid(_))), "{reason}");

@@ -68,10 +68,10 @@ macro_rules! comparisons {
 
 use comparisons;
 
-/// A hash whose low bits vary, as those of a count of microseconds may not.
+/// A hash whose low bits vary, as those of a count of microseconds may not. Like a string's, it is seeded.
 #[traced]
 #[inline(always)]
 fn scatter(count: i64) -> i64 {
     const ODD_MULTIPLIER: i64 = 0x2545_f491_4f6c_dd1d;
-    (count.wrapping_mul(ODD_MULTIPLIER) as u64 >> 24) as i64
+    ((count ^ Name::Hash.str().hash()).wrapping_mul(ODD_MULTIPLIER) as u64 >> 24) as i64
 }

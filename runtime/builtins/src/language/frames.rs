@@ -127,8 +127,9 @@ fn clear(cx: Cx, this: FrameObject) -> Result<()> {
         Some(generator) => _ = generator.close(cx)?,
         None => {}
     }
-    for local in locals_of(this) {
-        this.set(cx, local.slot, Value::NULL);
+    // Temporaries too, which may hold what was an argument.
+    for register in 1..f_code(this).unit().get().register_count {
+        this.set(cx, register.into(), Value::NULL);
     }
     FrameState::ensure(this).set_extra_locals(None);
     set_f_trace(this, None);

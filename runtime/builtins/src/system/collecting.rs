@@ -1,13 +1,14 @@
 //! A collection for when the program can tell whether what it has dropped is gone.
 
 use sidewinder_core::prelude::*;
-use sidewinder_metainterp::frame_object;
+use sidewinder_metainterp::{abandon_recordings, frame_object};
 
 /// Reaching a call takes time in proportion to its depth, so only the innermost are cleared.
 const CLEARED_CALLS: usize = 64;
 
 #[collects]
 pub fn collect_dropped(cx: Cx) {
+    abandon_recordings(cx);
     clear_dead_temporaries(cx);
     cx.collect();
 }
