@@ -20,3 +20,10 @@ for layout, value in ("B", 256), ("z", 0), ("<e", 1e9), ("i", 1.0), ("2i", 1):
     except (_struct.error, OverflowError) as error:
         print(type(error).__name__, error)
 attempt(lambda: _struct.pack("<F", 1e300), lambda: _struct.pack(">F", 1e300))
+
+for offset in 1, 5:
+    target = bytearray(b"abcdef")
+    try:
+        _struct.pack_into("3B", target, offset, 7, 256, 9)
+    except _struct.error as error:
+        print(error, target)

@@ -91,7 +91,9 @@ fn size(this: Packer) -> i64 {
 
 #[builtin]
 fn pack(cx: Cx, this: Packer, given: Args) -> Result<Bytes> {
-    let packed = values::pack(cx, this.format()?, given, "pack")?;
+    let format = this.format()?;
+    let mut packed: Vec<u8> = values::room_for(&format, given, "pack")?;
+    values::fill(cx, format, given, &mut packed)?;
     Bytes::try_new(&packed).ok_or_else(memory_error)
 }
 
@@ -124,11 +126,15 @@ fn pack_into(cx: Cx, this: Packer, args: Args) -> Result<()> {
             ERROR.error(format!("pack_into expected {} argument", if args.is_empty() { "buffer" } else { "offset" }))
         );
     }
+    let given = args.slice(2, args.len() - 2);
+    let mut packed: Vec<u8> = values::room_for(&format, given, "pack_into")?;
     let target = Buffer::writable(cx, args.get(0))?;
     let offset = as_big(to_integer(cx, args.get(1))?).and_then(|offset| i64::try_from(offset).ok());
     let offset = offset.ok_or_else(|| Type::IndexError.error("cannot fit 'int' into an index-sized integer"))?;
-    let packed = values::pack(cx, format, args.slice(2, args.len() - 2), "pack_into")?;
-    locate(target, offset, packed.len(), true).map(|start| target.write(start, &packed))
+    locate(target, offset, packed.len(), true)?;
+    let outcome = values::fill(cx, format, given, &mut packed);
+    // Converting a value may have resized the buffer.
+    locate(target, offset, packed.len(), true).map(|start| target.write(start, &packed)).and(outcome)
 }
 
 #[builtin]

@@ -45,15 +45,19 @@ impl Format {
     }
 }
 
-/// `caller` is for errors.
-#[collects]
-pub(super) fn pack(cx: Cx, format: Arc<Format>, values: Args, caller: &'static str) -> Result<Vec<u8>> {
+/// Zeros for `fill` to put `values` in. `caller` is for errors.
+pub(super) fn room_for(format: &Format, values: Args, caller: &str) -> Result<Vec<u8>> {
     if values.len() != format.value_count {
         let (wanted, given) = (format.value_count, values.len());
         return Err(ERROR.error(format!("{caller} expected {wanted} items for packing (got {given})")));
     }
-    check_size(format.size)?;
-    let (mut packed, mut next): (Vec<u8>, usize) = (vec![0; format.size], 0);
+    check_size(format.size).map(|()| vec![0; format.size])
+}
+
+/// If a value is refused, those before it have been packed.
+#[collects]
+pub(super) fn fill(cx: Cx, format: Arc<Format>, values: Args, packed: &mut Vec<u8>) -> Result<()> {
+    let mut next: usize = 0;
     for number in 0..format.runs.len() {
         let run = format.runs[number];
         for index in 0..run.count {
@@ -80,7 +84,7 @@ pub(super) fn pack(cx: Cx, format: Arc<Format>, values: Args, caller: &'static s
             }
         }
     }
-    Ok(packed)
+    Ok(())
 }
 
 fn write_bytes(run: Run, value: Value, place: &mut [u8]) -> Result<()> {
