@@ -49,9 +49,13 @@ struct Outcome {
     stderr: String,
 }
 
+/// `SIDEWINDER_COMMAND` may give the absolute path of another build to test.
 fn sidewinder(folder: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_sidewinder"));
+    let path = std::env::var_os("SIDEWINDER_COMMAND").unwrap_or(env!("CARGO_BIN_EXE_sidewinder").into());
+    let mut command = Command::new(path);
     command.current_dir(folder).env_remove("PYTHONPATH").env_remove("PYTHONUNBUFFERED").stdin(Stdio::null());
+    // Tests rewrite a module faster than a cache's timestamp can tell.
+    command.env("PYTHONDONTWRITEBYTECODE", "1");
     command
 }
 

@@ -1,15 +1,16 @@
-//! The ways to run a program. Invariant: a run ends, since one that outlasts `TIME_LIMIT` is killed.
+//! The ways to run a program. Invariant: a run ends, since one that outlasts its time is killed.
 
 use crate::{Outcome, sidewinder};
 use std::fmt;
 use std::fs::{self, File};
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::Command;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
-const TIME_LIMIT: Duration = Duration::from_secs(60);
+const TIME_FOR_EACH_PROGRAM: Duration = Duration::from_secs(60);
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mode {
@@ -18,26 +19,33 @@ pub enum Mode {
     CPython(PathBuf),
 }
 
-const INTERPRETER: Mode = Mode::Sidewinder("--jit off --nursery 256K program.py");
+const INTERPRETER: Mode = Mode::Sidewinder("--jit off program.py");
 pub const BRIEF_INTERPRETER: Mode = Mode::Sidewinder("--jit off --nursery 256K program.py 11");
 
-/// Each mode, and how many seeds there are for each that runs it. Collecting at every chance is slow. A small nursery
-/// makes objects move even in so short a run.
+/// It runs every program, and its log tells whether that left compiled code. Its thresholds are the usual ones, kept from
+/// rising through a batch.
+const DEFAULT: Mode = Mode::Sidewinder("--jit-thresholds 300,60 --jit-log log --jit-log-categories exits program.py");
+
+/// Each other mode, and how many batches there are for each that runs it. Collecting at every chance is slow. A small
+/// nursery makes objects move even in so short a run.
 const RIVALS: [(&str, u64); 6] = [
-    ("--jit on --jit-log log program.py", 1),
+    ("--jit off --nursery 256K program.py", 1),
     ("--jit stress --nursery 64K program.py", 1),
     ("--jit reference --nursery 256K program.py", 1),
     ("--jit flaky --nursery 256K program.py", 1),
     ("--jit stress --gc stress program.py 11", 8),
-    ("--jit on --gc stress program.py", 256),
+    ("--jit-thresholds 300,60 --gc stress program.py", 256),
 ];
 
 impl Mode {
-    /// Those that must agree with the interpreter on this seed.
-    pub fn rivals(seed: u64) -> impl Iterator<Item = Mode> {
-        let ours = RIVALS.into_iter().filter(move |(_, period)| seed % period == period - 1);
-        let cpython = std::env::var_os("SIDEWINDER_CPYTHON").map(|path| Mode::CPython(path.into()));
-        ours.map(|(arguments, _)| Mode::Sidewinder(arguments)).chain(cpython)
+    /// Those that must agree with the interpreter on this batch. All but the default are `thinning` times rarer than
+    /// usual, and take turns.
+    pub fn rivals(batch: u64, thinning: u64) -> Vec<Mode> {
+        let ours = RIVALS.map(|(arguments, period)| (Mode::Sidewinder(arguments), period));
+        let cpython = std::env::var_os("SIDEWINDER_CPYTHON").map(|path| (Mode::CPython(path.into()), 1));
+        let others = ours.into_iter().chain(cpython).zip(batch + 1..);
+        let due = others.filter(|((_, period), turn)| turn % (period * thinning) == 0);
+        std::iter::once(DEFAULT).chain(due.map(|((mode, _), _)| mode)).collect()
     }
 
     /// The run of the interpreter that takes the same turns.
@@ -69,31 +77,40 @@ impl Runner {
     }
 
     pub fn run(&self, mode: &Mode, source: &str) -> Outcome {
+        self.run_several(mode, source, 1)
+    }
+
+    pub fn run_several(&self, mode: &Mode, source: &str, programs: u32) -> Outcome {
         let folder = self.0.path();
-        fs::write(folder.join("program.py"), source).expect("the folder is writable");
+        // A file that is emptied and written again goes to the disk at once, and a new one does not.
+        let create = |name| {
+            _ = fs::remove_file(folder.join(name));
+            File::create(folder.join(name)).expect("the folder is writable")
+        };
+        create("program.py").write_all(source.as_bytes()).expect("the folder is writable");
         let mut command = match mode {
             Mode::Sidewinder(_) => sidewinder(folder),
             Mode::CPython(path) => Command::new(path),
         };
-        let create = |name| File::create(folder.join(name)).expect("the folder is writable");
         command.current_dir(folder).args(mode.arguments().split(' '));
         let spawned = command.stdout(create("out")).stderr(create("err")).spawn();
         let mut child = spawned.unwrap_or_else(|error| panic!("{:?} does not start: {error}", command.get_program()));
         let start = Instant::now();
         while child.try_wait().expect("it is our child").is_none() {
-            if start.elapsed() > TIME_LIMIT {
+            if start.elapsed() > TIME_FOR_EACH_PROGRAM * programs {
                 child.kill().and_then(|()| child.wait()).expect("it is our child");
                 return Outcome { status: None, stdout: String::new(), stderr: "timed out".into() };
             }
-            sleep(Duration::from_micros(500));
+            sleep(Duration::from_micros(500) * programs);
         }
         let status = child.wait().expect("it has ended").code();
         Outcome { status, stdout: self.read("out"), stderr: self.read("err") }
     }
 
-    /// Whether the last run with a log compiled a bridge. The log shows no single exit, but a bridge takes many.
-    pub fn left_through_a_guard(&self) -> bool {
-        self.read("log").contains(": bridge from exit ")
+    /// How many of these files the last log names. It has a line for each failure of a guard, and none for a poll.
+    pub fn count_left_through_a_guard(&self, file_names: &[String]) -> usize {
+        let log = self.read("log");
+        file_names.iter().filter(|name| log.contains(&format!("{name}:"))).count()
     }
 
     fn read(&self, name: &str) -> String {
