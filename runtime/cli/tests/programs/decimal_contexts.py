@@ -85,3 +85,8 @@ with localcontext(Context(9)) as current:
     show("pow(Decimal(3), 4, 5)")
     show("Decimal(110).logical_xor(11)", "Decimal(12).rotate(-1)", "Decimal(1).next_plus()", "current")
     show("Decimal(-1).ln()")
+
+exact = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN, traps=[])
+for name in "remainder_near", "shift", "rotate", "logical_and", "logical_or", "logical_xor":
+    pairs = ("100", "11"), ("1011", "0"), ("1E+30", "7"), ("-9.75", "2"), ("1", "1E-3"), ("NaN123456", "1")
+    print(name, [str(getattr(exact, name)(decimal.Decimal(a), decimal.Decimal(b))) for a, b in pairs])
