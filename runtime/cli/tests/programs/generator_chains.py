@@ -112,3 +112,23 @@ def consume(n):
 
 
 print(sorted({repr(consume(n)) for n in range(400)})[::29])
+
+
+def catching_at(level, depth, chain):
+    try:
+        if depth:
+            chain.append(catching_at(level, depth - 1, chain))
+            yield from chain[-1]
+        yield depth
+    except KeyError:
+        if depth != level:
+            raise
+        yield "caught"
+    yield -depth
+
+
+# What a throw has learned of a chain is no longer true once part of that has ended.
+for level in range(6):
+    chain = []
+    outermost = catching_at(level, 5, chain)
+    print(next(outermost), outermost.throw(KeyError), [next(link, "ended") for link in chain[::2]], list(outermost))

@@ -21,6 +21,13 @@ impl Generator {
         if current.progress() == Progress::Running && self.is_running() {
             return Err(self.misuse(Type::ValueError, "{} already executing"));
         } else if current.progress() == Progress::Running || thrown.is_some() || vm().hooks().are_set() {
+            // Each delegate will come here in turn, and need not search again.
+            if let Some(delegate) = Generator::of(self.delegate())
+                && current != self
+                && current != delegate
+            {
+                delegate.set_innermost(Some(current));
+            }
             return self.resume_itself(cx, sent, thrown);
         }
         let (mut sent, mut thrown) = (sent, thrown);
