@@ -10,7 +10,8 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
-const TIME_FOR_EACH_PROGRAM: Duration = Duration::from_secs(60);
+/// For a batch, or for each of its programs if the collector is stressed.
+const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mode {
@@ -96,8 +97,9 @@ impl Runner {
         let spawned = command.stdout(create("out")).stderr(create("err")).spawn();
         let mut child = spawned.unwrap_or_else(|error| panic!("{:?} does not start: {error}", command.get_program()));
         let start = Instant::now();
+        let time_limit = TIME_LIMIT * if mode.arguments().contains("--gc stress") { programs } else { 1 };
         while child.try_wait().expect("it is our child").is_none() {
-            if start.elapsed() > TIME_FOR_EACH_PROGRAM * programs {
+            if start.elapsed() > time_limit {
                 child.kill().and_then(|()| child.wait()).expect("it is our child");
                 return Outcome { status: None, stdout: String::new(), stderr: "timed out".into() };
             }
