@@ -5,6 +5,7 @@ usage: guest.py MODULE LOG CHOICE
 CHOICE is a JSON file: the cases to run, or null for all, and those to leave out
 """
 
+import gc
 import importlib
 import json
 import os
@@ -28,6 +29,8 @@ class Logged(unittest.TestResult):
 
     def startTest(self, test: Any) -> None:
         self.log(test.case_name, "started")
+        # What earlier cases have dropped must not be finalized in the middle of this one.
+        gc.collect()
 
     def stopTest(self, test: Any) -> None:
         problems = [text for _, text in self.errors + self.failures] + ["passed unexpectedly"] * len(

@@ -14,6 +14,8 @@ from peers import ROOT, SetupError, clean_environment, executable
 
 HOME = ROOT / "target" / "conform"
 SUITE = HOME / "suite"
+# A few cases pass or fail by the order of a set.
+ENVIRONMENT = {"PYTHONPATH": str(SUITE), "PYTHONHASHSEED": "1"}
 PACKAGES = ["libpython3.11-testsuite", "libpython3.11-stdlib"]
 # The tests import these, and Python 3.14 no longer has them.
 REMOVED_HELPERS = ["_compression.py", "asynchat.py", "asyncore.py", "smtpd.py"]
@@ -64,7 +66,7 @@ def run_once(command: list[str], module: str, choice: str, patience: float) -> t
             process = subprocess.Popen(
                 [*command, "-P", str(GUEST), module, str(log), str(listing)],
                 cwd=scratch,
-                env={**clean_environment(), "PYTHONPATH": str(SUITE), "TMPDIR": str(scratch), "HOME": str(scratch)},
+                env={**clean_environment(), **ENVIRONMENT, "TMPDIR": str(scratch), "HOME": str(scratch)},
                 stdin=subprocess.DEVNULL,
                 stdout=sink,
                 stderr=sink,
