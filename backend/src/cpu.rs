@@ -148,6 +148,9 @@ pub trait Cpu: Send + sealed::Sealed {
     /// None of its traces is running or waiting.
     unsafe fn free(&self, root: CodeId) -> bool;
 
+    /// Gives back the address space that it has reserved for code, but for `size` bytes beyond what is in use.
+    fn shrink(&self, _size: usize) {}
+
     /// `None` if this CPU has no machine code, or no such trace.
     fn machine_code(&self, code: CodeId) -> Option<MachineCode>;
 

@@ -4,7 +4,7 @@
 //! It serves both collectors. A minor collection skips the rest of the old space, and while marking is in progress it
 //! also marks what it finds there, so nothing hides in an object that the marker has passed.
 
-use crate::address_space::reserve;
+use crate::address_space::{reserve, truncate};
 use crate::collect::Marker;
 use crate::handle::Reference;
 use crate::header::{CARDED, NEEDS_BARRIER};
@@ -96,6 +96,16 @@ impl Remembered {
     pub fn new(old: Range<usize>) -> io::Result<Remembered> {
         let (table, first_card) = (reserve(old.len() / CARD_SIZE)?, old.start / CARD_SIZE);
         Ok(Remembered { table, first_card, objects: Vec::new(), object_bytes: 0, cards: Vec::new(), confirmed: 0 })
+    }
+
+    pub fn reserved(&self) -> usize {
+        self.table.len()
+    }
+
+    /// Follows the old space.
+    pub fn shrink(&mut self, old: Range<usize>) {
+        // SAFETY: only old objects have cards.
+        unsafe { truncate(&mut self.table, old.len() / CARD_SIZE) };
     }
 
     pub fn attach(&self) {

@@ -1,7 +1,9 @@
 //! A heap, and entering it. Invariant: one thread at a time has its lock, and a thread is inside one heap.
 
+use crate::address_space;
 use crate::barrier::Remembered;
 use crate::collect::{Cycle, Pace, Visitor};
+use crate::cushion::Cushion;
 use crate::cx::{Cx, Entry};
 use crate::finalize::Finalizers;
 use crate::handle::Reference;
@@ -88,6 +90,7 @@ pub(crate) struct Shared {
     pub stacks: Stacks,
     pub host: Option<Box<dyn Host>>,
     pub lock: Lock,
+    pub cushion: Cushion,
     this: Weak<Shared>,
 }
 
@@ -131,7 +134,11 @@ impl Heap {
             globals: Value::NULL,
         });
         let (stacks, lock) = (Stacks::default(), Lock::new(config.switch_interval));
-        Ok(Heap(Arc::new_cyclic(|this| Shared { spaces, stacks, host, lock, this: this.clone() })))
+        let cushion = Cushion::empty();
+        if address_space::limit().is_some() {
+            cushion.lay();
+        }
+        Ok(Heap(Arc::new_cyclic(|this| Shared { spaces, stacks, host, lock, cushion, this: this.clone() })))
     }
 
     /// The one that this thread has entered. A heap that is kept in one of its own objects is never freed.
@@ -154,7 +161,8 @@ impl Heap {
     #[doc(hidden)]
     pub unsafe fn enter_unrooted<R: Send>(&self, action: impl FnOnce(Cx) -> R + Send) -> io::Result<R> {
         assert!(thread().heap.get().is_null(), "this thread is inside a heap already");
-        let (stack, _memory) = Stack::new(VALUE_STACK_SIZE)?;
+        let (stack, memory) = Stack::new(VALUE_STACK_SIZE)?;
+        stack.value_memory.set(&memory);
         self.0.attach();
         stack.native_base.set((&raw const stack) as usize);
         thread().stack.swap(&stack);

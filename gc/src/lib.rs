@@ -31,6 +31,7 @@ mod address_space;
 mod allocate;
 mod barrier;
 mod collect;
+mod cushion;
 mod cx;
 mod draft;
 mod finalize;
@@ -56,6 +57,7 @@ mod weak;
 
 pub use allocate::unmoving;
 pub use collect::{RootKind, Visitor};
+pub use cushion::Allocator;
 pub use cx::{Entry, poll_is_due};
 pub use draft::Draft;
 pub use finalize::{Finalizer, is_finalizing_elsewhere, set_error_reporter};
@@ -64,7 +66,7 @@ pub use heap::{Config, Heap, globals, set_globals};
 pub use interrupt::{Interrupter, take_interrupt};
 pub use introspect::{DUMP_VERSION, Namer, Pauses, Statistics, TypeCount, pauses, statistics};
 pub use items::{Array, Items};
-pub use limit::{OutOfMemory, check_limit, max_size, set_max_size};
+pub use limit::{OutOfMemory, check_limit, could_take, max_size, set_max_size};
 pub use native::{Native, Traced};
 pub use persistent::{ExternalMemory, Persistent, Pinned};
 pub use record::{Description, Hooks, Record};
@@ -77,7 +79,7 @@ pub use weak::{Weak, WeakTable};
 /// What the macros and a JIT need: the heap's representation, without its safety. An interpreter never names these.
 #[doc(hidden)]
 pub mod raw {
-    pub use crate::address_space::affordable;
+    pub use crate::address_space::{Reservation, affordable, fit_heap_within};
     pub use crate::allocate::{Request, allocate, allocate_polling, is_inline};
     pub use crate::barrier::{CARD_SIZE, remember};
     pub use crate::collect::{hasten_major_collection, promote_all, verify};

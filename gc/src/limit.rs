@@ -95,6 +95,11 @@ pub fn check_limit() -> Result<(), OutOfMemory> {
     if thread().take_requests(OUT_OF_MEMORY) == 0 { Ok(()) } else { Err(OutOfMemory) }
 }
 
+/// Whether `try_new` and its kin would still give so many bytes. A loop that allocates and cannot collect should ask.
+pub fn could_take(bytes: usize) -> bool {
+    heap::with(|spaces| !spaces.refuses(bytes))
+}
+
 /// The limit in force. See [`Config::max_size`](crate::Config::max_size).
 pub fn max_size() -> usize {
     heap::with(|spaces| spaces.limit.size)

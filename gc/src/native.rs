@@ -6,6 +6,7 @@ use crate::collect::Visitor;
 use crate::handle::{Reference, Stored};
 use crate::header::{self, Header};
 use crate::layout::{LAYOUTS, Layout, Tracing};
+use crate::thread::{OUT_OF_MEMORY, thread};
 use crate::{Handle, Plain, Scan, heap};
 use std::cell::RefCell;
 use std::marker::PhantomData;
@@ -43,9 +44,19 @@ fn own<T>(layout: &'static Layout, data: T, scan: unsafe fn(*mut (), &mut Visito
     unsafe {
         let object = allocate(layout, request).expect("out of memory");
         object.initialize(FIELDS, Fields { data: Box::into_raw(Box::new(data)).cast(), drop, scan });
-        heap::with(|spaces| spaces.natives.push(object));
+        heap::with(|spaces| note_native(&mut spaces.natives, object));
         object
     }
+}
+
+/// The list may be too long for the cushion to cover its doubling, so it then grows by a little, until the next poll fails.
+fn note_native(natives: &mut Vec<Reference>, object: Reference) {
+    const LITTLE: usize = 1 << 12;
+    if natives.try_reserve(1).is_err() {
+        natives.reserve_exact(LITTLE);
+        thread().request(OUT_OF_MEMORY);
+    }
+    natives.push(object);
 }
 
 /// # Safety

@@ -2,7 +2,7 @@
 
 use crate::explain::Reports;
 use crate::jit::{Jit, jit};
-use sidewinder_gc::raw::{affordable, thread};
+use sidewinder_gc::raw::{Reservation, affordable, fit_heap_within, thread};
 use sidewinder_gc::{Config, Entry, Heap};
 use std::io;
 
@@ -142,19 +142,28 @@ impl Engine {
     /// Runs a function that takes `cx`, on a large stack. See [`Heap::enter`]. Fails if the system refuses the stack.
     pub fn enter<A: Send, R: Send>(&self, entry: Entry<A, R>, argument: A) -> io::Result<R> {
         let size = affordable(NATIVE_STACK_SIZE, STACK_PERCENT).max(LEAST_STACK_SIZE);
-        let mut stack = memmap2::MmapOptions::new().len(size).no_reserve_swap().stack().map_anon().map_err(refusal)?;
-        let (base, limit) = (stack.as_mut_ptr(), stack.as_ptr() as usize + NATIVE_STACK_RESERVE.min(size / 4));
+        let stack = Reservation::new(size).map_err(refusal)?;
+        let (base, memory) = (stack.addresses().start, (&raw const stack).expose_provenance());
         // SAFETY: the JIT roots its own references, and the entry the rest.
         let run = std::panic::AssertUnwindSafe(|| unsafe {
             self.heap.enter_unrooted(|cx| {
-                thread().stack.native_floor.set(limit);
+                thread().stack.native_memory.set(std::ptr::with_exposed_provenance(memory));
+                thread().stack.native_floor.set(base + NATIVE_STACK_RESERVE.min(size / 4));
                 jit().activate(|| entry.call(cx, argument))
             })
         });
         // SAFETY: the mapping is aligned and outlives the call, and no panic leaves it.
-        let outcome = unsafe { psm::on_stack(base, size, || std::panic::catch_unwind(run)) };
+        let outcome = unsafe { psm::on_stack(base as *mut u8, size, || std::panic::catch_unwind(run)) };
         outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map_err(refusal)
     }
+}
+
+/// Call it before the guest lowers the process's limit on address space to so many bytes. This thread's engine gives back
+/// what it has reserved beyond a share of that, for good.
+pub fn fit_within(limit: usize) {
+    const CODE_DIVISOR: usize = 32;
+    jit().shrink_code(limit / CODE_DIVISOR);
+    fit_heap_within(limit);
 }
 
 fn refusal(error: io::Error) -> io::Error {

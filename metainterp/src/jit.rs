@@ -138,6 +138,10 @@ impl Jit {
         self.cpu.get_or_init(make).as_deref()
     }
 
+    pub fn shrink_code(&self, size: usize) {
+        self.cpu.get().into_iter().flatten().for_each(|cpu| cpu.shrink(size));
+    }
+
     #[cfg(feature = "x64")]
     fn native_cpu(&self) -> io::Result<Box<dyn Cpu>> {
         /// Of the address space, where that is limited.

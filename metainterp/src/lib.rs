@@ -44,7 +44,7 @@ pub use command_line::OptionError;
 pub use counters::Counters;
 pub use data::{Data, Static};
 pub use depth::{call_depth, call_limit, can_call, set_call_limit, stacks_have_room};
-pub use engine::{Engine, Mode, Options, Thresholds};
+pub use engine::{Engine, Mode, Options, Thresholds, fit_within};
 pub use explain::{Category, Destination, LOG_VERSION, Location, LogFormat, Reports, summary};
 pub use foreign::{CArguments, CSignature, CType, UnsupportedSignature, call_c, raw_load, raw_store};
 pub use frame::{Args, Frame};

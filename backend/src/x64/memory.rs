@@ -2,7 +2,7 @@
 //!
 //! It is one reservation that never moves, so a 32-bit displacement reaches all code.
 
-use memmap2::{MmapMut, MmapOptions};
+use memmap2::{MmapMut, MmapOptions, RemapOptions};
 use range_alloc::RangeAllocator;
 use region::Protection;
 use std::io;
@@ -79,12 +79,26 @@ impl CodeMemory {
         }
     }
 
+    /// Leaves `room` bytes after the last code.
+    pub fn shrink(&mut self, room: usize) {
+        let (start, used) = (self.memory.as_ptr() as usize, self.ranges.allocated_ranges().collect::<Vec<_>>());
+        let used_end = used.last().map_or(start, |last| last.end);
+        let size = (used_end - start).saturating_add(room).next_multiple_of(ALIGNMENT).min(self.memory.len());
+        // SAFETY: it does not move, and what goes holds no code and is no longer handed out.
+        _ = unsafe { self.memory.remap(size, RemapOptions::new()) };
+        self.ranges = RangeAllocator::new(start..start + size);
+        let all = self.ranges.allocate_range(size).expect("nothing else is allocated");
+        let gap_starts = [all.start].into_iter().chain(used.iter().map(|range| range.end));
+        let gap_ends = used.iter().map(|range| range.start).chain([all.end]);
+        gap_starts.zip(gap_ends).for_each(|(start, end)| self.free(start..end));
+    }
+
     /// They are all to one trace, so one change of protection serves.
     pub fn patch(&mut self, patches: &[Patch]) {
         let extent = patches.iter().map(|patch| patch.range()).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
         let Some(extent) = extent else { return };
         self.write(extent.clone(), |code| patches.iter().for_each(|patch| patch.apply(code, extent.start)))
-            .expect("the system has let these pages be changed before");
+            .expect("the system has stopped letting code be changed, and a trace can no longer be kept right");
     }
 
     pub fn bytes(&self, range: Range<usize>) -> &[u8] {

@@ -189,6 +189,10 @@ impl Cpu for X64Cpu {
         catalog.get(code).into_iter().for_each(|code| memory.patch(&code.invalidating()));
     }
 
+    fn shrink(&self, size: usize) {
+        self.state.borrow_mut().memory.shrink(size);
+    }
+
     unsafe fn free(&self, root: CodeId) -> bool {
         let mut state = self.state.borrow_mut();
         let Some((entry, tree)) = state.catalog.remove_tree(root) else { return false };

@@ -102,7 +102,7 @@ impl Spaces {
                     if weak.is_lasting() {
                         self.finalizers.lasting.push(weak);
                     } else if !marks.contains(weak.parts().0) {
-                        self.finalizers.make_due(weak.clear());
+                        self.finalizers.make_callbacks_due(weak.clear());
                     }
                     OBJECT_EFFORT
                 },

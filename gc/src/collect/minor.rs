@@ -53,7 +53,7 @@ impl Spaces {
         remembered.cards.clear();
         evacuator.drain();
         let callbacks = evacuator.decide_weak_references();
-        finalizers.make_due(callbacks);
+        finalizers.make_callbacks_due(callbacks);
         evacuator.resurrect(finalizers);
         evacuator.decide_lasting_references();
         self.destinations.clear();
@@ -84,11 +84,10 @@ impl Evacuator<'_> {
         let (target, _, mut argument) = weak.parts();
         let is_doubtful = self.is_unreached(target);
         let list = if weak.is_lasting() { Some(&mut self.lasting) } else { self.undecided.as_mut() };
-        let is_deferred = list.filter(|_| is_doubtful).map(|list| list.push(weak)).is_some();
-        if is_deferred {
-            self.visit(&mut argument);
-        }
-        is_deferred
+        let Some(list) = list.filter(|_| is_doubtful) else { return false };
+        list.push(weak);
+        self.visit(&mut argument);
+        true
     }
 
     /// Clears those whose targets have died, and returns their callbacks.

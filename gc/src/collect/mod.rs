@@ -36,7 +36,7 @@ pub(crate) fn step(cx: Cx, needed: usize) {
         if spaces.stress || spaces.nursery.room() < needed || spaces.remembered.is_full() {
             spaces.collect_young();
         }
-        if spaces.size() > spaces.limit.next_check {
+        if spaces.size() > spaces.limit.next_check || heap::shared().cushion.has_been_drawn_on() {
             spaces.collect_all();
             return spaces.stress;
         }
@@ -75,10 +75,11 @@ impl Spaces {
         self.collect_young();
         // One that is under way may have marked what has died since.
         self.finish_cycle();
+        self.finalizers.reconsider();
         self.pace.allowance = 0;
         self.advance(usize::MAX);
         self.finish_cycle();
-        if self.review_limit() {
+        if self.review_limit() & heap::shared().cushion.refill() {
             thread().take_requests(OUT_OF_MEMORY);
         } else {
             thread().request(OUT_OF_MEMORY);

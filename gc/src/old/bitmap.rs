@@ -2,7 +2,7 @@
 //!
 //! Invariant: objects start at least `GRANULE` bytes apart, so no two share a bit.
 
-use crate::address_space::reserve;
+use crate::address_space::{reserve, truncate};
 use crate::places::prefetch;
 use memmap2::MmapRaw;
 use std::io;
@@ -12,7 +12,7 @@ pub(super) const GRANULE: usize = 16;
 const BYTES_PER_WORD: usize = GRANULE * 64;
 
 pub(crate) struct Bitmap {
-    _memory: MmapRaw,
+    memory: MmapRaw,
     pub bits: Bits,
 }
 
@@ -28,7 +28,19 @@ impl Bitmap {
     pub fn new(addresses: Range<usize>) -> io::Result<Bitmap> {
         let memory = reserve(addresses.len() / GRANULE / 8)?;
         let bits = Bits { words: memory.as_mut_ptr().cast(), base: addresses.start, size: addresses.len() };
-        Ok(Bitmap { _memory: memory, bits })
+        Ok(Bitmap { memory, bits })
+    }
+
+    pub fn reserved(&self) -> usize {
+        self.memory.len()
+    }
+
+    /// # Safety
+    /// No view of it is asked again about an address past the first `size` bytes, unless that was never covered.
+    pub unsafe fn shrink(&mut self, size: usize) {
+        self.bits.size = size;
+        // SAFETY: the caller's promise.
+        unsafe { truncate(&mut self.memory, size / GRANULE / 8) };
     }
 }
 

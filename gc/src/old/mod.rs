@@ -94,6 +94,20 @@ impl OldSpace {
         self.pages.addresses()
     }
 
+    /// The address space that it takes.
+    pub fn reserved(&self) -> usize {
+        self.addresses().len() + self.marks.reserved() + self.survivors.reserved()
+    }
+
+    /// To about `size` bytes, or what it is using.
+    pub fn shrink(&mut self, size: usize) {
+        self.pages.shrink(size);
+        for bitmap in [&mut self.marks, &mut self.survivors] {
+            // SAFETY: views are asked only about objects, and none will ever lie in what has been given up.
+            unsafe { bitmap.shrink(self.pages.addresses().len()) };
+        }
+    }
+
     pub fn footprint(&self) -> usize {
         self.pages.footprint()
     }

@@ -2,7 +2,7 @@
 //!
 //! Invariant: a page is in use, or in one of two sets of free runs. A *released* page costs no memory and reads as zero.
 
-use crate::address_space::{affordable, reserve};
+use crate::address_space::{affordable, reserve, truncate};
 use memmap2::{Advice, MmapRaw, UncheckedAdvice};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -82,6 +82,17 @@ impl Pages {
 
     pub fn addresses(&self) -> Range<usize> {
         self.memory.as_ptr() as usize..self.memory.as_ptr() as usize + self.memory.len()
+    }
+
+    /// Gives up as much of the released run at its end as leaves `size` bytes.
+    pub fn shrink(&mut self, size: usize) {
+        let Range { start, end } = self.addresses();
+        let Some((&unused, _)) = self.released.ends.last_key_value().filter(|&(_, &last)| last == end) else { return };
+        self.released.remove(unused);
+        let kept = size.max(unused - start + LEAST_RESERVATION).next_multiple_of(HUGE_PAGES_FROM);
+        // SAFETY: what goes is free, and is no longer listed.
+        unsafe { truncate(&mut self.memory, kept) };
+        self.released.add(unused..self.addresses().end);
     }
 
     /// The bytes that are not released.

@@ -5,7 +5,7 @@
 
 use super::{Description, Key, Record};
 use crate::Value;
-use crate::address_space::{affordable, reserve};
+use crate::address_space::{affordable, reserve, truncate};
 use crate::header::Header;
 use crate::layout::{LAYOUTS, Layout};
 use crate::places::Outline;
@@ -107,6 +107,14 @@ impl Table {
             table.fill(header, layout, Box::default());
         }
         Ok(table)
+    }
+
+    /// To about `size` bytes, or what it is using.
+    pub fn shrink(&mut self, size: usize) {
+        let used = (self.next - FIRST_WORD) as usize * SCALE;
+        let kept = size.max(used + (LEAST_CAPACITY - FIRST_DYNAMIC) as usize * size_of::<Entry>());
+        // SAFETY: no record has been made there, and `memory` says where the last may be.
+        unsafe { truncate(&mut self.memory, kept) };
     }
 
     pub fn attach(&self) {

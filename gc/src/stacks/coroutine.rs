@@ -4,6 +4,7 @@
 //! running holds the stack of whoever resumed it, and its own stack holds it.
 
 use super::{Parked, Stack};
+use crate::address_space::Reservation;
 use crate::collect::Visitor;
 use crate::cx::{Cx, Entry};
 use crate::heap::shared;
@@ -11,7 +12,6 @@ use crate::thread::thread;
 use crate::{ExternalMemory, Root, Scan, Traced, Value, object};
 use corosensei::stack::{DefaultStack, Stack as _};
 use corosensei::{CoroutineResult, Yielder};
-use memmap2::MmapRaw;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::{fmt, io};
@@ -27,7 +27,7 @@ struct Fiber {
     context: RefCell<corosensei::Coroutine<Value, Value, Value>>,
     /// It lies on the coroutine's own stack, once that has started.
     yielder: Cell<*const Yielder<Value, Value>>,
-    _memory: (MmapRaw, ExternalMemory),
+    _memory: (Reservation, ExternalMemory),
 }
 
 impl Drop for Fiber {
@@ -140,6 +140,7 @@ impl Coroutine {
             parked.stack.calls_left.set(thread().stack.calls_left.get());
             parked.stack.coroutine.set(self.value());
         }
+        thread().stack.note_native_top();
         self.swap_stacks();
         let ending = scopeguard::guard((), |()| {
             // A panic leaves records and frames behind.

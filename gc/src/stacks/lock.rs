@@ -77,6 +77,7 @@ impl Cx {
     pub fn blocking<R: Send>(self, action: impl FnOnce() -> R + Send + 'static) -> R {
         let heap = shared();
         let parked = Rc::new(Parked { stack: Stack::none(), owner: Some(std::thread::current().id()).into() });
+        thread().stack.note_native_top();
         thread().stack.swap(&parked.stack);
         heap.stacks.waiting.borrow_mut().push(parked.clone());
         let _return = scopeguard::guard(heap.detach(), move |requests| {

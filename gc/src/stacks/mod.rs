@@ -13,13 +13,12 @@ pub use lock::{set_switch_interval, switch_interval};
 pub use shadow::{Checkpoint, Roots, with_roots};
 
 use crate::Value;
-use crate::address_space::{affordable, reserve};
+use crate::address_space::{Reservation, affordable};
 use crate::collect::Visitor;
 use crate::heap::shared;
 use crate::thread::thread;
-use memmap2::MmapRaw;
 use std::cell::{Cell, RefCell};
-use std::ptr::null_mut;
+use std::ptr::{null, null_mut};
 use std::rc::{Rc, Weak};
 use std::sync::LazyLock;
 use std::thread::ThreadId;
@@ -81,18 +80,23 @@ stack! {
     /// The one whose own stack this is.
     coroutine: Value = Value::NULL,
     pub(crate) is_finalizing: bool = false,
+    /// Of a thread's own stack. They outlive it.
+    pub(crate) value_memory: *const Reservation = null(),
+    pub native_memory: *const Reservation = null(),
+    /// How far the native stack had grown when this one last stopped running.
+    native_top: usize = 0,
 }
 
 impl Stack {
     /// With room for `size` bytes of values, in memory that must outlive it.
-    pub(crate) fn new(size: usize) -> io::Result<(Stack, MmapRaw)> {
+    pub(crate) fn new(size: usize) -> io::Result<(Stack, Reservation)> {
         let [size, spare] = [size, RESERVE].map(|wanted| affordable(wanted, PERCENT).max(LEAST_PART).min(wanted));
-        let (stack, memory) = (Stack::none(), reserve(size.saturating_add(spare))?);
-        let at = |offset: usize| memory.as_mut_ptr().wrapping_add(offset / 8 * 8).cast();
+        let (stack, memory) = (Stack::none(), Reservation::new(size.saturating_add(spare))?);
+        let at = |offset: usize| (memory.addresses().start + offset / 8 * 8) as *mut Value;
         stack.base.set(at(0));
         stack.top.set(at(0));
         stack.limit.set(at(size));
-        stack.end.set(at(memory.len()));
+        stack.end.set(at(memory.addresses().len()));
         Ok((stack, memory))
     }
 
@@ -106,6 +110,30 @@ impl Stack {
     /// Lets the native stack grow to so many bytes, or as far as it can.
     pub fn allow_native(&self, bytes: usize) {
         self.native_limit.set(self.native_base.get().saturating_sub(bytes).max(self.native_floor.get()));
+    }
+
+    /// Call on the running one, before another takes its place.
+    fn note_native_top(&self) {
+        let local = std::mem::MaybeUninit::<u8>::uninit();
+        self.native_top.set(local.as_ptr() as usize);
+    }
+
+    /// Leaves a thread's own stack about `room` bytes to grow by.
+    fn shrink(&self, room: usize) {
+        let part = (room / 8).max(LEAST_PART) / 8 * 8;
+        // SAFETY: each outlives the stack. What goes is past the part in use, and past the limits that stop its growth.
+        unsafe {
+            if let Some(memory) = self.value_memory.get().as_ref() {
+                self.limit.set(self.limit.get().min(self.top.get().wrapping_byte_add(part)));
+                self.end.set(self.end.get().min(self.top.get().wrapping_byte_add(2 * part)));
+                memory.keep(0..self.end.get() as usize);
+            }
+            if let Some(memory) = self.native_memory.get().as_ref() {
+                self.native_floor.update(|floor| floor.max(self.native_top.get().saturating_sub(4 * part)));
+                self.native_limit.update(|limit| limit.max(self.native_floor.get()));
+                memory.keep(self.native_top.get().saturating_sub(6 * part)..memory.addresses().end);
+            }
+        }
     }
 
     /// The bytes that the running one takes.
@@ -215,4 +243,12 @@ pub unsafe fn for_each_stack(mut action: impl FnMut()) {
         action();
         thread().stack.swap(&parked.stack);
     }
+}
+
+/// Shares so many bytes among the threads.
+pub(crate) fn shrink_stacks(room: usize) {
+    let share = room / (shared().stacks.waiting.borrow().len() + 1);
+    thread().stack.note_native_top();
+    thread().stack.shrink(share);
+    shared().stacks.parked().iter().for_each(|parked| parked.stack.shrink(share));
 }

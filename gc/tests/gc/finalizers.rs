@@ -50,6 +50,44 @@ fn finalizers_wait_for_a_poll_and_do_not_nest() {
 }
 
 #[test]
+fn a_finalizer_can_run_those_that_became_due_after_its_batch() {
+    #[collects]
+    fn note(cx: Cx, object: Value) -> Result<(), Value> {
+        let number = unboxed(object).int().unwrap();
+        if number == 1 {
+            watched(3);
+            cx.collect();
+            let waiting: Vec<_> = cx.awaiting_finalization().into_iter().map(|it| unboxed(it).int().unwrap()).collect();
+            assert_eq!(waiting, [1, 2, 3]);
+            let has_run_any = [cx.run_finalizers(), cx.run_finalizers()];
+            assert_eq!(has_run_any, [true, false]);
+        }
+        with_log(|log| log.push(number));
+        Ok(())
+    }
+    fn watched(number: i32) -> Value {
+        let object = boxed(Value::from_i32(number));
+        object.object().unwrap().add_finalizer(entry!(note));
+        object
+    }
+    #[collects]
+    fn check(cx: Cx, (): ()) {
+        open_log();
+        let older = watched(2);
+        cx.collect();
+        // A young object that is dead does not keep the old one from being found in the same collection.
+        let referrer = Array::new(2);
+        referrer.set(0, Value::from_i32(1));
+        referrer.set(1, older);
+        referrer.value().object().unwrap().add_finalizer(entry!(note));
+        cx.collect();
+        cx.poll().unwrap();
+        assert_eq!(with_log(std::mem::take), [3, 1, 2]);
+    }
+    heap(TINY_NURSERY, false).enter(entry!(check), ());
+}
+
+#[test]
 fn referrers_are_finalized_first_unless_in_a_cycle() {
     const COUNT: usize = 7;
     #[collects]

@@ -1,12 +1,17 @@
 //! Making a system call: its waiting and its errors.
 
+use crate::reclaiming::close_dropped_files;
 use crate::{OsPath, flush_writers};
 use rustix::io::Errno;
-use sidewinder_builtins::system::{collect_dropped, os_error};
+use sidewinder_builtins::system::os_error;
+use sidewinder_core::handle_signals;
 use sidewinder_core::prelude::*;
 use std::any::Any;
 
 pub const NO_PATHS: [Option<OsPath>; 2] = [None, None];
+
+/// Other threads may use up the descriptors that one has freed.
+const MOST_COLLECTIONS: usize = 16;
 
 /// With its types erased, so that the loop around it is compiled once.
 type Action = Box<dyn FnMut() -> rustix::io::Result<Box<dyn Any + Send>> + Send>;
@@ -20,15 +25,33 @@ where
     F: FnMut() -> rustix::io::Result<T> + Send + 'static,
 {
     let erased: Action = Box::new(move || Ok(Box::new(action()?)));
-    Ok(*retry(cx, paths[0], paths[1], erased)?.downcast().expect("the action returns this type"))
+    Ok(*retry(cx, true, paths[0], paths[1], erased)?.downcast().expect("the action returns this type"))
+}
+
+/// The same, for a stream's read or write. That of a regular file flushes no other, since it may be a part of flushing.
+#[collects]
+#[inline(always)]
+pub fn transfer<T, F>(cx: Cx, is_regular: bool, mut action: F) -> Result<T>
+where
+    T: Send + 'static,
+    F: FnMut() -> rustix::io::Result<T> + Send + 'static,
+{
+    let erased: Action = Box::new(move || Ok(Box::new(action()?)));
+    Ok(*retry(cx, !is_regular, None, None, erased)?.downcast().expect("the action returns this type"))
 }
 
 #[collects]
-fn retry(cx: Cx, first: Option<OsPath>, second: Option<OsPath>, mut action: Action) -> Result<Box<dyn Any + Send>> {
-    if first.is_some() {
+fn retry(
+    cx: Cx,
+    flushes: bool,
+    first: Option<OsPath>,
+    second: Option<OsPath>,
+    mut action: Action,
+) -> Result<Box<dyn Any + Send>> {
+    if flushes {
         flush_writers(cx)?;
     }
-    let mut has_collected = false;
+    let mut collections_left = MOST_COLLECTIONS;
     loop {
         let (outcome, returned) = blocking(cx, move || (action(), action));
         action = returned;
@@ -36,10 +59,8 @@ fn retry(cx: Cx, first: Option<OsPath>, second: Option<OsPath>, mut action: Acti
             Ok(result) => return Ok(result),
             Err(Errno::INTR) => handle_signals(cx)?,
             // Files that the program has dropped are closed only once a collection finds them.
-            Err(Errno::MFILE | Errno::NFILE) if !has_collected => {
-                has_collected = true;
-                collect_dropped(cx);
-                poll(cx)?;
+            Err(Errno::MFILE | Errno::NFILE) if collections_left > 0 => {
+                collections_left = if close_dropped_files(cx) { collections_left - 1 } else { 0 };
             }
             Err(error) => {
                 let names: Vec<Value> = first.into_iter().chain(second).map(|path| path.given).collect();
@@ -47,12 +68,6 @@ fn retry(cx: Cx, first: Option<OsPath>, second: Option<OsPath>, mut action: Acti
             }
         }
     }
-}
-
-/// Unlike a poll it runs no finalizer, which might want a stream that the caller has locked.
-#[collects]
-pub fn handle_signals(cx: Cx) -> Result<()> {
-    if sidewinder_gc::take_interrupt() { call_0(cx, vm().on_interrupt()).map(drop) } else { Ok(()) }
 }
 
 /// For a call that does not wait.

@@ -9,14 +9,17 @@ mod calling;
 mod idling;
 mod lock;
 mod numbers;
+mod reclaiming;
 mod writers;
 
 pub use arguments::{Descriptor, OsPath, c_text, fspath};
 pub use buffers::{Writable, slice_of, to_bytes, to_vec};
-pub use calling::{NO_PATHS, checked, handle_signals, last_error, system_call};
+pub use calling::{NO_PATHS, checked, last_error, system_call, transfer};
 pub use lock::Lock;
 pub use numbers::*;
-pub use writers::{flush_writers, note_writer};
+pub use reclaiming::{note_closed, note_opened, prepare_to_start_program};
+pub use sidewinder_core::handle_signals;
+pub use writers::{Flusher, flush_writers, flush_writers_with, forget_writers, note_writer};
 
 /// Libc's constants of these names, for `Module::add_numbers`.
 #[macro_export]

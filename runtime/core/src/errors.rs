@@ -44,6 +44,8 @@ pub fn unsupported(what: impl AsRef<str>) -> Exception {
 #[residual(writes())]
 #[cold]
 pub fn memory_error() -> Exception {
+    // The heap may have found the same shortage, and must not report it again inside the handler.
+    _ = sidewinder_gc::check_limit();
     Type::MemoryError.error_with(Value::NULL)
 }
 
@@ -66,11 +68,6 @@ pub(crate) fn check_heap_limit() -> Result<()> {
 /// An exception that has nowhere to go, as the heap's error reporter takes it: with what was being done, and to what.
 pub fn unraisable(error: Exception, activity: &str, culprit: Value) -> Value {
     Tuple::new(&[error.value(), Str::from_text(activity).value(), culprit]).value()
-}
-
-/// Call it before building, outside the heap, a result whose size a number in the program decides.
-pub fn check_size(bytes: usize) -> Result<()> {
-    if bytes <= sidewinder_gc::max_size() { Ok(()) } else { Err(memory_error()) }
 }
 
 impl From<sidewinder_gc::OutOfMemory> for Exception {

@@ -13,6 +13,7 @@ mod interpreter;
 mod names;
 mod objects;
 mod protocols;
+mod room;
 mod sources;
 mod state;
 mod threads;
@@ -24,10 +25,11 @@ pub use interpreter::{awaited_iterator, catches};
 pub use names::Name;
 pub use objects::*;
 pub use protocols::*;
+pub use room::*;
 pub use sidewinder_core_macros::builtin;
 pub use sources::{Library, remember_source, source_line};
 pub use state::{Vm, boot, define_intrinsic, kept_class, vm};
-pub use threads::{Thread, Turn, blocking, poll};
+pub use threads::{Thread, Turn, blocking, handle_signals, poll, run_finalizers};
 pub use types::{ClassSpec, Type};
 
 /// What nearly every file of the runtime uses.
@@ -36,7 +38,10 @@ pub mod prelude {
     pub use crate::errors::*;
     pub use crate::objects::*;
     pub use crate::protocols::*;
-    pub use crate::{ClassSpec, Name, Type, blocking, define_intrinsics, definitions, kept_class, poll, vm};
+    pub use crate::room::*;
+    pub use crate::{
+        ClassSpec, Name, Type, blocking, define_intrinsics, definitions, kept_class, poll, run_finalizers, vm,
+    };
     pub use sidewinder_core_macros::builtin;
     pub use sidewinder_gc::{Record, Root, Value, collects};
     pub use sidewinder_metainterp::{

@@ -72,6 +72,15 @@ pub fn blocking<R: Send>(cx: Cx, action: impl FnOnce() -> R + Send + 'static) ->
     result
 }
 
+/// Use it in place of `cx.run_finalizers`.
+#[collects]
+pub fn run_finalizers(cx: Cx) -> bool {
+    let turn = Turn::current();
+    let has_run_any = cx.run_finalizers();
+    turn.resume();
+    has_run_any
+}
+
 /// Where finalizers and signal handlers run, other threads get a turn, and a heap that is over its limit raises: before
 /// each call and each turn of a loop. Compiled code leaves for the interpreter instead.
 #[traced]
@@ -84,9 +93,17 @@ pub fn poll(cx: Cx) -> Result<()> {
 #[cold]
 #[inline(never)]
 fn serve_requests(cx: Cx) -> Result<()> {
+    // A finalizer would otherwise run the handlers, and what they raise would be ignored.
+    handle_signals(cx)?;
     let turn = Turn::current();
     let room = cx.poll();
     turn.resume();
     room?;
+    handle_signals(cx)
+}
+
+/// Unlike a poll it runs no finalizer, which might want a stream that the caller has locked.
+#[collects]
+pub fn handle_signals(cx: Cx) -> Result<()> {
     if sidewinder_gc::take_interrupt() { call_0(cx, vm().on_interrupt()).map(drop) } else { Ok(()) }
 }

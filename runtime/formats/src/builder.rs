@@ -39,6 +39,12 @@ impl TextBuilder {
         }
     }
 
+    /// For about so many characters more.
+    #[inline]
+    pub fn make_room(&mut self, more: usize) -> Result<()> {
+        if self.wide.is_empty() { make_room(&mut self.narrow, more) } else { make_room(&mut self.wide, more) }
+    }
+
     pub fn length(&self) -> usize {
         self.narrow.len() + self.wide.len()
     }

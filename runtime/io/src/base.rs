@@ -224,10 +224,9 @@ pub(crate) fn read_to_end(cx: Cx, stream: Value, args: Vec<Value>, mut all: Vec<
         match present(Some(persist(cx, stream, "read", args.clone())?)).map(Bytes::of) {
             None if all.is_empty() => return Ok(None),
             Some(None) => return Err(Type::TypeError.error("read() should return bytes")),
-            Some(Some(part)) if part.len() > 0 => all.extend_from_slice(part.bytes()),
+            Some(Some(part)) if part.len() > 0 => try_extend(&mut all, part.bytes())?,
             _ => return Bytes::try_new(&all).map(Some).ok_or_else(memory_error),
         }
-        check_size(all.len())?;
     }
 }
 

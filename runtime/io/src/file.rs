@@ -10,7 +10,8 @@ use rustix::fs::{self, FileType, Mode, OFlags};
 use rustix::io::{self, Errno, FdFlags};
 use sidewinder_builtins::system::{os_error, warn};
 use sidewinder_calls::{
-    Descriptor, NO_PATHS, OsPath, Writable, checked, flush_writers, handle_signals, system_call, to_c_int, to_vec,
+    Descriptor, NO_PATHS, OsPath, Writable, checked, flush_writers, handle_signals, note_closed, note_opened,
+    system_call, to_c_int, to_vec, transfer,
 };
 use sidewinder_core::prelude::*;
 use sidewinder_gc::{ExternalMemory, Native};
@@ -90,6 +91,10 @@ impl FileIO {
         self.is_regular() && self.number() > libc::STDERR_FILENO
     }
 
+    fn is_written_on_disk(self) -> bool {
+        self.is_on_disk() && self.flags() & libc::O_ACCMODE != libc::O_RDONLY
+    }
+
     fn descriptor(self) -> Result<Descriptor> {
         let complaint = || Type::ValueError.error("I/O operation on closed file");
         Some(Descriptor { number: self.number() }).filter(|_| !self.is_closed()).ok_or_else(complaint)
@@ -105,7 +110,7 @@ impl FileIO {
     pub fn read_some(self, cx: Cx, size: usize) -> Result<Option<Vec<u8>>> {
         let file = self.descriptor_for(libc::O_WRONLY, "reading")?;
         check_size(size)?;
-        system_call(cx, NO_PATHS, move || unless_blocked(file.read(size, None)))
+        transfer(cx, self.is_regular(), move || unless_blocked(file.read(size, None)))
     }
 
     /// Adds the rest of the file to `all`. `None` if there is nothing yet.
@@ -118,10 +123,9 @@ impl FileIO {
             match self.read_some(cx, wanted)? {
                 None if all.is_empty() => return Ok(None),
                 Some(part) if all.is_empty() && !part.is_empty() => all = part,
-                Some(part) if !part.is_empty() => all.extend_from_slice(&part),
+                Some(part) if !part.is_empty() => try_extend(&mut all, &part)?,
                 _ => return Bytes::try_new(&all).map(Some).ok_or_else(memory_error),
             }
-            check_size(all.len())?;
             wanted = DEFAULT_BUFFER_SIZE;
         }
     }
@@ -129,7 +133,7 @@ impl FileIO {
     /// Writes from `start` on. `None` if it would have to wait, and must not.
     pub fn write_some(self, cx: Cx, data: Arc<Vec<u8>>, start: usize) -> Result<Option<usize>> {
         let file = self.descriptor_for(libc::O_RDONLY, "writing")?;
-        system_call(cx, NO_PATHS, move || unless_blocked(io::write(file.fd(), &data[start..])))
+        transfer(cx, self.is_regular(), move || unless_blocked(io::write(file.fd(), &data[start..])))
     }
 
     pub fn move_to(self, offset: i64, whence: i64) -> Result<i64> {
@@ -142,6 +146,9 @@ impl FileIO {
 
     fn release(self) -> Result<()> {
         let file = Descriptor { number: self.number() };
+        if self.is_written_on_disk() {
+            note_closed(file);
+        }
         self.set_number(-1);
         self.weight().into_iter().for_each(|weight| weight.get().borrow_mut().resize(0));
         if file.number >= 0 && self.owns_descriptor() { checked(file.close()) } else { Ok(()) }
@@ -251,6 +258,9 @@ pub(crate) fn init(
         _ = this.release();
     } else {
         finalizing::watch(this.value());
+        if number > libc::STDERR_FILENO {
+            note_opened(cx, Descriptor { number }, this.is_written_on_disk());
+        }
     }
     outcome
 }

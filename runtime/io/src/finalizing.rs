@@ -51,6 +51,18 @@ pub(crate) fn abandon(cx: Cx, this: Value) -> Result<()> {
     ask(cx, this, "close").map(drop)
 }
 
+/// See [`Flusher`](sidewinder_calls::Flusher).
+#[collects]
+pub(crate) fn flush_if_listed(cx: Cx, stream: Value) -> Result<()> {
+    if let Some(text) = text::Wrapper::of(stream).filter(|text| text.is_listed()) {
+        text.hand_to_system(cx)
+    } else if let Some(buffer) = buffered::Buffered::of(stream).filter(|buffer| buffer.is_listed()) {
+        buffer.hand_to_system(cx)
+    } else {
+        Ok(())
+    }
+}
+
 /// One that cannot tell was never fully made.
 #[collects]
 fn is_open(cx: Cx, stream: Value) -> bool {
@@ -107,4 +119,6 @@ pub fn close_remaining(cx: Cx) {
             report_unraisable(cx, unraisable(error, ACTIVITY, stream));
         }
     }
+    // A program's own `close` may have written another file. Only a signal's handler can make this fail.
+    _ = sidewinder_calls::flush_writers(cx);
 }

@@ -27,6 +27,7 @@ const DEFAULT_BUFFER_SIZE: usize = 128 << 10;
 pub fn install(cx: Cx, settings: StreamSettings) -> Result<()> {
     let module = Module::named(cx, Str::interned("_io"));
     vm().extensions().insert_name(cx, Str::interned(EARLY_MEMBERS), module.value());
+    sidewinder_calls::flush_writers_with(sidewinder_calls::Flusher(sidewinder_gc::entry!(finalizing::flush_if_listed)));
     base::install(cx, module);
     file::install(cx, module);
     buffered::install(cx, module);

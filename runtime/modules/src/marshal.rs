@@ -20,6 +20,9 @@ pub(crate) fn initialize(cx: Cx, module: Module) {
     module.add(cx, "version", from_i64(VERSION));
 }
 
+/// A type code, with a length or a number.
+const LARGEST_HEADER: usize = 32;
+
 /// Nothing collects while it runs, so addresses identify objects.
 struct Writer {
     bytes: Vec<u8>,
@@ -35,7 +38,7 @@ impl Writer {
     }
 
     fn run(&mut self, bytes: &[u8]) -> Result<()> {
-        self.length(bytes.len()).map(|()| self.bytes.extend(bytes))
+        self.length(bytes.len()).and_then(|()| try_extend(&mut self.bytes, bytes))
     }
 
     fn items(&mut self, items: &[Value], depth: usize) -> Result<()> {
@@ -46,6 +49,7 @@ impl Writer {
         if depth > MAX_DEPTH {
             return Err(Type::ValueError.error("object too deeply nested to marshal"));
         }
+        make_room(&mut self.bytes, LARGEST_HEADER)?;
         let (start, mut flag) = (self.bytes.len(), 0);
         if let Some(numbers) = self.numbers.as_mut().filter(|_| value.object().is_some() && Class::of(value).is_none())
         {

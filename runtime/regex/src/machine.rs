@@ -3,8 +3,10 @@
 
 use crate::characters::is_word;
 use crate::program::{Appetite, Instruction, Program, UNBOUNDED};
+use sidewinder_core::make_room;
 
 pub const UNSET: usize = usize::MAX;
+const LONG_TRAIL: usize = 1 << 14;
 const LONG_TEXT: usize = 200;
 const FAILURES_BETWEEN_PAUSES: u32 = 1 << 20;
 
@@ -71,6 +73,10 @@ pub struct Machine {
     /// A match may not end here, since an empty one has been found here already.
     forbidden_end: usize,
     is_paused: bool,
+    /// The length of the trail at which to make room for it and the choices to grow.
+    next_check: usize,
+    /// If so, the search has ended without an answer.
+    pub is_out_of_memory: bool,
 }
 
 impl Machine {
@@ -80,6 +86,7 @@ impl Machine {
         self.choices.clear();
         self.trail.clear();
         (self.start, self.anchor, self.is_paused) = (start, anchor, false);
+        (self.next_check, self.is_out_of_memory) = (LONG_TRAIL, false);
         self.forbidden_end = if must_advance { start } else { UNSET };
     }
 
@@ -188,6 +195,19 @@ impl Machine {
         self.set(registers + 1, position);
     }
 
+    /// Only loops make the state grow without bound. If there is no room, it leaves nothing more to try.
+    #[cold]
+    fn grow(&mut self, text_length: usize) -> bool {
+        let (trail, choices) = (self.trail.len(), self.choices.len());
+        self.next_check = trail + trail / 4;
+        self.is_out_of_memory =
+            make_room(&mut self.trail, trail / 2).and(make_room(&mut self.choices, choices / 2)).is_err();
+        if self.is_out_of_memory {
+            (self.trail, self.choices, self.start) = (Vec::new(), Vec::new(), text_length);
+        }
+        !self.is_out_of_memory
+    }
+
     /// Runs until it succeeds, or must take another choice.
     #[inline(always)]
     fn advance<U: Unit>(&mut self, program: &Program, text: &[U], mut pc: usize, mut position: usize) -> bool {
@@ -231,6 +251,9 @@ impl Machine {
                     self.set(registers as usize, 0);
                     self.set(registers as usize + 1, UNSET);
                     pc = test as usize;
+                }
+                Instruction::Loop { .. } if self.trail.len() >= self.next_check && !self.grow(text.len()) => {
+                    return false;
                 }
                 Instruction::Loop { registers, min, max, is_greedy, body } => {
                     let (registers, body) = (registers as usize, body as usize);

@@ -128,6 +128,9 @@ impl Scanner {
         loop {
             match self.resume() {
                 Outcome::Paused => self.pause(cx)?,
+                Outcome::Absent if self.pattern().with_match(|machine| machine.is_out_of_memory) => {
+                    return Err(memory_error());
+                }
                 Outcome::Absent => {
                     self.set_position(usize::MAX);
                     return Ok(None);

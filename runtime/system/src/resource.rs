@@ -62,6 +62,14 @@ fn prlimit(cx: Cx, pid: CInt, resource: CInt, limits: Option<Value>) -> Result<T
             rlim_max: to_index(cx, pair.get(1))? as u64,
         });
     }
+    let is_own = pid.number == 0 || pid.number as u32 == std::process::id();
+    let is_of_memory = [libc::RLIMIT_AS, libc::RLIMIT_DATA].contains(&(resource.number as u32));
+    if let Some(limits) = wanted.filter(|it| it.rlim_cur <= it.rlim_max && it.rlim_cur != libc::RLIM_INFINITY)
+        && is_own
+        && is_of_memory
+    {
+        sidewinder_metainterp::fit_within(limits.rlim_cur as usize);
+    }
     let new = wanted.as_ref().map_or(std::ptr::null(), std::ptr::from_ref);
     // SAFETY: it only reads the one structure and fills in the other.
     match last_error(unsafe { libc::prlimit(pid.number, resource.number as u32, new, &raw mut former) }) {

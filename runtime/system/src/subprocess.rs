@@ -4,7 +4,7 @@
 
 use crate::posix::{c_strings, pointers, split, split_without_hooks};
 use rustix::io::Errno;
-use sidewinder_calls::{OsPath, checked, flush_writers, last_error, to_c_int, to_c_ints, to_owner_id};
+use sidewinder_calls::{OsPath, checked, last_error, prepare_to_start_program, to_c_int, to_c_ints, to_owner_id};
 use sidewinder_core::prelude::*;
 use std::ffi::{CString, c_char, c_void};
 use std::io::Write;
@@ -232,7 +232,7 @@ fn fork_exec(cx: Cx, args: Args) -> Result<i64> {
         return Err(Type::TypeError.error(format!("fork_exec expected {ARGUMENT_COUNT} arguments, got {}", args.len())));
     }
     let (plan, hook) = (read_plan(cx, args)?, present(Some(args.get(ARGUMENT_COUNT - 1))));
-    flush_writers(cx)?;
+    prepare_to_start_program(cx)?;
     // libc changes the identity of every thread that shares the memory.
     if hook.is_none() && plan.user.is_none() && plan.group.is_none() && plan.extra_groups.is_none() {
         return checked(plan.launch().start_sharing()).map(i64::from);

@@ -78,12 +78,17 @@ fn show(
     Str::concatenate(&[open.into()].into_iter().chain(separated.skip(1)).chain([close.into()]).collect::<Vec<_>>())
 }
 
+/// So many containers that are being shown are in a list. The rest are in a dict, by identity, which costs more at first.
+const LISTED_LEVELS: usize = 64;
+
 /// The `repr` of each item, or `None` if this thread is in the middle of showing `container`.
 #[collects]
 pub fn show_once(cx: Cx, container: Value, items: Vec<Value>) -> Result<Option<Vec<Str>>> {
     let stack = vm().thread().extension_or("being shown", List::empty);
     if stack.with_items(|items| items.iter().any(|item| item == container)) {
         return Ok(None);
+    } else if stack.length() == LISTED_LEVELS {
+        return show_once_deep_down(cx, container, items);
     }
     stack.push(container)?;
     let shown = show_each(cx, items);
@@ -91,6 +96,19 @@ pub fn show_once(cx: Cx, container: Value, items: Vec<Value>) -> Result<Option<V
     if let Some(position) = (0..stack.length()).rfind(|&index| stack.get(index) == container) {
         stack.splice(position, 1, 0)?;
     }
+    shown.map(Some)
+}
+
+#[collects]
+fn show_once_deep_down(cx: Cx, container: Value, items: Vec<Value>) -> Result<Option<Vec<Str>>> {
+    let levels = vm().thread().extension_or("being shown deep down", Dict::empty);
+    let key = container.object().map_or(container, |object| from_i64(object.identity() as i64));
+    if levels.get(cx, key)?.is_some() {
+        return Ok(None);
+    }
+    levels.insert(cx, key, container)?;
+    let shown = show_each(cx, items);
+    levels.remove(cx, key)?;
     shown.map(Some)
 }
 

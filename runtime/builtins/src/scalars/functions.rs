@@ -81,6 +81,8 @@ fn round(cx: Cx, #[named] number: Value, #[named] ndigits: Option<Value>) -> Res
 #[collects]
 fn with_prefix(cx: Cx, number: Value, presentation: char) -> Result<Str> {
     let exact = as_big(to_integer(cx, number)?).expect("it is an int");
+    // A digit for each bit at most, and a copy with the prefix.
+    check_size(exact.as_sign_words().1.len().saturating_mul(2 * usize::BITS as usize))?;
     Ok(sidewinder_text::int::with_prefix(&exact, presentation)?.into())
 }
 

@@ -26,6 +26,7 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         names_are_freed,
         traces_die_with_their_code,
         limited_address_space,
+        working_buffers_in_limited_address_space,
         refused_executable_memory,
     ]
     .into_iter()
@@ -249,7 +250,51 @@ print(sys.intern(f'name{7}') is kept)
     assert_eq!(run(folder, &["--max-heap", "4M", "-c", code]), printed("True\n"));
 }
 
-/// What `ulimit -v` does.
+/// The limit is there from the start, as `ulimit -v` has it, and then is set by a program that has compiled code and threads.
+fn check_in_limited_address_space(folder: &Path, program: &str, expected: &str) {
+    fs::write(folder.join("grow.py"), program).unwrap();
+    let limiting = "
+import os, resource, sys, threading
+for n in range(5000): pass
+released = threading.Event()
+waiter = threading.Thread(target=released.wait)
+waiter.start()
+# A debug build's own code is a good part of any limit.
+limit = os.path.getsize(sys.executable) + (250 << 20)
+resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+released.set()
+waiter.join()
+";
+    for start in ["os.execv(sys.executable, [sys.executable, 'grow.py'])", "exec(open('grow.py').read())"] {
+        assert_eq!(run(folder, &["-c", &format!("{limiting}{start}")]), printed(expected), "{start}");
+    }
+}
+
+fn working_buffers_in_limited_address_space(folder: &Path) {
+    let grow = r"
+import hashlib, json, marshal, re
+long = 'x' * 10**6
+def keep(make):
+    kept = []
+    while True: kept.append(make())
+for action in (
+    lambda: open('/dev/zero').readline(),
+    lambda: open('/dev/zero', 'rb').readline(),
+    lambda: json.dumps([long] * 2000),
+    lambda: marshal.dumps([long.encode()] * 2000, 2),
+    lambda: '%s' * 2000 % ((long,) * 2000),
+    lambda: ('a' * 2000).translate({97: long}),
+    lambda: ('a,' * 10**7).split(','),
+    lambda: re.match('(?:(a)|b)*c', 'a' * 10**7),
+    lambda: bin(1 << 2 * 10**8),
+    lambda: keep(hashlib.sha3_512),
+):
+    try: action()
+    except MemoryError: print('refused')
+";
+    check_in_limited_address_space(folder, grow, &"refused\n".repeat(10));
+}
+
 fn limited_address_space(folder: &Path) {
     let grow = "
 import sys, threading
@@ -268,15 +313,7 @@ thread.start()
 thread.join()
 attempt(endless, 0)
 ";
-    fs::write(folder.join("grow.py"), grow).unwrap();
-    let code = "
-import os, resource, sys
-# A debug build's own code is a good part of any limit.
-limit = os.path.getsize(sys.executable) + (250 << 20)
-resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
-os.execv(sys.executable, [sys.executable, 'grow.py'])
-";
-    assert_eq!(run(folder, &["-c", code]), printed(&("MemoryError\n".repeat(4) + &"RecursionError\n".repeat(2))));
+    check_in_limited_address_space(folder, grow, &("MemoryError\n".repeat(4) + &"RecursionError\n".repeat(2)));
 }
 
 /// `PR_SET_MDWE` makes the kernel refuse it from then on. One before Linux 6.3 cannot, and then code is compiled as ever.

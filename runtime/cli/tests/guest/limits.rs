@@ -5,8 +5,14 @@ use libtest_mimic::Trial;
 use std::path::Path;
 
 pub fn trials() -> impl Iterator<Item = Trial> {
-    in_folders![compiled_recursion_fills_the_stack, builtins_fill_the_stack, deep_source_on_any_stack, many_warnings]
-        .into_iter()
+    in_folders![
+        compiled_recursion_fills_the_stack,
+        builtins_fill_the_stack,
+        finalizers_run_at_the_recursion_limit,
+        deep_source_on_any_stack,
+        many_warnings
+    ]
+    .into_iter()
 }
 
 /// With frames this wide, the stack is full long before the recursion limit is reached.
@@ -36,6 +42,23 @@ for action in Sized.__len__, parts[0].__next__:
     try: greenlet(action).switch()
     except RecursionError: print('too deep')";
     assert_eq!(run(folder, &["-c", code]), printed("too deep\ntoo deep\n"));
+}
+
+/// A collection may come at any depth, and not where the object was dropped.
+fn finalizers_run_at_the_recursion_limit(folder: &Path) {
+    let code = "
+import gc
+def descend(n): return n and descend(n - 1)
+class Calling:
+    def __del__(self): print(descend(100))
+def collect_at_the_limit(kept):
+    try: collect_at_the_limit(kept)
+    except RecursionError:
+        kept.clear()
+        gc.collect()
+collect_at_the_limit([Calling()])
+print('after')";
+    assert_eq!(run(folder, &["-c", code]), printed("0\nafter\n"));
 }
 
 fn deep_source_on_any_stack(folder: &Path) {

@@ -11,8 +11,13 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         open_files_are_flushed_at_every_ending,
         dropped_files_are_found_whole,
         dropped_files_are_found_whole_by_threads,
+        dropped_files_are_found_whole_beside_finalizers,
+        dropped_files_reach_other_processes,
+        dropped_scripts_can_be_run,
+        files_opened_at_the_end_are_flushed,
         dropped_archives_are_finished,
         dropped_files_give_back_their_descriptors,
+        threads_and_finalizers_get_descriptors_back,
         full_disk_under_an_open_file,
         failing_output,
     ]
@@ -79,6 +84,89 @@ print('whole')";
     assert_eq!(run(folder, &["--nursery", "64K", "-c", code]), printed("whole\n"));
 }
 
+fn dropped_files_are_found_whole_beside_finalizers(folder: &Path) {
+    let code = r"
+import gc, threading
+def write_and_read():
+    open('p', 'w').write('found')
+    gc.collect()
+    print(open('p').read())
+class Doing:
+    def __init__(self, action): self.action = action
+    def __del__(self): self.action()
+Doing(write_and_read)
+gc.collect()
+
+entered, done = threading.Event(), threading.Event()
+def stall():
+    Doing(lambda: (entered.set(), done.wait()))
+    gc.collect()
+threading.Thread(target=stall).start()
+entered.wait()
+write_and_read()
+done.set()
+
+def replace():
+    with open('p', 'w') as file: file.write('new')
+doing = Doing(replace)
+open('p', 'w').write('older and longer')
+del doing
+gc.collect()
+print(open('p').read())";
+    assert_eq!(run(folder, &["-c", code]), printed("found\nfound\nnew\n"));
+}
+
+fn dropped_files_reach_other_processes(folder: &Path) {
+    let code = r"
+import multiprocessing, os, signal, subprocess
+def save(name): open(name, 'w').write(name)
+def save_and_die(name):
+    save(name)
+    os.kill(os.getpid(), signal.SIGTERM)
+forking = multiprocessing.get_context('fork')
+for target, name in (save, 'a'), (save_and_die, 'b'):
+    process = forking.Process(target=target, args=name)
+    process.start()
+    process.join()
+with forking.Pool(1) as pool: pool.map(save, 'c')
+reader = subprocess.Popen('read line; cat a b c d', shell=True, stdin=subprocess.PIPE)
+save('d')
+reader.communicate(b'now\n')";
+    assert_eq!(run(folder, &["-c", code]), printed("abcd"));
+}
+
+fn dropped_scripts_can_be_run(folder: &Path) {
+    let code = r"
+import os, subprocess
+for number, start in enumerate([os.system, subprocess.run, lambda path: os.execv(path, [path])]):
+    open('script', 'w').write(f'#!/bin/sh\necho {number}')
+    os.chmod('script', 0o755)
+    start('./script')";
+    assert_eq!(run(folder, &["-c", code]), printed("0\n1\n2\n"));
+}
+
+fn files_opened_at_the_end_are_flushed(folder: &Path) {
+    let code = "
+import io
+def save(name): open(name, 'w').write(name)
+class Saving:
+    def __init__(self, name): self.name = name
+    def __del__(self):
+        save(self.name)
+        if self.name == 'first': Saving('second')
+class Closing(io.StringIO):
+    def close(self): save('closed')
+def suspended():
+    try: yield
+    finally: save('finally')
+kept = Saving('first'), Closing(), suspended()
+next(kept[2])";
+    assert_eq!(run(folder, &["-c", code]), printed(""));
+    for name in ["first", "second", "closed", "finally"] {
+        assert_eq!(fs::read_to_string(folder.join(name)).unwrap(), name);
+    }
+}
+
 fn dropped_archives_are_finished(folder: &Path) {
     let writing = "import bz2, gc, gzip\nfor module in gzip, bz2: module.open(module.__name__, 'at').write('text ')\n";
     for ending in ["", "gc.collect()"] {
@@ -98,6 +186,25 @@ for make in socket.socketpair, os.scandir, os.listdir, lambda: mmap.mmap(kept, 0
     for _ in range(60): make()
 print(len(open('p').read()))";
     assert_eq!(run(folder, &["-c", code]), printed("400\n"));
+}
+
+fn threads_and_finalizers_get_descriptors_back(folder: &Path) {
+    let code = "
+import gc, os, pwd, resource, threading
+resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
+def append(count):
+    for _ in range(count): open('p', 'a').write('x')
+threads = [threading.Thread(target=append, args=[300]) for _ in range(4)]
+for thread in threads: thread.start()
+for thread in threads: thread.join()
+class Appending:
+    def __del__(self): append(1)
+many = [Appending() for _ in range(300)]
+del many
+gc.collect()
+for _ in range(200): open('p'), pwd.getpwuid(0)
+print(os.path.getsize('p'))";
+    assert_eq!(run(folder, &["-c", code]), printed("1500\n"));
 }
 
 fn full_disk_under_an_open_file(folder: &Path) {

@@ -1,5 +1,5 @@
 //! Each program in `programs/` must do in every mode what `scripts/expect` recorded from CPython. Those in
-//! `programs/once/` are too long for that, and run with no options.
+//! `programs/once/` are too long for that, and run only with the JIT on, off and stressed.
 
 use crate::{Outcome, finish, sidewinder};
 use libtest_mimic::{Failed, Trial};
@@ -23,7 +23,10 @@ pub fn trials() -> Vec<Trial> {
     }
     let once = || Path::new(FOLDER).join("once");
     for name in programs_in(&once()) {
-        trials.push(Trial::test(format!("programs::once::{name}"), move || check(&once(), &name, &[])));
+        for mode in ["on", "off", "stress"] {
+            let (title, name) = (format!("programs::once::{name}::{mode}"), name.clone());
+            trials.push(Trial::test(title, move || check(&once(), &name, &["--jit", mode])));
+        }
     }
     trials
 }

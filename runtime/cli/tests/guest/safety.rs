@@ -8,6 +8,7 @@ use std::path::Path;
 pub fn trials() -> impl Iterator<Item = Trial> {
     in_folders![
         interrupt_stops_compiled_code,
+        interrupt_is_not_lost_in_a_finalizer,
         threads_take_turns_in_compiled_loops,
         no_page_is_writable_and_executable,
         hashes_are_seeded,
@@ -37,6 +38,30 @@ for spin in loop, tree, lambda: any(False for _ in iter(int, 1)):
         finally: print('finally')
     except KeyboardInterrupt: print('stopped')";
     assert_eq!(run(folder, &["-c", code]), printed(&"finally\nstopped\n".repeat(3)));
+}
+
+/// One builtin makes finalizers due and then is interrupted, so that the same poll finds both.
+fn interrupt_is_not_lost_in_a_finalizer(folder: &Path) {
+    let code = "
+import _thread, itertools, operator, os, signal
+from functools import partial
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def nothing(): pass
+class Dying:
+    def __del__(self): nothing()
+kept = [Dying()]
+litter = partial(sum, map(len, map(list, itertools.repeat(range(100), 2000))))
+try:
+    list(map(operator.call, [kept.clear, litter, _thread.interrupt_main]))
+    nothing()
+except KeyboardInterrupt: print('stopped')
+
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+reader, writer = os.pipe()
+signal.setitimer(signal.ITIMER_REAL, 0.2)
+try: os.write(writer, bytes(1 << 20))
+except KeyboardInterrupt: print('stopped')";
+    assert_eq!(run(folder, &["--nursery", "256K", "-c", code]), printed("stopped\nstopped\n"));
 }
 
 fn threads_take_turns_in_compiled_loops(folder: &Path) {

@@ -103,6 +103,27 @@ for item in (lambda: shared)():
 print(log, list(shared), log)
 
 
+log.clear()
+old = Noisy("old")
+gc.collect()
+young = Noisy("young")
+young.held = old
+del old, young
+gc.collect()
+print("one collection finds both", log)
+
+
+for is_old in False, True:
+    called, target = [], Noisy("watched")
+    references = [ref(target, lambda _, number=number: called.append(number)) for number in range(5)]
+    references[3] = ref(target)
+    if is_old:
+        gc.collect()
+    del target
+    gc.collect()
+    print("the newest callback first", called)
+
+
 class Last:
     def __del__(self):
         print("at exit", len(log))

@@ -304,9 +304,9 @@ impl Str {
 /// Doubles what it has, so a short run takes few copies.
 pub fn repeat_bytes(mut data: Vec<u8>, count: usize) -> Result<Vec<u8>> {
     let size = data.len().checked_mul(count).ok_or_else(memory_error)?;
-    check_size(size)?;
     data.truncate(size);
-    data.try_reserve_exact(size - data.len()).map_err(|_| memory_error())?;
+    let more = size - data.len();
+    make_room(&mut data, more)?;
     while data.len() < size {
         data.extend_from_within(..data.len().min(size - data.len()));
     }

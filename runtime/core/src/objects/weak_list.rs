@@ -35,6 +35,11 @@ impl WeakList {
         Ok(())
     }
 
+    /// Some of them may have died.
+    pub fn length(self) -> usize {
+        self.references().length()
+    }
+
     /// `None` if that one has died.
     pub fn first(self) -> Option<Object> {
         weak_target((self.references().length() > 0).then(|| self.references().get(0))?)

@@ -45,7 +45,7 @@ fn pump(codec: &mut dyn Codec, input: &[u8], limit: usize, is_last: bool) -> Res
     loop {
         if filled == output.len() {
             let size = limit.min(filled + filled.clamp(FIRST_OUTPUT_SIZE, MAX_STEP_SIZE));
-            check_size(size)?;
+            make_room(&mut output, size - filled)?;
             output.resize(size, 0);
         }
         let end = input.len().min(consumed + MAX_STEP_SIZE);

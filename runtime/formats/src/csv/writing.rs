@@ -109,6 +109,7 @@ fn writerow(cx: Cx, this: CsvWriter, row: Value) -> Result<Value> {
             None if field == NONE => Str::from_text(""),
             None => to_str(cx, field)?,
         };
+        line.make_room(text.length() + ",\"\"".len())?;
         if last.replace(field).is_some() {
             line.push(style.delimiter());
         }

@@ -80,6 +80,11 @@ fn encode(cx: Cx, this: JsonEncoder, obj: Value, level: i64) -> Result<Tuple> {
     Ok(Tuple::new(&[writer.output.take().value()]))
 }
 
+/// With its separator.
+const USUAL_VALUE_LENGTH: usize = 64;
+/// A cycle that starts within so many levels is found at once.
+const SEARCHED_LEVELS: usize = 256;
+
 #[derive(Root)]
 struct Writer {
     encoder: JsonEncoder,
@@ -94,6 +99,13 @@ struct Writer {
 
 #[collects]
 impl Writer {
+    /// Deeper down, it compares only with the last level that is a power of two. A cycle comes round to that in time.
+    fn is_inside(&self, value: Value) -> bool {
+        let (depth, enclosing) = (self.enclosing.len(), &self.enclosing);
+        enclosing[..depth.min(SEARCHED_LEVELS)].contains(&value)
+            || depth > SEARCHED_LEVELS && enclosing[(1 << depth.ilog2()) - 1] == value
+    }
+
     /// Writes a constant or a number, and says whether it is one.
     fn scalar(&mut self, value: Value) -> Result<bool> {
         let output = &mut self.output;
@@ -121,6 +133,7 @@ impl Writer {
 
     #[inline(always)]
     fn string(&mut self, cx: Cx, text: Str) -> Result<()> {
+        self.output.make_room(text.length() + USUAL_VALUE_LENGTH)?;
         if let Some(is_ascii) = self.is_ascii {
             strings::write(&mut self.output, text, is_ascii);
             return Ok(());
@@ -131,15 +144,15 @@ impl Writer {
     }
 
     fn value(&mut self, cx: Cx, value: Value) -> Result<()> {
+        self.output.make_room(USUAL_VALUE_LENGTH)?;
         if let Some(text) = Str::of(value) {
             return self.string(cx, text);
         } else if self.scalar(value)? {
             return Ok(());
-        } else if self.encoder.finds_cycles() && self.enclosing.contains(&value) {
+        } else if self.encoder.finds_cycles() && self.is_inside(value) {
             return Err(Type::ValueError.error("Circular reference detected"));
         }
         let _deeper = deeper()?;
-        check_size(self.output.length())?;
         self.enclosing.push(value);
         if let Some(list) = List::exactly(value) {
             self.array(cx, value, list)?;

@@ -54,9 +54,12 @@ impl Buffered {
             match self.fill(cx, (size - taken.len()).max(self.size()))? {
                 None if taken.is_empty() => return Ok(None),
                 None | Some(0) => break,
-                Some(_) => self.take_up_to(size - taken.len(), &mut taken),
+                Some(ahead) => {
+                    let count = ahead.min(size - taken.len());
+                    make_room(&mut taken, count)?;
+                    self.take_up_to(count, &mut taken);
+                }
             }
-            check_size(taken.len())?;
         }
         Ok(Some(taken))
     }
@@ -97,8 +100,8 @@ impl Buffered {
             && let Some(ahead @ 1..) = self.fill(cx, self.size())?
         {
             let count = self.with(|buffers| line_length(buffers.ahead())).unwrap_or(ahead);
+            make_room(&mut line, count)?;
             self.take_up_to(count.min(most - line.len()), &mut line);
-            check_size(line.len())?;
         }
         to_object(line)
     }

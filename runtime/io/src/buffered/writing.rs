@@ -24,6 +24,16 @@ impl Buffered {
         if self.with(|buffers| buffers.output.is_empty()) || self.try_drain(cx)? { Ok(()) } else { Err(would_block(0)) }
     }
 
+    pub fn is_listed(self) -> bool {
+        self.listed_in().is_some()
+    }
+
+    /// Like `flush`, but it calls no method that a subclass may have.
+    pub fn hand_to_system(self, cx: Cx) -> Result<()> {
+        self.enter(cx, "flush of")?;
+        self.leave(self.drain(cx))
+    }
+
     /// Says whether it could without waiting where it must not.
     fn try_drain(self, cx: Cx) -> Result<bool> {
         let data = Arc::new(self.with(|buffers| take(&mut buffers.output)));

@@ -29,7 +29,10 @@ fn put_escaped(code: u32, output: &mut Vec<u8>) {
 
 fn encode_each(codes: impl ExactSizeIterator<Item = u32>, put: impl Fn(u32, &mut Vec<u8>)) -> Result<Tuple> {
     let (used, mut output) = (codes.len(), Vec::new());
-    codes.for_each(|code| put(code, &mut output));
+    for code in codes {
+        make_room(&mut output, r"\U0010ffff".len())?;
+        put(code, &mut output);
+    }
     Ok(counted(Bytes::try_new(&output).ok_or_else(memory_error)?, used))
 }
 

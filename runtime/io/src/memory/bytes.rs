@@ -174,7 +174,6 @@ fn write(cx: Cx, this: BytesIO, data: Value) -> Result<usize> {
     if data.len() > 0 {
         let end = start + data.len();
         if end > contents.length() {
-            check_size(end)?;
             contents.resize(cx, end)?;
         }
         contents.write(start, data.bytes());

@@ -85,7 +85,6 @@ impl StringIO {
         let end = start + text.length();
         if end > storage.len() {
             let capacity = end.max(storage.len() * 2).max(32);
-            check_size(capacity.saturating_mul(size_of::<u32>()))?;
             let grown = CodeStorage::try_new(capacity).ok_or_else(memory_error)?;
             grown.copy_from(0, storage, 0, self.length());
             storage = grown;

@@ -101,6 +101,7 @@ impl Wrapper {
             let part = self.take_up_to(length.unwrap_or(usize::MAX).min(most));
             most = if length.is_some() { 0 } else { most - part.length() };
             parts.push(part);
+            check_heap()?;
         }
         join(parts)
     }
@@ -123,6 +124,7 @@ pub(super) fn read(cx: Cx, this: Wrapper, size: Option<Value>) -> Result<Str> {
         let part = this.take_up_to(wanted);
         wanted -= part.length();
         parts.push(part);
+        check_heap()?;
     }
     join(parts)
 }

@@ -18,6 +18,16 @@ impl Wrapper {
         if self.with(|state| state.pending.is_empty()) { Ok(()) } else { self.pass_on_pending(cx) }
     }
 
+    pub fn is_listed(self) -> bool {
+        self.listed_in().is_some()
+    }
+
+    /// Like `flush`, but it calls no method that a subclass may have.
+    pub fn hand_to_system(self, cx: Cx) -> Result<()> {
+        self.pass_on(cx)?;
+        if let Some(below) = Buffered::plain(self.buffer()) { below.hand_to_system(cx) } else { Ok(()) }
+    }
+
     fn pass_on_pending(self, cx: Cx) -> Result<()> {
         let below = self.attached()?;
         let Some(plain) = Buffered::plain(below).filter(|plain| plain.is_writer()) else {

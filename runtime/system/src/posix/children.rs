@@ -3,7 +3,7 @@
 use crate::resource::{Usage, describe_usage};
 use sidewinder_builtins::system::builtin_module;
 use sidewinder_builtins::{structure, structure_class};
-use sidewinder_calls::{CInt, NO_PATHS, checked, integers, last_error, libc_constants, system_call};
+use sidewinder_calls::{CInt, NO_PATHS, checked, flush_writers, integers, last_error, libc_constants, system_call};
 use sidewinder_core::prelude::*;
 
 #[rustfmt::skip]
@@ -128,6 +128,7 @@ fn waitid(cx: Cx, idtype: CInt, id: CInt, options: CInt) -> Result<Option<Tuple>
 
 #[builtin]
 fn kill(cx: Cx, pid: CInt, signal: CInt) -> Result<()> {
+    flush_writers(cx)?;
     // SAFETY: it touches no memory.
     checked(last_error(unsafe { libc::kill(pid.number, signal.number) }))?;
     // The signal may have been for this process.
@@ -136,6 +137,7 @@ fn kill(cx: Cx, pid: CInt, signal: CInt) -> Result<()> {
 
 #[builtin]
 fn killpg(cx: Cx, pgid: CInt, signal: CInt) -> Result<()> {
+    flush_writers(cx)?;
     // SAFETY: it touches no memory.
     checked(last_error(unsafe { libc::killpg(pgid.number, signal.number) }))?;
     poll(cx)

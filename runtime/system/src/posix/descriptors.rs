@@ -7,7 +7,7 @@ use rustix::fs::{self, OFlags};
 use rustix::io::{self, Errno, FdFlags};
 use rustix::pipe::{PipeFlags, pipe_with};
 use sidewinder_builtins::{structure, structure_class};
-use sidewinder_calls::{Descriptor, NO_PATHS, OsPath, checked, last_error, system_call, to_vec};
+use sidewinder_calls::{Descriptor, NO_PATHS, OsPath, checked, handle_signals, last_error, system_call, to_vec};
 use sidewinder_core::prelude::*;
 
 #[collects]
@@ -87,7 +87,9 @@ fn pread(cx: Cx, fd: Descriptor, length: i64, offset: i64) -> Result<Bytes> {
 #[builtin]
 fn write(cx: Cx, fd: Descriptor, data: Value) -> Result<usize> {
     let bytes = to_vec(cx, data)?;
-    system_call(cx, NO_PATHS, move || io::write(fd.fd(), &bytes))
+    let written = system_call(cx, NO_PATHS, move || io::write(fd.fd(), &bytes))?;
+    // A signal may have cut it short.
+    handle_signals(cx).and(Ok(written))
 }
 
 #[builtin]

@@ -2,7 +2,7 @@
 
 use sidewinder_builtins::call_named;
 use sidewinder_builtins::system::{builtin_module, os_error, report_unraisable, warn};
-use sidewinder_calls::{Descriptor, flush_writers, integers};
+use sidewinder_calls::{Descriptor, forget_writers, integers, prepare_to_start_program};
 use sidewinder_core::prelude::*;
 
 pub(super) const FUNCTIONS: &[Definition] = definitions![fork, forkpty, register_at_fork];
@@ -55,12 +55,13 @@ pub(crate) fn split_without_hooks(cx: Cx) -> Result<i32> {
 pub(crate) fn split(cx: Cx) -> Result<i32> {
     let importing = builtin_module(cx, Str::interned("_imp"))?.into_value();
     run_hooks(cx, MOMENTS[0]);
-    flush_writers(cx)?;
+    prepare_to_start_program(cx)?;
     call_named(cx, importing, "acquire_lock", Vec::new())?;
     let forked = split_without_hooks(cx);
     let is_child = matches!(forked, Ok(0));
     if is_child {
         vm().set_main_thread(vm().thread());
+        forget_writers();
         crate::thread::forget_others()?;
         crate::signal::start_afresh();
     }

@@ -4,7 +4,7 @@ use super::status::as_descriptor;
 use rustix::{fs, process, rand};
 use sidewinder_builtins::system::{error_text, from_os};
 use sidewinder_builtins::{structure, structure_class};
-use sidewinder_calls::{Descriptor, NO_PATHS, OsPath, checked, system_call};
+use sidewinder_calls::{Descriptor, NO_PATHS, OsPath, checked, flush_writers, system_call};
 use sidewinder_core::prelude::*;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -59,13 +59,15 @@ fn umask(mask: i64) -> i64 {
 }
 
 #[builtin(name = "_exit")]
-fn exit_now(#[named] status: i64) {
+fn exit_now(cx: Cx, #[named] status: i64) {
+    _ = flush_writers(cx);
     // SAFETY: it ends the process, and runs nothing.
     unsafe { libc::_exit(status as i32) }
 }
 
 #[builtin]
-fn abort() {
+fn abort(cx: Cx) {
+    _ = flush_writers(cx);
     std::process::abort()
 }
 

@@ -2,7 +2,7 @@
 
 use crate::signal::signal_set;
 use sidewinder_builtins::system::os_error;
-use sidewinder_calls::{NO_PATHS, OsPath, flush_writers, system_call, to_c_int};
+use sidewinder_calls::{NO_PATHS, OsPath, prepare_to_start_program, system_call, to_c_int};
 use sidewinder_core::prelude::*;
 use std::ffi::{CString, c_char};
 use std::io;
@@ -72,7 +72,7 @@ fn variables(cx: Cx, function: &'static str, environment: Value) -> Result<Vec<C
 #[builtin]
 fn execv(cx: Cx, path: OsPath, argv: Value) -> Result<()> {
     let argv = arguments(cx, "execv", argv)?;
-    flush_writers(cx)?;
+    prepare_to_start_program(cx)?;
     // SAFETY: the strings outlive the call.
     unsafe { libc::execv(path.to_c().as_ptr(), pointers(&argv).as_ptr()) };
     Err(os_error(io::Error::last_os_error(), &[]))
@@ -86,7 +86,7 @@ fn execve(cx: Cx, #[named] path: Value, #[named] argv: Value, #[named] env: Valu
     let open = super::status::as_descriptor(cx, path)?;
     let name = if open.is_some() { CString::default() } else { OsPath::convert(cx, path)?.to_c() };
     let (words, settings) = (arguments(cx, "execve", argv)?, variables(cx, "execve", env)?);
-    flush_writers(cx)?;
+    prepare_to_start_program(cx)?;
     // SAFETY: the strings outlive the call.
     unsafe {
         match open {
@@ -100,7 +100,7 @@ fn execve(cx: Cx, #[named] path: Value, #[named] argv: Value, #[named] env: Valu
 #[builtin]
 fn system(cx: Cx, #[named] command: OsPath) -> Result<i64> {
     let line = command.to_c();
-    flush_writers(cx)?;
+    prepare_to_start_program(cx)?;
     // SAFETY: the string outlives the call.
     system_call(cx, NO_PATHS, move || Ok(unsafe { libc::system(line.as_ptr()) }.into()))
 }
@@ -212,7 +212,7 @@ fn spawn(cx: Cx, searches: bool, path: OsPath, argv: Value, env: Value, options:
     for (name, value) in options.to_vec() {
         preparation.add_option(cx, name, value)?;
     }
-    flush_writers(cx)?;
+    prepare_to_start_program(cx)?;
     let (mut child, start) = (0, if searches { libc::posix_spawnp } else { libc::posix_spawn });
     // SAFETY: all that it is given is initialized, and outlives the call.
     let code = unsafe {

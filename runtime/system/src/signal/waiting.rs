@@ -6,7 +6,8 @@ use sidewinder_builtins::system::os_error;
 use sidewinder_builtins::{structure, structure_class};
 use sidewinder_calls::c_text;
 use sidewinder_calls::{
-    CInt, Deadline, NANOSECONDS, NO_PATHS, checked, integers, last_error, list_of, system_call, to_nanoseconds,
+    CInt, Deadline, NANOSECONDS, NO_PATHS, checked, flush_writers, integers, last_error, list_of, system_call,
+    to_nanoseconds,
 };
 use sidewinder_core::prelude::*;
 use std::mem::zeroed;
@@ -60,6 +61,7 @@ fn unless_failed(code: i32) -> Result<()> {
 
 #[builtin]
 fn raise_signal(cx: Cx, signalnum: CInt) -> Result<()> {
+    flush_writers(cx)?;
     // SAFETY: it touches no memory.
     checked(last_error(unsafe { libc::raise(signalnum.number) }))?;
     poll(cx)

@@ -104,7 +104,6 @@ impl ByteArray {
     }
 
     fn reallocate(self, capacity: usize) -> Result<()> {
-        check_size(capacity)?;
         let storage = ByteStorage::try_new(capacity).ok_or_else(memory_error)?;
         storage.copy_from(0, self.storage(), self.start(), self.length());
         self.set_storage(storage);

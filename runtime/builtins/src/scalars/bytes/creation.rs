@@ -27,12 +27,12 @@ pub(super) fn drain(cx: Cx, iterable: Value, complaint: &'static str) -> Result<
     let mut contents = Vec::<u8>::new();
     loop {
         let refused = consumer.next_refused(cx)?;
+        make_room(&mut contents, numbers.length() + 1)?;
         contents.extend(numbers.to_vec().into_iter().filter_map(|number| Some(number.int()? as u8)));
         numbers.splice(0, numbers.length(), 0)?;
         let Some(element) = refused else { return Ok(contents) };
         let byte = to_byte(cx, element, complaint)?;
         contents.push(byte);
-        check_size(contents.len())?;
     }
 }
 

@@ -17,7 +17,7 @@ fn split_from(from: End, binary: Binary, separator: Option<Value>, limit: Option
         None | Some(NONE) => words(binary, from, limit_of(limit)),
         Some(separator) => between(binary, nonempty(Binary::like(separator)?)?, from, limit_of(limit)),
     };
-    list_of(binary, spans)
+    list_of(binary, spans?)
 }
 
 #[builtin]
@@ -32,7 +32,7 @@ fn rsplit(this: Binary, #[named] sep: Option<Value>, #[named] maxsplit: Option<i
 
 #[builtin]
 fn splitlines(this: Binary, #[named] keepends: Option<bool>) -> Result<List> {
-    list_of(this, lines(this, keepends == Some(true)))
+    list_of(this, lines(this, keepends == Some(true))?)
 }
 
 /// `bytes` hands back the very separator that it was given, whatever its type.
@@ -77,7 +77,7 @@ fn join(cx: Cx, this: Binary, iterable: Value) -> Result<Value> {
 #[builtin]
 fn replace(this: Binary, old: Value, new: Value, count: Option<i64>) -> Result<Value> {
     let (old, new) = (Binary::like(old)?, Binary::like(new)?);
-    let (contents, spans) = (this.contents(), between(this, old, End::Left, limit_of(count)));
+    let (contents, spans) = (this.contents(), between(this, old, End::Left, limit_of(count))?);
     let kept: Vec<_> = spans.into_iter().map(|span| Cow::Borrowed(&contents[span])).collect();
     this.holding(&joined(new, &kept)?)
 }

@@ -151,6 +151,7 @@ impl Repertoire {
         let (mut position, keeps_bytes) =
             (0, self.unit == 1 && job.errors.is_some_and(|name| name.is("surrogateescape")));
         while position < job.input.length() {
+            make_room(&mut job.output, size_of::<u32>())?;
             let code = job.input.code_at(position);
             let is_byte = keeps_bytes && (0xdc80..=0xdcff).contains(&code);
             job.output.extend(is_byte.then_some(code as u8));

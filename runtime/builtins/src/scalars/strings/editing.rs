@@ -72,8 +72,7 @@ pub(in crate::scalars) fn expandtabs(this: Str, #[named] tabsize: Option<i64>) -
             expanded.push(code);
         } else if size > 0 {
             let spaces = size - (expanded.len() - line_start) % size;
-            check_size(expanded.len() + spaces)?;
-            expanded.try_reserve(spaces).map_err(|_| memory_error())?;
+            make_room(&mut expanded, spaces)?;
             expanded.resize(expanded.len() + spaces, ' '.into());
         }
         if code == u32::from('\n') || code == u32::from('\r') {
@@ -120,7 +119,10 @@ fn translate(cx: Cx, this: Str, table: Value) -> Result<Str> {
             Err(absent) if absent.is(Type::LookupError) => translated.push(code),
             Err(error) => return Err(error),
             Ok(NONE) => {}
-            Ok(image) if let Some(text) = Str::of(image) => translated.extend(text.codes()),
+            Ok(image) if let Some(text) = Str::of(image) => {
+                make_room(&mut translated, text.length())?;
+                translated.extend(text.codes());
+            }
             Ok(image) if let Some(n) = as_big(image) => {
                 let complaint = || Type::ValueError.error("character mapping must be in range(0x110000)");
                 translated.push(u32::try_from(n).ok().filter(|&n| n <= char::MAX.into()).ok_or_else(complaint)?);

@@ -32,7 +32,7 @@ pub(in crate::scalars) fn fill_in(cx: Cx, template: Str, arguments: Value, for_b
         position = end;
         let mut field = match piece {
             Piece::Literal(range) => {
-                output.extend_from_slice(&codes[range]);
+                try_extend(&mut output, &codes[range])?;
                 continue;
             }
             Piece::UnclosedKey(error) if is_mapping => return Err(error.into()),
@@ -57,11 +57,11 @@ pub(in crate::scalars) fn fill_in(cx: Cx, template: Str, arguments: Value, for_b
         let is_str = field.letter == 's' || field.letter == 'd' && argument.int().is_some();
         if is_str && field.is_bare() && !for_bytes {
             let text = to_str(cx, argument)?;
-            append(&mut output, text);
+            append(&mut output, text)?;
             continue;
         }
         let rendered = if for_bytes { bytes::render(cx, field, argument)? } else { render(cx, field, argument)? };
-        output.extend(rendered);
+        try_extend(&mut output, &rendered)?;
     }
     if unused.taken < unused.arguments.len() && !is_mapping {
         let kind = if for_bytes { "bytes" } else { "string" };
@@ -75,8 +75,10 @@ fn key_from(codes: &[u32], for_bytes: bool) -> Value {
 }
 
 #[allow(clippy::useless_conversion)]
-fn append(output: &mut Vec<u32>, text: Str) {
+fn append(output: &mut Vec<u32>, text: Str) -> Result<()> {
+    make_room(output, text.length())?;
     sidewinder_core::with_units!(text.units(), |units| output.extend(units.iter().copied().map(Into::<u32>::into)));
+    Ok(())
 }
 
 #[derive(Root)]

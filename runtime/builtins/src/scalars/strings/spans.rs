@@ -214,8 +214,29 @@ pub(in crate::scalars) fn limit_of(limit: Option<i64>) -> usize {
     limit.and_then(|limit| usize::try_from(limit).ok()).unwrap_or(usize::MAX)
 }
 
+/// A text may be split into more parts than there is room for, and only a long one need be counted first.
+fn check_parts(text: impl Text, count: impl FnOnce() -> usize) -> Result<()> {
+    const LONG_TEXT: usize = 1 << 18;
+    /// For its span, its object and its place in a list.
+    const PART_SIZE: usize = 48;
+    if text.length() < LONG_TEXT || check_size(text.length() * PART_SIZE).is_ok() {
+        return Ok(());
+    }
+    check_size(count() * PART_SIZE)
+}
+
 /// What lies between the separators, from left to right.
-pub(in crate::scalars) fn between<T: Text>(text: T, separator: T, from: End, limit: usize) -> Vec<Range<usize>> {
+pub(in crate::scalars) fn between<T: Text>(
+    text: T,
+    separator: T,
+    from: End,
+    limit: usize,
+) -> Result<Vec<Range<usize>>> {
+    check_parts(text, || {
+        let mut count = 0;
+        search(text, separator, 0..text.length(), from, limit, |_| count += 1);
+        count
+    })?;
     let mut ends = Vec::new();
     search(text, separator, 0..text.length(), from, limit, |start| ends.push(start));
     if from == End::Right {
@@ -223,11 +244,13 @@ pub(in crate::scalars) fn between<T: Text>(text: T, separator: T, from: End, lim
     }
     let mut next = 0;
     let up_to = |end| std::mem::replace(&mut next, end + separator.length())..end;
-    ends.into_iter().chain([text.length()]).map(up_to).collect()
+    Ok(ends.into_iter().chain([text.length()]).map(up_to).collect())
 }
 
 /// What lies between the runs of whitespace, from left to right.
-pub(in crate::scalars) fn words<T: Text>(text: T, from: End, limit: usize) -> Vec<Range<usize>> {
+pub(in crate::scalars) fn words<T: Text>(text: T, from: End, limit: usize) -> Result<Vec<Range<usize>>> {
+    let ends_word = |&(code, next): &(u32, u32)| !T::is_space(code) && T::is_space(next);
+    check_parts(text, || codes(text).zip(codes(text).skip(1)).filter(ends_word).take(limit).count())?;
     let (length, mut spans, mut next) = (text.length(), Vec::new(), 0);
     let is_gap = |step: usize| T::is_space(text.code_at(if from == End::Left { step } else { length - 1 - step }));
     while let Some(start) = (next..length).find(|&step| !is_gap(step)) {
@@ -237,14 +260,15 @@ pub(in crate::scalars) fn words<T: Text>(text: T, from: End, limit: usize) -> Ve
     if from == End::Right {
         spans.reverse();
     }
-    spans
+    Ok(spans)
 }
 
 pub(in crate::scalars) fn nonempty<T: Text>(separator: T) -> Result<T> {
     if separator.length() > 0 { Ok(separator) } else { Err(Type::ValueError.error("empty separator")) }
 }
 
-pub(in crate::scalars) fn lines<T: Text>(text: T, keeps_ends: bool) -> Vec<Range<usize>> {
+pub(in crate::scalars) fn lines<T: Text>(text: T, keeps_ends: bool) -> Result<Vec<Range<usize>>> {
+    check_parts(text, || codes(text).filter(|&code| T::is_line_break(code)).count())?;
     let (length, mut spans, mut start) = (text.length(), Vec::new(), 0);
     while start < length {
         let end = (start..length).find(|&index| T::is_line_break(text.code_at(index))).unwrap_or(length);
@@ -253,7 +277,7 @@ pub(in crate::scalars) fn lines<T: Text>(text: T, keeps_ends: bool) -> Vec<Range
         spans.push(start..if keeps_ends { next } else { end });
         start = next;
     }
-    spans
+    Ok(spans)
 }
 
 /// What comes before the separator, the separator, and what comes after.

@@ -20,7 +20,7 @@ fn split_from(from: End, text: Str, separator: Option<Value>, limit: Option<i64>
         }
         Some(other) => return Err(Type::TypeError.error_about("must be str or None, not {}", other)),
     };
-    Ok(list_of(text, spans))
+    Ok(list_of(text, spans?))
 }
 
 #[builtin(writes())]
@@ -34,8 +34,8 @@ fn rsplit(this: Str, #[named] sep: Option<Value>, #[named] maxsplit: Option<i64>
 }
 
 #[builtin]
-fn splitlines(this: Str, #[named] keepends: Option<bool>) -> List {
-    list_of(this, lines(this, keepends == Some(true)))
+fn splitlines(this: Str, #[named] keepends: Option<bool>) -> Result<List> {
+    Ok(list_of(this, lines(this, keepends == Some(true))?))
 }
 
 fn partition_from(from: End, text: Str, separator: Value) -> Result<Tuple> {
@@ -98,9 +98,8 @@ fn replace(this: Str, old: Str, new: Str, #[named] count: Option<i64>) -> Result
 /// `text`, with `image` in place of the `removed` bytes at each of the `starts`.
 fn replaced(text: &[u8], starts: &[usize], removed: usize, image: &[u8]) -> Result<Str> {
     let length = (text.len() - starts.len() * removed).saturating_add(starts.len().saturating_mul(image.len()));
-    check_size(length)?;
     let (mut result, mut next) = (Vec::new(), 0);
-    result.try_reserve_exact(length).map_err(|_| memory_error())?;
+    make_room(&mut result, length)?;
     for &start in starts {
         result.extend_from_slice(&text[next..start]);
         result.extend_from_slice(image);

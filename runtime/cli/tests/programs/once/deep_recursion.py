@@ -1,6 +1,7 @@
 """With the limit raised, calls go a million deep, and chains of other things nearly as far."""
 
 import itertools
+import json
 import sys
 import threading
 
@@ -42,3 +43,12 @@ try:
         1 / 0
 except ZeroDivisionError as error:
     print(error.__context__ is last)
+
+for start in 0, 63, 64, 65, 300:
+    levels = [[] for _ in range(400)]
+    for outer, inner in itertools.pairwise(levels + [levels[start]]):
+        outer.append(inner)
+    try:
+        json.dumps(levels[0])
+    except ValueError as error:
+        print(len(repr(levels[0])), len(repr(levels[0])), error)
