@@ -1,4 +1,4 @@
-"""Compiles generated sources of several lengths, each in a new process, and reports the time and memory for each line."""
+"""Compiles generated sources of several lengths, each in a new process, and reports the cost of a line."""
 
 import resource
 import subprocess

@@ -12,7 +12,7 @@ BITS = {getattr(_pydecimal, signal.__name__): bit for signal, bit in private_mod
 
 
 def digits_needed(context: Any, name: str, operands: list[Any]) -> int | None:
-    """A precision past which the result is the same, if there is one. `_pydecimal` pads these to all that it is given."""
+    """A precision past which the result is the same, if there is one. `_pydecimal` pads these to the full one."""
     if len(operands) != 2 or not all(operand.is_finite() for operand in operands):
         return None
     (_, digits, exponent), (_, other_digits, other_exponent) = (operand.as_tuple() for operand in operands)
