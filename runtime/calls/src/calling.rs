@@ -19,25 +19,34 @@ type Action = Box<dyn FnMut() -> rustix::io::Result<Box<dyn Any + Send>> + Send>
 /// Makes a call that may wait, again each time that a signal interrupts it. An error names `paths`.
 #[collects]
 #[inline(always)]
-pub fn system_call<T, F>(cx: Cx, paths: [Option<OsPath>; 2], mut action: F) -> Result<T>
+pub fn system_call<T, F>(cx: Cx, paths: [Option<OsPath>; 2], action: F) -> Result<T>
 where
     T: Send + 'static,
     F: FnMut() -> rustix::io::Result<T> + Send + 'static,
 {
-    let erased: Action = Box::new(move || Ok(Box::new(action()?)));
-    Ok(*retry(cx, true, paths[0], paths[1], erased)?.downcast().expect("the action returns this type"))
+    retry_erased(cx, true, paths, action)
 }
 
 /// The same, for a stream's read or write. That of a regular file flushes no other, since it may be a part of flushing.
 #[collects]
 #[inline(always)]
-pub fn transfer<T, F>(cx: Cx, is_regular: bool, mut action: F) -> Result<T>
+pub fn transfer<T, F>(cx: Cx, is_regular: bool, action: F) -> Result<T>
+where
+    T: Send + 'static,
+    F: FnMut() -> rustix::io::Result<T> + Send + 'static,
+{
+    retry_erased(cx, !is_regular, NO_PATHS, action)
+}
+
+#[collects]
+#[inline(always)]
+fn retry_erased<T, F>(cx: Cx, flushes: bool, paths: [Option<OsPath>; 2], mut action: F) -> Result<T>
 where
     T: Send + 'static,
     F: FnMut() -> rustix::io::Result<T> + Send + 'static,
 {
     let erased: Action = Box::new(move || Ok(Box::new(action()?)));
-    Ok(*retry(cx, !is_regular, None, None, erased)?.downcast().expect("the action returns this type"))
+    Ok(*retry(cx, flushes, paths[0], paths[1], erased)?.downcast().expect("the action returns this type"))
 }
 
 #[collects]

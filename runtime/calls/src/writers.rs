@@ -1,8 +1,8 @@
 //! The files that hold data which the system has not seen. Programs count on a dropped file being closed at once, and only
 //! a collection can tell that it was dropped.
 //!
-//! Invariant: they are flushed before anything that could let that be noticed, which is any call that may wait but a transfer
-//! to or from an open regular file.
+//! Invariant: they are flushed before each `system_call`, each `transfer` but a regular file's, and before a process is
+//! started, signalled or ended. A wait for a lock flushes nothing.
 
 use sidewinder_core::prelude::*;
 use sidewinder_gc::Entry;
