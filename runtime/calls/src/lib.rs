@@ -18,7 +18,6 @@ pub use calling::{NO_PATHS, checked, last_error, system_call, transfer};
 pub use lock::Lock;
 pub use numbers::*;
 pub use reclaiming::{note_closed, note_opened, prepare_to_start_program};
-pub use sidewinder_core::handle_signals;
 pub use writers::{Flusher, flush_writers, flush_writers_with, forget_writers, note_writer};
 
 /// Libc's constants of these names, for `Module::add_numbers`.

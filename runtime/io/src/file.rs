@@ -10,9 +10,10 @@ use rustix::fs::{self, FileType, Mode, OFlags};
 use rustix::io::{self, Errno, FdFlags};
 use sidewinder_builtins::system::{os_error, warn};
 use sidewinder_calls::{
-    Descriptor, NO_PATHS, OsPath, Writable, checked, flush_writers, handle_signals, note_closed, note_opened,
-    system_call, to_c_int, to_vec, transfer,
+    Descriptor, NO_PATHS, OsPath, Writable, checked, flush_writers, note_closed, note_opened, system_call, to_c_int,
+    to_vec, transfer,
 };
+use sidewinder_core::handle_signals;
 use sidewinder_core::prelude::*;
 use sidewinder_gc::{ExternalMemory, Native};
 use std::cell::RefCell;

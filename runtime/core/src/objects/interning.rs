@@ -61,9 +61,8 @@ impl Interned {
     }
 
     fn rebuild(self) {
-        let entries = self.hashes().hashes().iter().zip(self.references().references().iter()).collect::<Vec<_>>();
-        let living: Vec<_> = entries
-            .into_iter()
+        let (hashes, references) = (self.hashes(), self.references());
+        let living: Vec<_> = std::iter::zip(hashes.hashes().iter(), references.references().iter())
             .filter_map(|(hash, reference)| Some((hash, reference.filter(|it| it.target().is_some())?)))
             .collect();
         let capacity = (living.len() * 2).next_power_of_two().max(FIRST_CAPACITY);

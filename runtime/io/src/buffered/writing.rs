@@ -2,7 +2,8 @@
 
 use super::Buffered;
 use crate::file::FileIO;
-use sidewinder_calls::{handle_signals, note_writer, to_vec};
+use sidewinder_calls::{note_writer, to_vec};
+use sidewinder_core::handle_signals;
 use sidewinder_core::prelude::*;
 use std::mem::take;
 use std::sync::Arc;

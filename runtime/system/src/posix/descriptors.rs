@@ -7,7 +7,8 @@ use rustix::fs::{self, OFlags};
 use rustix::io::{self, Errno, FdFlags};
 use rustix::pipe::{PipeFlags, pipe_with};
 use sidewinder_builtins::{structure, structure_class};
-use sidewinder_calls::{Descriptor, NO_PATHS, OsPath, checked, handle_signals, last_error, system_call, to_vec};
+use sidewinder_calls::{Descriptor, NO_PATHS, OsPath, checked, last_error, system_call, to_vec};
+use sidewinder_core::handle_signals;
 use sidewinder_core::prelude::*;
 
 #[collects]
