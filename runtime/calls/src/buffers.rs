@@ -6,7 +6,8 @@ use std::ops::Range;
 
 #[collects]
 pub fn to_vec(cx: Cx, data: Value) -> Result<Vec<u8>> {
-    Ok(Buffer::of(cx, data)?.to_vec())
+    let buffer = Buffer::of(cx, data)?;
+    check_size(buffer.size()).map(|()| buffer.to_vec())
 }
 
 #[collects]

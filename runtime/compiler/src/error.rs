@@ -23,6 +23,7 @@ pub enum ErrorKind {
     InvalidType,
     /// Valid Python that this compiler does not translate.
     Unsupported,
+    OutOfMemory,
 }
 
 impl fmt::Display for CompileError {

@@ -15,6 +15,7 @@ mod instruction;
 mod jumping;
 mod literals;
 mod liveness;
+mod memory;
 mod namespace;
 mod scopes;
 mod source;
@@ -38,6 +39,7 @@ pub use effects::Effects;
 pub use error::{CompileError, ErrorKind};
 pub use instruction::*;
 pub use jumping::Jump;
+pub use memory::system_grants;
 pub use stack::release_stack;
 pub use storing::BYTECODE_VERSION;
 pub use unit::{CodeUnit, Constant, Handler, Position, UnitKind};
@@ -94,6 +96,7 @@ pub fn compile_with(text: &str, filename: &str, mode: Mode, options: Options) ->
 pub fn compile_tree(tree: tree::Tree, filename: &str, options: Options) -> Result<Arc<CodeUnit>, CompileError> {
     let mode = if tree.nodes[tree.root].kind.name == "Interactive" { Mode::Interactive } else { Mode::Module };
     let filename = filename.to_owned();
+    memory::check_memory(tree.nodes.len(), 0, 0)?;
     on_own_stack(move || {
         let (tree, synthetic) = tree::import(&tree)?;
         translate(&Source::synthetic(synthetic, &filename, options), &tree, mode)

@@ -73,7 +73,7 @@ fn escaped_zone_name(cx: Cx, subject: Subject) -> Result<Str> {
 
 #[collects]
 pub fn fill_in(cx: Cx, subject: Subject, format: Str) -> Result<Value> {
-    let (codes, mut out, mut at) = (format.to_codes(), Text::new(), 0);
+    let (codes, mut out, mut at) = (format.working_codes()?, Text::new(), 0);
     let is_all_ours = is_numeric(&codes);
     while at < codes.len() {
         let (letter, length) = directive(&codes[at..]).unwrap_or((0, 1));

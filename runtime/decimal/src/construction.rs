@@ -55,6 +55,7 @@ fn from_triple(parts: &[Value]) -> Result<Number> {
 
 fn convert(value: Value, context: Context, is_exact: bool) -> Result<Number> {
     let read = if let Some(text) = Str::of(value) {
+        check_scratch(0, text.length() * SCRATCH_PER_CHARACTER)?;
         parse(text, is_exact)
     } else if let Some(x) = as_float(value) {
         context.signal(FLOAT_OPERATION)?;

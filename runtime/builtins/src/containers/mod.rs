@@ -71,11 +71,9 @@ fn show(
 ) -> Result<Str> {
     let Some(shown) = show_once(cx, container, items)? else { return Ok(if_nested.into()) };
     let [comma, colon] = [", ", ": "].map(Str::from_text);
-    let separated = shown
-        .into_iter()
-        .enumerate()
-        .flat_map(|(index, text)| [if index % per_item == 0 { comma } else { colon }, text]);
-    Str::concatenate(&[open.into()].into_iter().chain(separated.skip(1)).chain([close.into()]).collect::<Vec<_>>())
+    let separated =
+        shown.iter().enumerate().flat_map(|(index, &text)| [if index % per_item == 0 { comma } else { colon }, text]);
+    Str::join([open.into()].into_iter().chain(separated.skip(1)).chain([close.into()]))
 }
 
 /// So many containers that are being shown are in a list. The rest are in a dict, by identity, which costs more at first.
@@ -114,8 +112,10 @@ fn show_once_deep_down(cx: Cx, container: Value, items: Vec<Value>) -> Result<Op
 
 #[collects]
 fn show_each(cx: Cx, items: Vec<Value>) -> Result<Vec<Str>> {
-    let mut shown: Vec<Str> = Vec::with_capacity(items.len());
+    let mut shown: Vec<Str> = Vec::new();
+    make_room(&mut shown, items.len())?;
     for item in items {
+        check_heap()?;
         shown.push(to_repr(cx, item)?);
     }
     Ok(shown)

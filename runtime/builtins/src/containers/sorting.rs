@@ -5,10 +5,13 @@ use sidewinder_core::prelude::*;
 
 /// CPython sorts up to this many items by insertion alone. Doing the same gives its errors, and its order for NaNs.
 const RUN_LENGTH: usize = 63;
+/// For its key, its position and its rank, and half a rank more while merging.
+const SCRATCH_PER_ITEM: usize = 40;
 
 /// Nothing else can reach `items`.
 #[collects]
 pub(super) fn sort(cx: Cx, items: List, key: Option<Value>, descending: bool) -> Result<()> {
+    check_scratch(0, items.length() * SCRATCH_PER_ITEM)?;
     let mut keys: Vec<Value> = items.to_vec();
     if let Some(function) = key {
         for index in 0..keys.len() {

@@ -16,6 +16,7 @@ pub fn syntax_error(error: CompileError, filename: Str, source: &str) -> Excepti
         ErrorKind::Incomplete => Type::_IncompleteInputError,
         ErrorKind::InvalidValue => Type::ValueError,
         ErrorKind::InvalidType => Type::TypeError,
+        ErrorKind::OutOfMemory => Type::MemoryError,
         ErrorKind::Unsupported => {
             let line = error.position.map(|position| format!(", line {}", position.line)).unwrap_or_default();
             return Type::NotImplementedError.error(format!("{} ({filename}{line})", error.message));

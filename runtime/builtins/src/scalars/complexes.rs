@@ -255,7 +255,7 @@ fn combine(cx: Cx, first: Value, second: Option<Value>) -> Result<Parts> {
 #[residual]
 fn convert(cx: Cx, object: Value) -> Result<Parts> {
     if let Some(numeral) = Str::of(object) {
-        let (x, y) = text::parse::complex(&numeral.to_codes())?;
+        let (x, y) = text::parse::complex(&numeral.working_codes()?)?;
         return Ok(Parts { real: x, imaginary: y });
     }
     match ask_for_complex(cx, object)? {

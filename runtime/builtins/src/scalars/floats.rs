@@ -84,7 +84,7 @@ fn convert(cx: Cx, object: Value) -> Result<f64> {
         return to_float(cx, n);
     }
     let complaint = "float() argument must be a string or a real number, not '{}'";
-    let codes = numeral(object).ok_or_else(|| Type::TypeError.error_about(complaint, object))?;
+    let codes = numeral(object)?.ok_or_else(|| Type::TypeError.error_about(complaint, object))?;
     text::parse::float(&codes).map_err(|error| about_numeral(object, error))
 }
 
@@ -177,7 +177,7 @@ fn as_integer_ratio(this: Float) -> Result<Tuple> {
 
 #[builtin(class_method)]
 fn fromhex(cx: Cx, this: Class, digits: Str) -> Result<Value> {
-    let exact = Value::from_f64(text::hex_float::read(&digits.to_codes())?);
+    let exact = Value::from_f64(text::hex_float::read(&digits.working_codes()?)?);
     call_1(cx, this.value(), exact)
 }
 

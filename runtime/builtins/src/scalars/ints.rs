@@ -153,7 +153,7 @@ fn construct(cx: Cx, class: Class, source: Option<Value>, base: Option<Value>) -
             let radix = clamped(&big(to_integer(cx, radix)?));
             let complaint = || Type::TypeError.error("int() can't convert non-string with explicit base");
             let is_string = Str::of(digits).is_some() || super::bytes::Binary::of(digits).is_some();
-            let codes = numeral(digits).filter(|_| is_string).ok_or_else(complaint)?;
+            let codes = numeral(digits)?.filter(|_| is_string).ok_or_else(complaint)?;
             text::parse::int(&codes, radix, digit_limit()).map_err(|error| about_numeral(digits, error))?
         }
     };
@@ -177,7 +177,7 @@ fn convert(cx: Cx, object: Value) -> Result<IBig> {
         return Ok(big(n));
     }
     let complaint = "int() argument must be a string, a bytes-like object or a real number, not '{}'";
-    let codes = numeral(object).ok_or_else(|| Type::TypeError.error_about(complaint, object))?;
+    let codes = numeral(object)?.ok_or_else(|| Type::TypeError.error_about(complaint, object))?;
     text::parse::int(&codes, 10, digit_limit()).map_err(|error| about_numeral(object, error))
 }
 
@@ -347,6 +347,7 @@ fn from_bytes(
     #[keyword] signed: Option<bool>,
 ) -> Result<Value> {
     let mut digits = super::bytes::collect(cx, bytes)?;
+    check_scratch(digits.len(), digits.len() * 3)?;
     if !is_big_endian(byteorder)? {
         digits.reverse();
     }

@@ -111,10 +111,14 @@ fn clamped(n: &dashu_int::IBig) -> i64 {
 }
 
 /// The text that `int` and `float` parse, if `value` is a string or bytes-like.
-fn numeral(value: Value) -> Option<Vec<u32>> {
+fn numeral(value: Value) -> Result<Option<Vec<u32>>> {
     // A byte beyond ASCII is no space and no digit, as the character with its number might be.
     let code = |byte: u8| u32::from(if byte.is_ascii() { byte } else { b'?' });
-    Str::of(value).map(Str::to_codes).or_else(|| Some(copy_bytes(value).ok()?.into_iter().map(code).collect()))
+    if let Some(text) = Str::of(value) {
+        return text.working_codes().map(Some);
+    }
+    let Ok(bytes) = copy_bytes(value) else { return Ok(None) };
+    check_scratch(0, bytes.len() * SCRATCH_PER_CHARACTER).map(|()| Some(bytes.into_iter().map(code).collect()))
 }
 
 /// A complaint about a numeral quotes it as a string. This has it quote bytes as bytes.

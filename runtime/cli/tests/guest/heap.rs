@@ -27,6 +27,7 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         traces_die_with_their_code,
         limited_address_space,
         working_buffers_in_limited_address_space,
+        long_arguments_in_limited_address_space,
         refused_executable_memory,
     ]
     .into_iter()
@@ -287,12 +288,33 @@ for action in (
     lambda: ('a,' * 10**7).split(','),
     lambda: re.match('(?:(a)|b)*c', 'a' * 10**7),
     lambda: bin(1 << 2 * 10**8),
+    lambda: exec('x = call(x, key=1)\n' * 500_000),
+    lambda: eval('[' + 'lambda: 0,' * 10**6 + ']'),
     lambda: keep(hashlib.sha3_512),
 ):
     try: action()
     except MemoryError: print('refused')
 ";
-    check_in_limited_address_space(folder, grow, &"refused\n".repeat(10));
+    check_in_limited_address_space(folder, grow, &"refused\n".repeat(12));
+}
+
+/// Each argument fits, and is made longer until the work on it does not.
+fn long_arguments_in_limited_address_space(folder: &Path) {
+    let grow = r"
+import json, math, pickle
+def outgrows(item, action):
+    length = 4 << 20 if type(item) is not list else 1 << 20
+    try:
+        while True:
+            action(item * length)
+            length += length // 2
+    except MemoryError: return True
+on_text = repr, str.title, str.format, str.expandtabs, json.dumps, pickle.dumps, lambda text: text % ()
+on_bytes = repr, pickle.dumps, int.from_bytes, lambda data: data.decode('utf-16')
+print(all(outgrows('x', action) for action in on_text), all(outgrows(b'x', action) for action in on_bytes))
+print(all(outgrows([0], action) for action in (repr, sorted, math.fsum)), outgrows('x', lambda text: text.replace('x', 'y' * 9)))
+";
+    check_in_limited_address_space(folder, grow, "True True\nTrue True\n");
 }
 
 fn limited_address_space(folder: &Path) {

@@ -8,6 +8,7 @@ use ruff_python_ast::{Mod, PythonVersion};
 use ruff_python_parser::{Mode, ParseOptions, Parsed, lexer, parse_unchecked};
 
 use crate::error::{CompileError, ErrorKind};
+use crate::memory::check_memory;
 use crate::stack::with_room;
 
 const MAX_BRACKETS: usize = 200;
@@ -23,17 +24,26 @@ const STACK_PER_LEVEL: usize = 16 << 10;
 
 pub(super) fn parse(text: &str, mode: Mode) -> Result<Parsed<Mod>, CompileError> {
     let options = ParseOptions::from(mode).with_target_version(PythonVersion::PY314);
-    Ok(with_room(stack_needed(text, mode)?, || parse_unchecked(text, options)))
+    let Extent { tokens, stack_size } = measure(text, mode)?;
+    check_memory(tokens, text.len(), stack_size)?;
+    Ok(with_room(stack_size, || parse_unchecked(text, options)))
 }
 
-fn stack_needed(text: &str, mode: Mode) -> Result<usize, CompileError> {
-    let (mut lexer, mut nesting, mut needed) = (lexer::lex(text, mode), Nesting::default(), 0);
+struct Extent {
+    tokens: usize,
+    stack_size: usize,
+}
+
+fn measure(text: &str, mode: Mode) -> Result<Extent, CompileError> {
+    let (mut lexer, mut nesting) = (lexer::lex(text, mode), Nesting::default());
+    let (mut tokens, mut needed) = (0, 0);
     loop {
         match lexer.next_token() {
-            TokenKind::EndOfFile => return Ok(LEAST_STACK + needed),
+            TokenKind::EndOfFile => return Ok(Extent { tokens, stack_size: LEAST_STACK + needed }),
             token => nesting.take(token),
         }
         nesting.check()?;
+        tokens += 1;
         let levels = nesting.lists.len() + nesting.indentation;
         needed = needed.max(nesting.operators * STACK_PER_OPERATOR + levels * STACK_PER_LEVEL);
     }

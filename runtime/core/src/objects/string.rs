@@ -281,6 +281,11 @@ impl Str {
         with_units!(self.units(), |units| units.iter().copied().map(Into::into).collect())
     }
 
+    /// Its codes, if there is room to work on them.
+    pub fn working_codes(self) -> Result<Vec<u32>> {
+        check_scratch(self.size_in_bytes(), self.length() * SCRATCH_PER_CHARACTER).map(|()| self.to_codes())
+    }
+
     pub fn is(self, text: &str) -> bool {
         if text.is_ascii() {
             self.shift() == 0 && are_same_bytes(self.data(), text.as_bytes())

@@ -176,7 +176,7 @@ fn to_str_slowly(cx: Cx, value: Value) -> Result<Str> {
 /// `ascii(value)`.
 #[residual]
 pub fn to_ascii(cx: Cx, value: Value) -> Result<Str> {
-    Ok(sidewinder_text::repr::escape_non_ascii(&to_repr(cx, value)?.to_codes()).into())
+    Ok(sidewinder_text::repr::escape_non_ascii(&to_repr(cx, value)?.working_codes()?).into())
 }
 
 /// `format(value, spec)`.

@@ -88,7 +88,7 @@ impl Parser {
         self.fields.push(match self.dialect.quoting() {
             Quoting::NotNull | Quoting::Strings if is_bare && text.length() == 0 => NONE,
             Quoting::NonNumeric | Quoting::Strings if is_bare && text.length() > 0 => {
-                Value::from_f64(sidewinder_text::parse::float(&text.to_codes())?)
+                Value::from_f64(sidewinder_text::parse::float(&text.working_codes()?)?)
             }
             _ => text.value(),
         })

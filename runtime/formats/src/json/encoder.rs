@@ -133,14 +133,13 @@ impl Writer {
 
     #[inline(always)]
     fn string(&mut self, cx: Cx, text: Str) -> Result<()> {
-        self.output.make_room(text.length() + USUAL_VALUE_LENGTH)?;
         if let Some(is_ascii) = self.is_ascii {
-            strings::write(&mut self.output, text, is_ascii);
-            return Ok(());
+            return strings::write(&mut self.output, text, is_ascii);
         }
         let literal = call_1(cx, self.encoder.quote(), text.value())?;
         let complaint = || Type::TypeError.error_about("encoder() must return a string, not {}", literal);
-        Str::of(literal).map(|literal| self.output.push_str(literal)).ok_or_else(complaint)
+        let literal = Str::of(literal).ok_or_else(complaint)?;
+        self.output.make_room(literal.length()).map(|()| self.output.push_str(literal))
     }
 
     fn value(&mut self, cx: Cx, value: Value) -> Result<()> {

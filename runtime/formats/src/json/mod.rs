@@ -44,7 +44,7 @@ fn scanstring(cx: Cx, string: Value, end: i64, strict: Option<bool>) -> Result<T
 
 fn quoted(string: Value, is_ascii: bool) -> Result<Str> {
     let mut output = crate::builder::TextBuilder::default();
-    strings::write(&mut output, text_argument(string)?, is_ascii);
+    strings::write(&mut output, text_argument(string)?, is_ascii)?;
     Ok(output.take())
 }
 

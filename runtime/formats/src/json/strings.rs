@@ -69,14 +69,23 @@ fn unescape<U: Copy + Into<u32>>(
     }
 }
 
-pub(super) fn write(output: &mut TextBuilder, text: Str, is_ascii: bool) {
+pub(super) fn write(output: &mut TextBuilder, text: Str, is_ascii: bool) -> Result<()> {
+    /// Two escapes for one character, and the closing quote.
+    const MOST_ADDED: usize = 13;
     let is_kept = |code: u32| is_plain(code) && (code < 0x7f || !is_ascii);
+    output.make_room(text.length() + MOST_ADDED)?;
     output.push(QUOTE);
     match text.units() {
         Units::Narrow(bytes) if bytes.iter().all(|&byte| is_kept(byte.into())) => output.push_latin1(bytes),
-        _ => text.codes().for_each(|code| if is_kept(code) { output.push(code) } else { write_escape(output, code) }),
+        _ => {
+            for code in text.codes() {
+                output.make_room(MOST_ADDED)?;
+                if is_kept(code) { output.push(code) } else { write_escape(output, code) }
+            }
+        }
     }
     output.push(QUOTE);
+    Ok(())
 }
 
 fn write_escape(output: &mut TextBuilder, code: u32) {

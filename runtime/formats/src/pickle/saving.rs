@@ -237,11 +237,14 @@ impl Saver {
         self.output.end_frame();
         self.output.bytes.extend([&[opcode], &length.to_le_bytes()[..size]].concat());
         self.flush(cx)?;
+        // With room for what follows, or that would double the buffer.
+        make_room(&mut self.output.bytes, payload.len() + FRAME_TARGET)?;
         self.output.bytes.extend(payload);
         self.flush(cx)
     }
 
     fn text(&mut self, cx: Cx, text: Str) -> Result<()> {
+        check_size(text.size_in_bytes() * 2)?;
         let since_4 = |opcode| (self.protocol >= 4).then_some(opcode);
         let opcodes = [since_4(SHORT_BINUNICODE), Some(BINUNICODE), since_4(BINUNICODE8)];
         if self.protocol == 0 {

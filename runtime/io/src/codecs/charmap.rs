@@ -96,7 +96,7 @@ fn take(found: Value, output: &mut Vec<u32>) -> Result<bool> {
 fn charmap_decode(cx: Cx, data: Value, errors: Option<Value>, mapping: Option<Value>) -> Result<Tuple> {
     let (input, errors) = (to_bytes(cx, data)?, handler_name(errors)?);
     let Some(mapping) = present(mapping) else { return Ok(counted(Str::from_units(input.bytes()), input.len())) };
-    let (mut job, mut start) = (Decoding::new("charmap", input, errors), 0);
+    let (mut job, mut start) = (Decoding::new("charmap", input, errors)?, 0);
     while start < job.input.len() {
         let byte = job.input.get(start);
         let is_defined = if let Some(table) = Str::exactly(mapping) {

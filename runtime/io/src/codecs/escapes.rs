@@ -191,7 +191,7 @@ fn scan(doubt: Option<&Doubt>, input: &[u8], mut start: usize, is_final: bool, o
 
 #[builtin]
 fn unicode_escape_decode(cx: Cx, data: Value, errors: Option<Value>, final_: Option<bool>) -> Result<Tuple> {
-    let job = Decoding::new("unicodeescape", bytes_or_text(cx, data)?, handler_name(errors)?);
+    let job = Decoding::new("unicodeescape", bytes_or_text(cx, data)?, handler_name(errors)?)?;
     let doubt = Arc::new(Doubt::new());
     let noted = doubt.clone();
     let scanner =
@@ -205,7 +205,7 @@ fn unicode_escape_decode(cx: Cx, data: Value, errors: Option<Value>, final_: Opt
 
 #[builtin]
 fn raw_unicode_escape_decode(cx: Cx, data: Value, errors: Option<Value>, final_: Option<bool>) -> Result<Tuple> {
-    let job = Decoding::new("rawunicodeescape", bytes_or_text(cx, data)?, handler_name(errors)?);
+    let job = Decoding::new("rawunicodeescape", bytes_or_text(cx, data)?, handler_name(errors)?)?;
     let scanner = Box::new(|input: &[u8], from, ends, output: &mut Vec<u32>| scan(None, input, from, ends, output));
     let (text, used) = job.run(cx, 0, final_ != Some(false), scanner)?;
     Ok(counted(text, used))

@@ -35,7 +35,7 @@ fn put_run(codes: &[u32], output: &mut Vec<u8>) {
 
 #[builtin]
 fn utf_7_encode(text: Str, _errors: Option<Value>) -> Result<Tuple> {
-    let (codes, mut output) = (text.to_codes(), Vec::new());
+    let (codes, mut output) = (text.working_codes()?, Vec::new());
     let mut rest = &codes[..];
     while let Some(&first) = rest.first() {
         if is_direct(first) || first == u32::from(b'+') {
@@ -109,7 +109,7 @@ fn scan(input: &[u8], mut start: usize, is_final: bool, output: &mut Vec<u32>) -
 
 #[builtin]
 fn utf_7_decode(cx: Cx, data: Value, errors: Option<Value>, final_: Option<bool>) -> Result<Tuple> {
-    let job = Decoding::new("utf7", to_bytes(cx, data)?, handler_name(errors)?);
+    let job = Decoding::new("utf7", to_bytes(cx, data)?, handler_name(errors)?)?;
     let (text, used) = job.run(cx, 0, final_ == Some(true), Box::new(scan))?;
     Ok(counted(text, used))
 }

@@ -88,7 +88,7 @@ fn decode(
     let input = to_bytes(cx, data)?;
     let marked = [-1, 1].into_iter().find(|&order| given == 0 && unit_at(input.bytes(), 0, size, order) == Some(MARK));
     let (order, start) = marked.map_or((given, 0), |order| (order, size));
-    let job = Decoding::new(name(size, if order > 0 { 1 } else { -1 }), input, handler_name(errors)?);
+    let job = Decoding::new(name(size, if order > 0 { 1 } else { -1 }), input, handler_name(errors)?)?;
     let scanner =
         Box::new(move |input: &[u8], from, ends, output: &mut Vec<u32>| scan(size, order, input, from, ends, output));
     let (text, used) = job.run(cx, start, is_final == Some(true), scanner)?;

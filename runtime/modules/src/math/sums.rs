@@ -38,14 +38,15 @@ fn floats(cx: Cx, iterable: Value) -> Result<Vec<f64>> {
     let (iterator, mut numbers) = (iterate(cx, iterable)?, Vec::<f64>::new());
     while let Some(item) = next_item(cx, iterator)? {
         let x = to_float(cx, item)?;
-        numbers.push(x);
+        try_extend(&mut numbers, &[x])?;
     }
     Ok(numbers)
 }
 
 #[builtin]
 fn fsum(cx: Cx, iterable: Value) -> Result<f64> {
-    let (finite, special): (Vec<f64>, Vec<f64>) = floats(cx, iterable)?.into_iter().partition(|x| x.is_finite());
+    let mut finite = floats(cx, iterable)?;
+    let special: Vec<f64> = finite.extract_if(.., |x| !x.is_finite()).collect();
     let total = exact_sum(finite.into_iter());
     if !total.is_finite() {
         return Err(Type::OverflowError.error("intermediate overflow in fsum"));

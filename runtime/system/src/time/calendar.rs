@@ -212,7 +212,7 @@ fn expand(format: &[u32], fields: &libc::tm) -> Str {
 #[builtin]
 fn strftime(cx: Cx, format: Str, time: Option<Value>) -> Result<Str> {
     let given = parse(cx, "strftime", time)?;
-    let (fields, codes) = (given.checked_fields()?, format.to_codes());
+    let (fields, codes) = (given.checked_fields()?, format.working_codes()?);
     let is_plain = |code: &u32| (1..0x80).contains(code);
     let runs = codes.chunk_by(|one, next| is_plain(one) == is_plain(next));
     Str::concatenate(

@@ -12,7 +12,8 @@ use sidewinder_core::prelude::*;
 #[collects]
 pub(super) fn buffer_contents(cx: Cx, source: Value) -> Result<Option<Vec<u8>>> {
     if let Some(view) = MemoryView::onto(source)? {
-        return Ok(Some(view.open()?.to_vec()));
+        let view = view.open()?;
+        return check_scratch(view.size(), view.size() * 2).map(|()| Some(view.to_vec()));
     }
     let Some(view) = lending::borrow(cx, source, lending::FULL_READ_ONLY)? else { return Ok(None) };
     let contents = view.to_vec();

@@ -72,6 +72,7 @@ fn translate(this: Binary, table: Value, #[named] delete: Option<Value>) -> Resu
     if let Some(deleted) = delete {
         Binary::like(deleted)?.contents().iter().for_each(|&byte| images[usize::from(byte)] = None);
     }
+    check_scratch(this.size(), this.size() * 3)?;
     this.holding(&this.contents().iter().filter_map(|&byte| images[usize::from(byte)]).collect::<Vec<_>>())
 }
 

@@ -42,7 +42,7 @@ pub(in crate::scalars) fn render(cx: Cx, field: Field, argument: Value) -> Resul
         }
         _ => return text::render(cx, field, argument),
     };
-    Ok(field.format_text(&shown.to_codes())?)
+    Ok(field.format_text(&shown.working_codes()?)?)
 }
 
 #[collects]

@@ -22,18 +22,19 @@ fn compare_contents(cx: Cx, operator: Comparison, this: Binary, other: Value) ->
 }
 
 #[builtin(name = "__repr__")]
-fn repr(this: Binary) -> Str {
+fn repr(this: Binary) -> Result<Str> {
+    check_scratch(this.size(), this.size() * SCRATCH_PER_CHARACTER)?;
     let literal = sidewinder_text::repr::bytes(&this.contents());
     if !this.is_mutable() {
-        return literal.into();
+        return Ok(literal.into());
     }
     // A bytearray escapes single quotes even between double ones.
     let literal = if literal.ends_with('"') { literal.replace('\'', "\\'") } else { literal };
-    format!("{}({literal})", type_name(this.value())).into()
+    Ok(format!("{}({literal})", type_name(this.value())).into())
 }
 
 #[builtin(name = "__str__")]
-fn text(this: Binary) -> Str {
+fn text(this: Binary) -> Result<Str> {
     repr(this)
 }
 

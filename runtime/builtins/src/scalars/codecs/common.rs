@@ -79,7 +79,8 @@ impl Codec {
         if let Some(same) = self.as_encoded(&text) {
             return Bytes::try_new(same).ok_or_else(memory_error);
         }
-        let mut output = Vec::with_capacity(text.size_in_bytes() * 2);
+        let mut output = Vec::new();
+        make_room(&mut output, text.size_in_bytes() * 2)?;
         if self.try_encode(text, &mut output) {
             return Bytes::try_new(&output).ok_or_else(memory_error);
         }
@@ -89,11 +90,12 @@ impl Codec {
     /// Also returns how many bytes it has used.
     pub fn decode(self, cx: Cx, input: Bytes, errors: Option<Str>, is_final: bool) -> Result<(Str, usize)> {
         let end = if self == Codec::Utf8 && !is_final { whole_characters(input.bytes()) } else { input.len() };
+        check_scratch(end, end * 2)?;
         if let Some(text) = self.try_decode(&input.bytes()[..end]) {
             return Ok((text, end));
         }
         let scan = if self == Codec::Utf8 { scan_utf8 } else { scan_ascii };
-        Decoding::new(self.repertoire().name, input, errors).run(cx, 0, is_final, Box::new(scan))
+        Decoding::new(self.repertoire().name, input, errors)?.run(cx, 0, is_final, Box::new(scan))
     }
 }
 

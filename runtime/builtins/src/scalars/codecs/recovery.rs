@@ -32,8 +32,9 @@ pub struct Decoding {
 
 #[collects]
 impl Decoding {
-    pub fn new(name: &'static str, input: Bytes, errors: Option<Str>) -> Decoding {
-        Decoding { name, errors, exception: None, input, output: Vec::with_capacity(input.len()) }
+    pub fn new(name: &'static str, input: Bytes, errors: Option<Str>) -> Result<Decoding> {
+        check_scratch(input.len(), input.len() * size_of::<u32>())?;
+        Ok(Decoding { name, errors, exception: None, input, output: Vec::with_capacity(input.len()) })
     }
 
     /// Also returns how many bytes it has used.

@@ -67,7 +67,7 @@ pub(in crate::scalars) fn expandtabs(this: Str, #[named] tabsize: Option<i64>) -
     let size = i32::try_from(tabsize.unwrap_or(8));
     let size = size.map_err(|_| Type::OverflowError.error("Python int too large to convert to C int"))?.max(0) as usize;
     let (mut expanded, mut line_start) = (Vec::new(), 0);
-    for code in this.codes() {
+    for code in this.working_codes()? {
         if code != u32::from('\t') {
             expanded.push(code);
         } else if size > 0 {
@@ -106,11 +106,12 @@ fn translate_narrow(text: Str, table: Dict) -> Option<Str> {
 
 #[builtin]
 fn translate(cx: Cx, this: Str, table: Value) -> Result<Str> {
+    check_size(this.length())?;
     if let Some(translated) = Dict::exactly(table).and_then(|table| translate_narrow(this, table)) {
         return Ok(translated);
     }
     let mut translated: Vec<u32> = Vec::new();
-    for code in this.to_codes() {
+    for code in this.working_codes()? {
         if Dict::exactly(table).is_some_and(|table| table.try_get(key_of(code)).is_null()) {
             translated.push(code);
             continue;

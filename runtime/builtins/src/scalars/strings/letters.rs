@@ -27,29 +27,29 @@ pub(super) const METHODS: &[Definition] = definitions![
 macro_rules! case_methods {
     ($($name:ident)*) => {$(
         #[builtin]
-        fn $name(this: Str) -> Str {
-            Str::from_units(&case::$name(&this.to_codes()))
+        fn $name(this: Str) -> Result<Str> {
+            Ok(Str::from_units(&case::$name(&this.working_codes()?)))
         }
     )*};
 }
 
 case_methods!(casefold capitalize title swapcase);
 
-fn change_case(text: Str, of_ascii: impl Fn(&u8) -> u8, of_any: fn(&[u32]) -> Vec<u32>) -> Str {
-    match text.ascii() {
+fn change_case(text: Str, of_ascii: impl Fn(&u8) -> u8, of_any: fn(&[u32]) -> Vec<u32>) -> Result<Str> {
+    Ok(match text.ascii() {
         Some(bytes) if bytes.iter().all(|byte| of_ascii(byte) == *byte) => text.exact(),
         Some(bytes) => Str::from_narrow(bytes.len(), |index| of_ascii(&bytes[index])),
-        None => Str::from_units(&of_any(&text.to_codes())),
-    }
+        None => Str::from_units(&of_any(&text.working_codes()?)),
+    })
 }
 
 #[builtin(writes())]
-fn lower(this: Str) -> Str {
+fn lower(this: Str) -> Result<Str> {
     change_case(this, u8::to_ascii_lowercase, case::lower)
 }
 
 #[builtin(writes())]
-fn upper(this: Str) -> Str {
+fn upper(this: Str) -> Result<Str> {
     change_case(this, u8::to_ascii_uppercase, case::upper)
 }
 
@@ -75,8 +75,8 @@ fn isprintable(this: Str) -> bool {
 }
 
 #[builtin]
-fn isidentifier(this: Str) -> bool {
-    chars::is_identifier(&this.to_codes())
+fn isidentifier(this: Str) -> Result<bool> {
+    Ok(chars::is_identifier(&this.working_codes()?))
 }
 
 /// Whether it has cased characters, and `is_right` holds for the position of each.

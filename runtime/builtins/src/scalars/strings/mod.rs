@@ -75,8 +75,8 @@ fn compare_text(cx: Cx, operator: Comparison, this: Str, other: Value) -> Result
 }
 
 #[builtin(name = "__repr__")]
-fn repr(this: Str) -> Str {
-    Str::from_units(&text::repr::str(&this.to_codes()))
+fn repr(this: Str) -> Result<Str> {
+    Ok(Str::from_units(&text::repr::str(&this.working_codes()?)))
 }
 
 #[builtin(name = "__str__")]
@@ -94,7 +94,7 @@ fn formatted(cx: Cx, this: Str, spec: Str) -> Result<Str> {
     if spec.length() == 0 {
         return to_str(cx, this.value());
     }
-    Ok(Str::from_units(&text::format::str(&this.to_codes(), &format_codes(spec)?, &name_of_class(this.value()))?))
+    Ok(Str::from_units(&text::format::str(&this.working_codes()?, &format_codes(spec)?, &name_of_class(this.value()))?))
 }
 
 #[builtin(traced, name = "__hash__")]

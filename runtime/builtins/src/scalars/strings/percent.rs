@@ -26,7 +26,7 @@ pub(in crate::scalars) fn fill_in(cx: Cx, template: Str, arguments: Value, for_b
     let is_text = Str::of(arguments).is_some() || for_bytes && bytes::Binary::of(arguments).is_some();
     let is_sequence = is_text || Tuple::of(arguments).is_some();
     let is_mapping = !is_sequence && class_of(arguments).special(Name::GetItem).is_some();
-    let (codes, mut unused, mut position) = (template.to_codes(), Unused::all(arguments), 0);
+    let (codes, mut unused, mut position) = (template.working_codes()?, Unused::all(arguments), 0);
     let mut output = Vec::<u32>::with_capacity(codes.len() + USUAL_GROWTH);
     while let Some((piece, end)) = piece_at(&codes, position) {
         position = end;
@@ -131,7 +131,7 @@ pub(in crate::scalars) fn render(cx: Cx, field: Field, argument: Value) -> Resul
             return Ok(field.format_int(&n, crate::digit_limit())?);
         }
     };
-    Ok(field.format_text(&text.to_codes())?)
+    Ok(field.format_text(&text.working_codes()?)?)
 }
 
 #[collects]

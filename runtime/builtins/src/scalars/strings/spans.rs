@@ -215,14 +215,20 @@ pub(in crate::scalars) fn limit_of(limit: Option<i64>) -> usize {
 }
 
 /// A text may be split into more parts than there is room for, and only a long one need be counted first.
-fn check_parts(text: impl Text, count: impl FnOnce() -> usize) -> Result<()> {
+pub(super) fn check_parts(text: impl Text, count: impl FnOnce() -> usize) -> Result<()> {
     const LONG_TEXT: usize = 1 << 18;
     /// For its span, its object and its place in a list.
     const PART_SIZE: usize = 48;
-    if text.length() < LONG_TEXT || check_size(text.length() * PART_SIZE).is_ok() {
+    if text.length() < LONG_TEXT || has_room_for(text.length() * PART_SIZE) {
         return Ok(());
     }
     check_size(count() * PART_SIZE)
+}
+
+pub(super) fn count_matches<T: Text>(text: T, part: T, limit: usize) -> usize {
+    let mut count = 0;
+    search(text, part, 0..text.length(), End::Left, limit, |_| count += 1);
+    count
 }
 
 /// What lies between the separators, from left to right.
@@ -232,11 +238,7 @@ pub(in crate::scalars) fn between<T: Text>(
     from: End,
     limit: usize,
 ) -> Result<Vec<Range<usize>>> {
-    check_parts(text, || {
-        let mut count = 0;
-        search(text, separator, 0..text.length(), from, limit, |_| count += 1);
-        count
-    })?;
+    check_parts(text, || count_matches(text, separator, limit))?;
     let mut ends = Vec::new();
     search(text, separator, 0..text.length(), from, limit, |start| ends.push(start));
     if from == End::Right {

@@ -1,6 +1,6 @@
 //! Taking strings apart, and joining them.
 
-use super::spans::{End, around, between, limit_of, lines, nonempty, search, words};
+use super::spans::{End, around, between, check_parts, count_matches, limit_of, lines, nonempty, search, words};
 use sidewinder_core::prelude::*;
 use std::ops::Range;
 
@@ -81,13 +81,13 @@ fn join_list(this: Str, items: List) -> Result<Str> {
 
 #[builtin(writes())]
 fn replace(this: Str, old: Str, new: Str, #[named] count: Option<i64>) -> Result<Str> {
+    let limit = limit_of(count);
     if let (Units::Narrow(text), Units::Narrow(image)) = (this.units(), new.units()) {
-        let mut starts = Vec::new();
-        search(this, old, 0..this.length(), End::Left, limit_of(count), |found| starts.push(found));
-        return if starts.is_empty() { Ok(this.exact()) } else { replaced(text, &starts, old.length(), image) };
+        return Ok(replace_narrow(this, text, old, image, limit)?.unwrap_or_else(|| this.exact()));
     }
+    check_parts(this, || count_matches(this, old, limit))?;
     let (mut parts, mut start) = (Vec::new(), 0);
-    search(this, old, 0..this.length(), End::Left, limit_of(count), |found| {
+    search(this, old, 0..this.length(), End::Left, limit, |found| {
         parts.extend([this.substring(start..found), new]);
         start = found + old.length();
     });
@@ -95,16 +95,26 @@ fn replace(this: Str, old: Str, new: Str, #[named] count: Option<i64>) -> Result
     if let [whole] = parts[..] { Ok(whole) } else { Str::concatenate(&parts) }
 }
 
-/// `text`, with `image` in place of the `removed` bytes at each of the `starts`.
-fn replaced(text: &[u8], starts: &[usize], removed: usize, image: &[u8]) -> Result<Str> {
-    let length = (text.len() - starts.len() * removed).saturating_add(starts.len().saturating_mul(image.len()));
-    let (mut result, mut next) = (Vec::new(), 0);
-    make_room(&mut result, length)?;
-    for &start in starts {
-        result.extend_from_slice(&text[next..start]);
-        result.extend_from_slice(image);
-        next = start + removed;
+/// `text` is the bytes of `this`. `None` if nothing matches.
+fn replace_narrow(this: Str, text: &[u8], old: Str, image: &[u8], limit: usize) -> Result<Option<Str>> {
+    let length_after =
+        |matches: usize| matches.saturating_mul(image.len().saturating_sub(old.length())).saturating_add(text.len());
+    // The buffer grows by doubling. The matches need counting only if the worst case would not fit.
+    let mut result = Vec::new();
+    if !has_room_for(length_after(limit.min(text.len() + 1)).saturating_mul(2)) {
+        make_room(&mut result, length_after(count_matches(this, old, limit)))?;
     }
-    result.extend_from_slice(&text[next..]);
-    Ok(Str::from_units(&result))
+    let mut rest = None;
+    search(this, old, 0..text.len(), End::Left, limit, |found| {
+        if rest.is_none() {
+            result.reserve(length_after(1));
+        }
+        result.extend_from_slice(&text[rest.unwrap_or(0)..found]);
+        result.extend_from_slice(image);
+        rest = Some(found + old.length());
+    });
+    Ok(rest.map(|rest| {
+        result.extend_from_slice(&text[rest..]);
+        Str::from_units(&result)
+    }))
 }

@@ -7,13 +7,13 @@ use sidewinder_text::template::{self, Conversion, Field, Key, Piece};
 pub(super) fn format(cx: Cx, this: Str, positional: Args, keywords: Keywords) -> Result<Str> {
     let named = Dict::empty();
     keywords.to_vec().into_iter().for_each(|(name, value)| named.append_name(name, value));
-    let pieces = template::parse(&this.to_codes());
+    let pieces = template::parse(&this.working_codes()?);
     fill(cx, pieces, Some(Tuple::from_args(positional)), named.value())
 }
 
 #[builtin]
 pub(super) fn format_map(cx: Cx, this: Str, mapping: Value) -> Result<Str> {
-    let pieces = template::parse(&this.to_codes());
+    let pieces = template::parse(&this.working_codes()?);
     fill(cx, pieces, None, mapping)
 }
 
