@@ -10,8 +10,8 @@ use rustix::fs::{self, FileType, Mode, OFlags};
 use rustix::io::{self, Errno, FdFlags};
 use sidewinder_builtins::system::{os_error, warn};
 use sidewinder_calls::{
-    Descriptor, NO_PATHS, OsPath, Writable, checked, flush_writers, note_closed, note_opened, system_call, to_c_int,
-    to_vec, transfer,
+    Descriptor, OsPath, Writable, checked, flush_writers, note_closed, note_opened, system_call, to_c_int, to_vec,
+    transfer,
 };
 use sidewinder_core::handle_signals;
 use sidewinder_core::prelude::*;
@@ -305,7 +305,7 @@ fn tell(this: FileIO) -> Result<i64> {
 fn truncate(cx: Cx, this: FileIO, size: Option<Value>) -> Result<i64> {
     let file = this.descriptor_for(libc::O_RDONLY, "writing")?;
     let size = if let Some(size) = present(size) { to_index(cx, size)? } else { tell(this)? };
-    system_call(cx, NO_PATHS, move || fs::ftruncate(file.fd(), size as u64)).and(Ok(size))
+    transfer(cx, this.is_regular(), move || fs::ftruncate(file.fd(), size as u64)).and(Ok(size))
 }
 
 #[builtin]

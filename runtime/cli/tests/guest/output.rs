@@ -12,6 +12,8 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         dropped_files_are_found_whole,
         dropped_files_are_found_whole_by_threads,
         dropped_files_are_found_whole_beside_finalizers,
+        other_threads_flush_a_file_in_order,
+        truncating_leaves_what_is_pending,
         dropped_files_reach_other_processes,
         dropped_scripts_can_be_run,
         files_opened_at_the_end_are_flushed,
@@ -114,6 +116,38 @@ del doing
 gc.collect()
 print(open('p').read())";
     assert_eq!(run(folder, &["-c", code]), printed("found\nfound\nnew\n"));
+}
+
+/// Each sleep flushes the file that the main thread is writing.
+fn other_threads_flush_a_file_in_order(folder: &Path) {
+    let code = r"
+import sys, threading, time
+sys.setswitchinterval(1e-5)
+def idle():
+    while not is_done: time.sleep(0)
+is_done, wrong = False, 0
+for _ in range(4): threading.Thread(target=idle).start()
+source, lines = open(sys.executable, 'rb', buffering=0), [f'{n:2}\n' for n in range(20)]
+for _ in range(60):
+    with open('text', 'w') as text, open('binary', 'wb') as binary:
+        for count, line in enumerate(lines, 1):
+            text.write(line)
+            binary.write(line.encode())
+            source.read(1)
+            wrong += binary.tell() != count * 3
+    wrong += not open('text').readlines() == open('binary').readlines() == lines
+is_done = True
+print(wrong)";
+    assert_eq!(run(folder, &["-c", code]), printed("0\n"));
+}
+
+fn truncating_leaves_what_is_pending(folder: &Path) {
+    let code = "
+with open('p', 'w') as file:
+    file.write('kept')
+    file.buffer.truncate(0)
+print(open('p').read())";
+    assert_eq!(run(folder, &["-c", code]), printed("kept\n"));
 }
 
 fn dropped_files_reach_other_processes(folder: &Path) {

@@ -147,7 +147,7 @@ impl Buffered {
     }
 
     /// Takes the lock of a stream that must be open. [`Buffered::leave`] follows.
-    fn enter(self, cx: Cx, activity: &'static str) -> Result<()> {
+    pub fn enter(self, cx: Cx, activity: &'static str) -> Result<()> {
         self.attached()?;
         self.take_lock(cx)?;
         match self.is_closed(cx).map(|closed| closed && self.with(|buffers| buffers.ahead().is_empty())) {
@@ -168,7 +168,7 @@ impl Buffered {
         Err(Type::RuntimeError.error(format!("{problem} {shown}")))
     }
 
-    fn leave<T>(self, outcome: Result<T>) -> Result<T> {
+    pub fn leave<T>(self, outcome: Result<T>) -> Result<T> {
         self.lock().free();
         outcome
     }
@@ -300,6 +300,11 @@ fn seek(cx: Cx, this: Buffered, target: Value, whence: Option<i64>) -> Result<i6
 
 #[builtin]
 fn tell(cx: Cx, this: Buffered) -> Result<i64> {
+    // Another thread may be flushing it, and hold what is pending.
+    if this.can_write() && !this.lock().is_owned() && this.file().is_some_and(FileIO::is_on_disk) {
+        this.take_lock(cx)?;
+        this.lock().free();
+    }
     let position = this.tell_raw(cx)?;
     Ok(position.saturating_add(this.with(|buffers| buffers.output.len() as i64 - buffers.ahead().len() as i64)).max(0))
 }

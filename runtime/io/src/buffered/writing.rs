@@ -76,7 +76,7 @@ impl Buffered {
         })
     }
 
-    pub fn append(self, cx: Cx, data: Vec<u8>) -> Result<()> {
+    fn append(self, cx: Cx, data: Vec<u8>) -> Result<()> {
         if self.try_append(&data) {
             return Ok(());
         }
@@ -84,7 +84,7 @@ impl Buffered {
         self.leave(self.append_locked(cx, data))
     }
 
-    fn append_locked(self, cx: Cx, data: Vec<u8>) -> Result<()> {
+    pub fn append_locked(self, cx: Cx, data: Vec<u8>) -> Result<()> {
         if self.with(|buffers| !buffers.input.is_empty()) {
             self.settle(cx)?;
         }

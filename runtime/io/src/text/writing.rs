@@ -24,8 +24,13 @@ impl Wrapper {
 
     /// Like `flush`, but it calls no method that a subclass may have.
     pub fn hand_to_system(self, cx: Cx) -> Result<()> {
-        self.pass_on(cx)?;
-        if let Some(below) = Buffered::plain(self.buffer()) { below.hand_to_system(cx) } else { Ok(()) }
+        let Some(below) = Buffered::plain(self.buffer()) else { return self.pass_on(cx) };
+        if self.with(|state| !state.pending.is_empty()) {
+            // On a full disk, a full buffer would refuse the text and drop it.
+            below.hand_to_system(cx)?;
+            self.pass_on(cx)?;
+        }
+        below.hand_to_system(cx)
     }
 
     fn pass_on_pending(self, cx: Cx) -> Result<()> {
@@ -37,7 +42,9 @@ impl Wrapper {
         if self.with(|state| plain.try_append(&state.pending).then(|| state.pending.clear())).is_some() {
             return Ok(());
         }
-        plain.append(cx, self.with(|state| take(&mut state.pending)))
+        // Any thread may flush this file. Text that it took before the lock could be overtaken, or find the file closed.
+        plain.enter(cx, "write to")?;
+        plain.leave(plain.append_locked(cx, self.with(|state| take(&mut state.pending))))
     }
 
     fn encode(self, cx: Cx, text: Str) -> Result<Bytes> {
