@@ -96,7 +96,8 @@ pub fn compile_with(text: &str, filename: &str, mode: Mode, options: Options) ->
 pub fn compile_tree(tree: tree::Tree, filename: &str, options: Options) -> Result<Arc<CodeUnit>, CompileError> {
     let mode = if tree.nodes[tree.root].kind.name == "Interactive" { Mode::Interactive } else { Mode::Module };
     let filename = filename.to_owned();
-    memory::check_memory(tree.nodes.len(), 0, 0)?;
+    // A node stands for about two tokens.
+    memory::check_memory(tree.nodes.len() * 2, 0, 0)?;
     on_own_stack(move || {
         let (tree, synthetic) = tree::import(&tree)?;
         translate(&Source::synthetic(synthetic, &filename, options), &tree, mode)

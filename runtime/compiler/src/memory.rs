@@ -2,17 +2,26 @@
 //! is refused beforehand unless the system would grant what it is likely to need.
 
 use memmap2::MmapMut;
+use ruff_python_ast::token::TokenKind;
 
 use crate::error::{CompileError, ErrorKind};
 
-/// A file of nothing but short methods, which costs most, keeps about half of this in use.
-const BYTES_PER_TOKEN: usize = 384;
+/// A list of numbers keeps half of this in use, and a file of calls three quarters.
+const BYTES_PER_TOKEN: usize = 192;
 /// Of a long literal: in the tree, as a constant at four bytes a character, and on its way there.
 const BYTES_PER_CHARACTER: usize = 12;
 /// The VM's cushion covers less.
 const LEAST_PROBED: usize = 4 << 20;
 
-/// A node of a tree counts as a token.
+/// How many it counts as, with the scope that it may open or the statement that it ends.
+pub(crate) fn weight(token: TokenKind) -> usize {
+    match token {
+        TokenKind::Def | TokenKind::Class | TokenKind::Lambda | TokenKind::For => 8,
+        TokenKind::Newline | TokenKind::Semi => 3,
+        _ => 1,
+    }
+}
+
 pub(crate) fn check_memory(tokens: usize, characters: usize, stack_size: usize) -> Result<(), CompileError> {
     let size = tokens * BYTES_PER_TOKEN + characters * BYTES_PER_CHARACTER + stack_size;
     if size < LEAST_PROBED || system_grants(size) {

@@ -45,7 +45,9 @@ pub fn try_extend<T: Copy>(buffer: &mut Vec<T>, items: &[T]) -> Result<()> {
 }
 
 fn grow<T>(buffer: &mut Vec<T>, more: usize) -> bool {
-    let bytes = buffer.len().saturating_add(more).saturating_mul(size_of::<T>());
+    // Codes may become a string of one byte a character.
+    let item_size = if size_of::<T>() == size_of::<u32>() { 1 } else { size_of::<T>() };
+    let bytes = buffer.len().saturating_add(more).saturating_mul(item_size);
     (bytes < LEAST_PROBED || could_take(bytes))
         && (buffer.try_reserve(more).is_ok() || buffer.try_reserve_exact(more + buffer.len() / 8).is_ok())
 }

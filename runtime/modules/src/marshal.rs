@@ -95,7 +95,7 @@ impl Writer {
             self.bytes.extend([complex.real(), complex.imaginary()].into_iter().flat_map(f64::to_le_bytes));
             return Ok(b'y');
         } else if let Some(text) = Str::exactly(value) {
-            check_size(text.size_in_bytes() * 2)?;
+            check_scratch(0, text.size_in_bytes() * 2)?;
             return self.run(&encode(text)).and(Ok(b'u'));
         } else if let Some(dict) = Dict::exactly(value) {
             self.items(&dict.to_vec().into_iter().flat_map(<[Value; 2]>::from).collect::<Vec<_>>(), depth)?;

@@ -51,7 +51,7 @@ fn prlimit(cx: Cx, pid: CInt, resource: CInt, limits: Option<Value>) -> Result<T
     if !(0..=libc::RLIMIT_RTTIME as i32).contains(&resource.number) {
         return Err(Type::ValueError.error("invalid resource specified"));
     }
-    let (mut wanted, mut former) = (None, libc::rlimit { rlim_cur: 0, rlim_max: 0 });
+    let mut wanted = None;
     if let Some(limits) = present(limits) {
         let pair = List::collect(cx, limits)?;
         if pair.length() != 2 {
@@ -68,13 +68,25 @@ fn prlimit(cx: Cx, pid: CInt, resource: CInt, limits: Option<Value>) -> Result<T
         && is_own
         && is_of_memory
     {
+        // Shrinking is for good, so the step that may be refused comes before it.
+        let former = exchange_limits(pid, resource, None)?;
+        exchange_limits(
+            pid,
+            resource,
+            Some(libc::rlimit { rlim_max: former.rlim_max.max(limits.rlim_max), ..former }),
+        )?;
         sidewinder_metainterp::fit_within(limits.rlim_cur as usize);
     }
+    exchange_limits(pid, resource, wanted).map(|former| integers([former.rlim_cur as i64, former.rlim_max as i64]))
+}
+
+fn exchange_limits(pid: CInt, resource: CInt, wanted: Option<libc::rlimit>) -> Result<libc::rlimit> {
+    let mut former = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
     let new = wanted.as_ref().map_or(std::ptr::null(), std::ptr::from_ref);
     // SAFETY: it only reads the one structure and fills in the other.
     match last_error(unsafe { libc::prlimit(pid.number, resource.number as u32, new, &raw mut former) }) {
         Err(Errno::INVAL) => Err(Type::ValueError.error("current limit exceeds maximum limit")),
-        outcome => checked(outcome).and(Ok(integers([former.rlim_cur as i64, former.rlim_max as i64]))),
+        outcome => checked(outcome).and(Ok(former)),
     }
 }
 

@@ -81,8 +81,9 @@ fn round(cx: Cx, #[named] number: Value, #[named] ndigits: Option<Value>) -> Res
 #[collects]
 fn with_prefix(cx: Cx, number: Value, presentation: char) -> Result<Str> {
     let exact = as_big(to_integer(cx, number)?).expect("it is an int");
-    // A digit for each bit at most, and a copy with the prefix.
-    check_size(exact.as_sign_words().1.len().saturating_mul(2 * usize::BITS as usize))?;
+    let digits = exact.as_sign_words().1.len() * usize::BITS as usize / if presentation == 'b' { 1 } else { 3 };
+    // They are copied to follow the prefix.
+    check_scratch(digits, digits * 2)?;
     Ok(sidewinder_text::int::with_prefix(&exact, presentation)?.into())
 }
 

@@ -17,6 +17,8 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         growing_recursion,
         uncaught_memory_error,
         garbage_is_within_any_limit,
+        working_buffers_are_not_charged,
+        refused_limit_changes_nothing,
         nursery_size,
         bad_sizes,
         summary,
@@ -240,6 +242,39 @@ print([function() for function in functions], jit.counters()['freed'] >= 5)
     assert_eq!(run(folder, &["--jit", "stress", "-c", code]), printed("[None, None, None, None, None] True\n"));
 }
 
+/// Each result fits, though the buffers in which it is made would not.
+fn working_buffers_are_not_charged(folder: &Path) {
+    let code = r"
+import itertools, math
+n = 200_000
+for make in (
+    lambda: (b'a' * 2 * n).replace(b'a', b'b'),
+    lambda: ('\u1234' * 2 * n).replace('\u1234', 'b'),
+    lambda: ('a,' * n).split(','),
+    lambda: ('\r\n' * n).splitlines(),
+    lambda: hex(1 << 40 * n),
+    lambda: '%s!' % ('a' * 12 * n),
+    lambda: ('\t' * 2 * n).expandtabs(),
+    lambda: ('a' * 6 * n + '\U0001f600').encode(),
+): print(len(make()), end=' ')
+print(math.fsum(itertools.repeat(1.0, 6 * n)))";
+    let expected = "400000 400000 200001 200000 2000003 2400001 3200000 1200004 1200000.0\n";
+    assert_eq!(run(folder, &["--max-heap", "8M", "-c", code]), printed(expected));
+}
+
+fn refused_limit_changes_nothing(folder: &Path) {
+    let code = "
+import os, resource
+resource.setrlimit(resource.RLIMIT_AS, (1 << 42, 1 << 42))
+# Root may raise a hard limit.
+if os.getuid() == 0:
+    try: os.setuid(1)
+    except OSError: pass
+try: resource.setrlimit(resource.RLIMIT_AS, (200 << 20, resource.RLIM_INFINITY))
+except ValueError: print(len(bytes(100 << 20)) >> 20)";
+    assert_eq!(run(folder, &["-c", code]), printed("100\n"));
+}
+
 fn names_are_freed(folder: &Path) {
     let code = "
 import sys
@@ -273,7 +308,7 @@ waiter.join()
 
 fn working_buffers_in_limited_address_space(folder: &Path) {
     let grow = r"
-import hashlib, json, marshal, re
+import ast, hashlib, json, marshal, re
 long = 'x' * 10**6
 def keep(make):
     kept = []
@@ -290,12 +325,13 @@ for action in (
     lambda: bin(1 << 2 * 10**8),
     lambda: exec('x = call(x, key=1)\n' * 500_000),
     lambda: eval('[' + 'lambda: 0,' * 10**6 + ']'),
+    lambda: ast.parse('a\n' * 10**6),
     lambda: keep(hashlib.sha3_512),
 ):
     try: action()
     except MemoryError: print('refused')
 ";
-    check_in_limited_address_space(folder, grow, &"refused\n".repeat(12));
+    check_in_limited_address_space(folder, grow, &"refused\n".repeat(13));
 }
 
 /// Each argument fits, and is made longer until the work on it does not.
@@ -304,6 +340,7 @@ fn long_arguments_in_limited_address_space(folder: &Path) {
 import json, math, pickle
 def outgrows(item, action):
     length = 4 << 20 if type(item) is not list else 1 << 20
+    action(item * (length // 4))
     try:
         while True:
             action(item * length)

@@ -9,6 +9,7 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         compiled_recursion_fills_the_stack,
         builtins_fill_the_stack,
         finalizers_run_at_the_recursion_limit,
+        a_cycle_closes_near_the_limit,
         deep_source_on_any_stack,
         many_warnings
     ]
@@ -59,6 +60,16 @@ def collect_at_the_limit(kept):
 collect_at_the_limit([Calling()])
 print('after')";
     assert_eq!(run(folder, &["-c", code]), printed("0\nafter\n"));
+}
+
+fn a_cycle_closes_near_the_limit(folder: &Path) {
+    let code = "
+import json
+levels = [[] for _ in range(9900)]
+for outer, inner in zip(levels, levels[1:] + [levels[5000]]): outer.append(inner)
+try: json.dumps(levels[0])
+except ValueError as error: print(error)";
+    assert_eq!(run(folder, &["-c", code]), printed("Circular reference detected\n"));
 }
 
 fn deep_source_on_any_stack(folder: &Path) {

@@ -8,7 +8,7 @@ use ruff_python_ast::{Mod, PythonVersion};
 use ruff_python_parser::{Mode, ParseOptions, Parsed, lexer, parse_unchecked};
 
 use crate::error::{CompileError, ErrorKind};
-use crate::memory::check_memory;
+use crate::memory::{check_memory, weight};
 use crate::stack::with_room;
 
 const MAX_BRACKETS: usize = 200;
@@ -40,10 +40,12 @@ fn measure(text: &str, mode: Mode) -> Result<Extent, CompileError> {
     loop {
         match lexer.next_token() {
             TokenKind::EndOfFile => return Ok(Extent { tokens, stack_size: LEAST_STACK + needed }),
-            token => nesting.take(token),
+            token => {
+                tokens += weight(token);
+                nesting.take(token);
+            }
         }
         nesting.check()?;
-        tokens += 1;
         let levels = nesting.lists.len() + nesting.indentation;
         needed = needed.max(nesting.operators * STACK_PER_OPERATOR + levels * STACK_PER_LEVEL);
     }

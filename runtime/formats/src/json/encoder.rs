@@ -148,10 +148,12 @@ impl Writer {
             return self.string(cx, text);
         } else if self.scalar(value)? {
             return Ok(());
-        } else if self.encoder.finds_cycles() && self.is_inside(value) {
+        }
+        let level = deeper();
+        if self.encoder.finds_cycles() && (self.is_inside(value) || level.is_err() && self.enclosing.contains(&value)) {
             return Err(Type::ValueError.error("Circular reference detected"));
         }
-        let _deeper = deeper()?;
+        let _deeper = level?;
         self.enclosing.push(value);
         if let Some(list) = List::exactly(value) {
             self.array(cx, value, list)?;

@@ -244,7 +244,7 @@ impl Saver {
     }
 
     fn text(&mut self, cx: Cx, text: Str) -> Result<()> {
-        check_size(text.size_in_bytes() * 2)?;
+        check_scratch(0, text.size_in_bytes() * 2)?;
         let since_4 = |opcode| (self.protocol >= 4).then_some(opcode);
         let opcodes = [since_4(SHORT_BINUNICODE), Some(BINUNICODE), since_4(BINUNICODE8)];
         if self.protocol == 0 {

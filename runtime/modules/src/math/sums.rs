@@ -11,19 +11,29 @@ fn two_sum(a: f64, b: f64) -> (f64, f64) {
     (sum, small - (sum - large))
 }
 
-/// Shewchuk's method: the total so far is kept exactly, as parts that grow in magnitude and share no bit.
-fn exact_sum(terms: impl Iterator<Item = f64>) -> f64 {
-    let mut parts: Vec<f64> = Vec::new();
-    for mut carried in terms {
-        parts.retain_mut(|part| {
-            (carried, *part) = two_sum(carried, *part);
-            *part != 0.0
-        });
-        if !carried.is_finite() {
-            return carried;
-        }
-        parts.extend((carried != 0.0).then_some(carried));
+/// Shewchuk's method: a total is kept exactly, as parts that grow in magnitude and share no bit. One that is not finite
+/// is its only part.
+fn add_exactly(parts: &mut Vec<f64>, mut carried: f64) {
+    if parts.last().is_some_and(|part| !part.is_finite()) {
+        return;
     }
+    parts.retain_mut(|part| {
+        (carried, *part) = two_sum(carried, *part);
+        *part != 0.0
+    });
+    if !carried.is_finite() {
+        parts.clear();
+    }
+    parts.extend((carried != 0.0).then_some(carried));
+}
+
+fn exact_sum(terms: impl Iterator<Item = f64>) -> f64 {
+    let mut parts = Vec::new();
+    terms.for_each(|term| add_exactly(&mut parts, term));
+    rounded(parts)
+}
+
+fn rounded(mut parts: Vec<f64>) -> f64 {
     let (mut total, mut lost) = (0.0, 0.0);
     while let Some(part) = parts.pop_if(|_| lost == 0.0) {
         (total, lost) = two_sum(total, part);
@@ -45,9 +55,12 @@ fn floats(cx: Cx, iterable: Value) -> Result<Vec<f64>> {
 
 #[builtin]
 fn fsum(cx: Cx, iterable: Value) -> Result<f64> {
-    let mut finite = floats(cx, iterable)?;
-    let special: Vec<f64> = finite.extract_if(.., |x| !x.is_finite()).collect();
-    let total = exact_sum(finite.into_iter());
+    let (iterator, mut parts, mut special) = (iterate(cx, iterable)?, Vec::<f64>::new(), Vec::<f64>::new());
+    while let Some(item) = next_item(cx, iterator)? {
+        let x = to_float(cx, item)?;
+        if x.is_finite() { add_exactly(&mut parts, x) } else { try_extend(&mut special, &[x])? }
+    }
+    let total = rounded(parts);
     if !total.is_finite() {
         return Err(Type::OverflowError.error("intermediate overflow in fsum"));
     } else if special.contains(&f64::INFINITY) && special.contains(&f64::NEG_INFINITY) {

@@ -1,7 +1,7 @@
 //! Taking `bytes` and `bytearray` apart, and joining them.
 
 use super::binary::Binary;
-use crate::scalars::strings::spans::{End, around, between, limit_of, lines, nonempty, words};
+use crate::scalars::strings::spans::{End, around, between, limit_of, lines, list_parts, nonempty, words};
 use sidewinder_core::prelude::*;
 use std::borrow::Cow;
 use std::ops::Range;
@@ -9,7 +9,7 @@ use std::ops::Range;
 pub(super) const METHODS: &[Definition] = definitions![split, rsplit, splitlines, partition, rpartition, join, replace];
 
 fn list_of(binary: Binary, spans: Vec<Range<usize>>) -> Result<List> {
-    Ok(List::from_slice(&spans.into_iter().map(|span| binary.part(span)).collect::<Result<Vec<_>>>()?))
+    list_parts(spans, |span| binary.part(span))
 }
 
 fn split_from(from: End, binary: Binary, separator: Option<Value>, limit: Option<i64>) -> Result<List> {

@@ -79,8 +79,8 @@ impl Codec {
         if let Some(same) = self.as_encoded(&text) {
             return Bytes::try_new(same).ok_or_else(memory_error);
         }
-        let mut output = Vec::new();
-        make_room(&mut output, text.size_in_bytes() * 2)?;
+        check_scratch(text.length(), text.size_in_bytes() * 2)?;
+        let mut output = Vec::with_capacity(text.size_in_bytes() * 2);
         if self.try_encode(text, &mut output) {
             return Bytes::try_new(&output).ok_or_else(memory_error);
         }

@@ -76,7 +76,7 @@ fn isprintable(this: Str) -> bool {
 
 #[builtin]
 fn isidentifier(this: Str) -> Result<bool> {
-    Ok(chars::is_identifier(&this.working_codes()?))
+    check_scratch(0, this.length() * size_of::<u32>()).map(|()| chars::is_identifier(&this.to_codes()))
 }
 
 /// Whether it has cased characters, and `is_right` holds for the position of each.

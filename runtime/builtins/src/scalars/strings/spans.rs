@@ -215,14 +215,30 @@ pub(in crate::scalars) fn limit_of(limit: Option<i64>) -> usize {
 }
 
 /// A text may be split into more parts than there is room for, and only a long one need be counted first.
-pub(super) fn check_parts(text: impl Text, count: impl FnOnce() -> usize) -> Result<()> {
+fn check_parts(text: impl Text, count: impl FnOnce() -> usize) -> Result<()> {
     const LONG_TEXT: usize = 1 << 18;
-    /// For its span, its object and its place in a list.
-    const PART_SIZE: usize = 48;
-    if text.length() < LONG_TEXT || has_room_for(text.length() * PART_SIZE) {
+    /// For its end and its span, in buffers that grow by doubling, and a slice of it.
+    const SCRATCH_PER_PART: usize = 64;
+    if text.length() < LONG_TEXT || has_room_for(text.length() * SCRATCH_PER_PART) {
         return Ok(());
     }
-    check_size(count() * PART_SIZE)
+    let count = count();
+    check_scratch(count * size_of::<Value>(), count * SCRATCH_PER_PART)
+}
+
+pub(in crate::scalars) fn list_parts(
+    spans: Vec<Range<usize>>,
+    make: impl Fn(Range<usize>) -> Result<Value>,
+) -> Result<List> {
+    const CHECK_PERIOD: usize = 1 << 12;
+    let parts = Array::new(spans.len());
+    for (index, span) in spans.into_iter().enumerate() {
+        if (index + 1).is_multiple_of(CHECK_PERIOD) {
+            check_heap()?;
+        }
+        parts.set(index, make(span)?);
+    }
+    Ok(List::new(parts.len(), parts))
 }
 
 pub(super) fn count_matches<T: Text>(text: T, part: T, limit: usize) -> usize {

@@ -1,15 +1,13 @@
 //! Taking strings apart, and joining them.
 
-use super::spans::{End, around, between, check_parts, count_matches, limit_of, lines, nonempty, search, words};
+use super::spans::{End, around, between, count_matches, limit_of, lines, list_parts, nonempty, search, words};
 use sidewinder_core::prelude::*;
 use std::ops::Range;
 
 pub(super) const METHODS: &[Definition] = definitions![split, rsplit, splitlines, partition, rpartition, join, replace];
 
-fn list_of(text: Str, spans: Vec<Range<usize>>) -> List {
-    let parts = Array::new(spans.len());
-    spans.into_iter().enumerate().for_each(|(index, span)| parts.set(index, text.substring(span).value()));
-    List::new(parts.len(), parts)
+fn list_of(text: Str, spans: Vec<Range<usize>>) -> Result<List> {
+    list_parts(spans, |span| Ok(text.substring(span).value()))
 }
 
 fn split_from(from: End, text: Str, separator: Option<Value>, limit: Option<i64>) -> Result<List> {
@@ -20,7 +18,7 @@ fn split_from(from: End, text: Str, separator: Option<Value>, limit: Option<i64>
         }
         Some(other) => return Err(Type::TypeError.error_about("must be str or None, not {}", other)),
     };
-    Ok(list_of(text, spans?))
+    list_of(text, spans?)
 }
 
 #[builtin(writes())]
@@ -35,7 +33,7 @@ fn rsplit(this: Str, #[named] sep: Option<Value>, #[named] maxsplit: Option<i64>
 
 #[builtin]
 fn splitlines(this: Str, #[named] keepends: Option<bool>) -> Result<List> {
-    Ok(list_of(this, lines(this, keepends == Some(true))?))
+    list_of(this, lines(this, keepends == Some(true))?)
 }
 
 fn partition_from(from: End, text: Str, separator: Value) -> Result<Tuple> {
@@ -85,14 +83,7 @@ fn replace(this: Str, old: Str, new: Str, #[named] count: Option<i64>) -> Result
     if let (Units::Narrow(text), Units::Narrow(image)) = (this.units(), new.units()) {
         return Ok(replace_narrow(this, text, old, image, limit)?.unwrap_or_else(|| this.exact()));
     }
-    check_parts(this, || count_matches(this, old, limit))?;
-    let (mut parts, mut start) = (Vec::new(), 0);
-    search(this, old, 0..this.length(), End::Left, limit, |found| {
-        parts.extend([this.substring(start..found), new]);
-        start = found + old.length();
-    });
-    parts.push(this.substring(start..this.length()));
-    if let [whole] = parts[..] { Ok(whole) } else { Str::concatenate(&parts) }
+    join_list(new, list_of(this, between(this, old, End::Left, limit)?)?)
 }
 
 /// `text` is the bytes of `this`. `None` if nothing matches.
