@@ -5,6 +5,7 @@ use crate::idling::Vigil;
 use crate::{Deadline, NANOSECONDS};
 use rustix::io::Errno;
 use rustix::thread::futex;
+use sidewinder_core::handle_signals;
 use sidewinder_core::prelude::*;
 use sidewinder_gc::Native;
 use std::sync::Arc;
@@ -107,7 +108,8 @@ sidewinder_gc::root_as_nothing!(Waking);
 #[collects]
 fn attend(cx: Cx, waking: Waking, vigil: Vigil) -> Result<Vigil> {
     match waking {
-        Waking::ReleaseOrDeadline => {}
+        // The thread that has ended the wait may have sent a signal first. The next poll could be outside the `try`.
+        Waking::ReleaseOrDeadline => handle_signals(cx)?,
         Waking::Signal => poll(cx)?,
         Waking::NapEnded => return vigil.after_nap(cx),
     }

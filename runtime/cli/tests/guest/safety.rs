@@ -9,6 +9,7 @@ pub fn trials() -> impl Iterator<Item = Trial> {
     in_folders![
         interrupt_stops_compiled_code,
         interrupt_is_not_lost_in_a_finalizer,
+        interrupt_is_raised_by_the_wait_that_it_precedes,
         threads_take_turns_in_compiled_loops,
         no_page_is_writable_and_executable,
         hashes_are_seeded,
@@ -38,6 +39,26 @@ for spin in loop, tree, lambda: any(False for _ in iter(int, 1)):
         finally: print('finally')
     except KeyboardInterrupt: print('stopped')";
     assert_eq!(run(folder, &["-c", code]), printed(&"finally\nstopped\n".repeat(3)));
+}
+
+fn interrupt_is_raised_by_the_wait_that_it_precedes(folder: &Path) {
+    let code = "
+import _thread, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.setswitchinterval(100)
+def finish(lock):
+    _thread.interrupt_main()
+    lock.release()
+caught = 0
+for _ in range(200):
+    lock = _thread.allocate_lock()
+    lock.acquire()
+    try:
+        _thread.start_new_thread(finish, (lock,))
+        lock.acquire()
+    except KeyboardInterrupt: caught += 1
+print(caught)";
+    assert_eq!(run(folder, &["-c", code]), printed("200\n"));
 }
 
 /// One builtin makes finalizers due and then is interrupted, so that the same poll finds both.

@@ -63,7 +63,8 @@ fn unless_failed(code: i32) -> Result<()> {
 fn raise_signal(cx: Cx, signalnum: CInt) -> Result<()> {
     flush_writers(cx)?;
     // SAFETY: it touches no memory.
-    checked(last_error(unsafe { libc::raise(signalnum.number) }))?;
+    let raise = move || last_error(unsafe { libc::raise(signalnum.number) });
+    checked(blocking(cx, raise))?;
     poll(cx)
 }
 
