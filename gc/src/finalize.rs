@@ -8,6 +8,7 @@
 use crate::collect::Visitor;
 use crate::cx::{Cx, Entry};
 use crate::thread::{FINALIZERS_DUE, thread};
+use crate::weak::Cleared;
 use crate::{Object, Value, Weak, heap};
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, VecDeque};
@@ -34,6 +35,7 @@ pub(crate) struct Finalizers {
     /// The addresses of those among them that have been spared, and were too far back to remove at once.
     spared: FxHashSet<u64>,
     pub watched: Vec<Pending>,
+    callbacks_made: i64,
     due_callbacks: Vec<Pending>,
     due: Vec<Pending>,
     /// The first of each is running.
@@ -68,9 +70,15 @@ impl Finalizers {
     }
 
     /// The same, for those of weak references.
-    pub fn make_callbacks_due(&mut self, all: impl IntoIterator<Item = Pending>) {
-        self.due_callbacks.extend(all);
+    pub fn make_callbacks_due(&mut self, all: Vec<Cleared>) {
+        self.due_callbacks.extend(Cleared::in_order(all));
         self.ask_if_due();
+    }
+
+    /// An int that is greater each time.
+    pub fn number_callback(&mut self) -> Value {
+        self.callbacks_made += 1;
+        Value::from_small_i64(self.callbacks_made)
     }
 
     /// Has the next major collection judge those that are due once more, together with the garbage that they keep alive.

@@ -6,6 +6,7 @@
 use crate::finalize::{Finalizer, Pending};
 use crate::places::for_each_referent;
 use crate::{Array, Object, Value, heap, object};
+use std::cmp::Reverse;
 
 #[derive(Clone, Copy)]
 struct Callback(Option<Finalizer>);
@@ -19,7 +20,7 @@ const LASTING: Value = Value::immediate(1);
 #[object(sealed, unsafe_weak)]
 pub struct Weak {
     referent: Value,
-    /// It lives for as long as both this and the target do.
+    /// It lives for as long as both this and the target do. Beside a callback, it is a serial number instead.
     attached: Value,
     #[immutable]
     callback: Callback,
@@ -39,8 +40,11 @@ impl Weak {
     }
 
     /// If it is still reachable when it is cleared, `callback` is given `argument` at a later poll, like a finalizer.
+    /// The callbacks of one target run together, the newest first. Of the targets that one collection finds dead, the one
+    /// with the oldest callback goes first.
     pub fn with_callback(target: Object, callback: Finalizer, argument: Value) -> Weak {
-        Weak::new(target.value(), Value::NULL, Callback(Some(callback)), argument)
+        let serial = heap::with(|spaces| spaces.finalizers.number_callback());
+        Weak::new(target.value(), serial, Callback(Some(callback)), argument)
     }
 
     /// Unlike the others, it is not cleared if a finalizer can still reach `target`. That suits a table of interned strings.
@@ -70,7 +74,7 @@ impl Weak {
 
     /// `None` once it has been cleared.
     pub fn dependent(self) -> Option<Value> {
-        self.target().map(|_| self.attached())
+        self.target().map(|_| self.callback().0.map_or(self.attached(), |_| Value::NULL))
     }
 
     /// The target, the dependent and the callback's argument.
@@ -79,11 +83,30 @@ impl Weak {
     }
 
     /// Returns the callback, unless it was cleared before.
-    pub(crate) fn clear(self) -> Option<Pending> {
-        let finalizer = self.callback().0.filter(|_| !self.referent().is_null());
+    pub(crate) fn clear(self) -> Option<Cleared> {
+        let (target, serial, argument) = self.parts();
         self.set_referent(Value::NULL);
         self.set_attached(Value::NULL);
-        finalizer.map(|finalizer| Pending { finalizer, argument: self.argument() })
+        let callback = Pending { finalizer: self.callback().0?, argument };
+        Some(Cleared { callback, target: target.bits(), serial: serial.int()? })
+    }
+}
+
+/// The callback of a reference that has just been cleared.
+pub(crate) struct Cleared {
+    pub callback: Pending,
+    /// Its address, which tells targets apart only within one collection.
+    target: u64,
+    serial: i64,
+}
+
+impl Cleared {
+    /// In the order that [`Weak::with_callback`] promises. They are all that one collection has cleared.
+    pub fn in_order(mut all: Vec<Cleared>) -> Vec<Pending> {
+        all.sort_unstable_by_key(|cleared| (cleared.target, Reverse(cleared.serial)));
+        let mut groups: Vec<_> = all.chunk_by(|a, b| a.target == b.target).collect();
+        groups.sort_unstable_by_key(|group| group.last().map(|oldest| oldest.serial));
+        groups.into_iter().flatten().map(|cleared| cleared.callback).collect()
     }
 }
 

@@ -7,6 +7,7 @@ use super::{Marker, Marks, RootKind, Visitor, scan_roots};
 use crate::finalize::Pending;
 use crate::heap::{Spaces, shared};
 use crate::thread::thread;
+use crate::weak::Cleared;
 use crate::{Value, Weak, native};
 
 /// A guess at what a destructor costs, in the marker's units.
@@ -24,7 +25,7 @@ pub(crate) enum Cycle {
 
 /// In order. A number counts the entries of a list that have been kept so far.
 pub(crate) enum Decision {
-    ClearingWeak(Vec<Weak>),
+    ClearingWeak(Vec<Weak>, Vec<Cleared>),
     FindingFinalizable(usize, Vec<Pending>),
     /// This marks all that their finalizers can reach.
     OrderingFinalizable(Box<Order>),
@@ -94,7 +95,7 @@ impl Spaces {
         match &mut self.cycle {
             Cycle::Idle => true,
             Cycle::Marking(marker) => marker.drain(budget) && self.try_to_end_marking(budget),
-            Cycle::Deciding(marks, Decision::ClearingWeak(undecided)) => sift(
+            Cycle::Deciding(marks, Decision::ClearingWeak(undecided, cleared)) => sift(
                 (undecided, &mut 0),
                 budget,
                 |_| false,
@@ -102,7 +103,7 @@ impl Spaces {
                     if weak.is_lasting() {
                         self.finalizers.lasting.push(weak);
                     } else if !marks.contains(weak.parts().0) {
-                        self.finalizers.make_callbacks_due(weak.clear());
+                        cleared.extend(weak.clear());
                     }
                     OBJECT_EFFORT
                 },
@@ -181,9 +182,12 @@ impl Spaces {
             }
             Cycle::Marking(marker) => {
                 shared().host.iter().for_each(|host| host.marking_ended(&|value| marker.marks.contains(value)));
-                Cycle::Deciding(marker.marks, ClearingWeak(marker.undecided))
+                Cycle::Deciding(marker.marks, ClearingWeak(marker.undecided, Vec::new()))
             }
-            Cycle::Deciding(marks, ClearingWeak(_)) => Cycle::Deciding(marks, FindingFinalizable(0, Vec::new())),
+            Cycle::Deciding(marks, ClearingWeak(_, cleared)) => {
+                self.finalizers.make_callbacks_due(cleared);
+                Cycle::Deciding(marks, FindingFinalizable(0, Vec::new()))
+            }
             Cycle::Deciding(marks, FindingFinalizable(_, doomed)) => {
                 Cycle::Deciding(marks, OrderingFinalizable(Box::new(Order::new(doomed))))
             }

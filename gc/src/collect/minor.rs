@@ -6,13 +6,14 @@
 use super::order::Order;
 use super::{Marker, Marks, RootKind, Visitor, scan_roots};
 use crate::barrier::{self, Card};
-use crate::finalize::{Finalizers, Pending};
+use crate::finalize::Finalizers;
 use crate::handle::Reference;
 use crate::header::{FORWARDED, HAS_DESTINATION, NEEDS_BARRIER};
 use crate::heap::Spaces;
 use crate::layout::Tracing;
 use crate::old::OldSpace;
 use crate::places::{ALL_WORDS, Outline};
+use crate::weak::Cleared;
 use crate::{Handle, Value, Weak, native};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -91,7 +92,7 @@ impl Evacuator<'_> {
     }
 
     /// Clears those whose targets have died, and returns their callbacks.
-    fn decide_weak_references(&mut self) -> Vec<Pending> {
+    fn decide_weak_references(&mut self) -> Vec<Cleared> {
         let is_settled = (0..EPHEMERON_ROUNDS).any(|_| {
             let (dead, alive): (Vec<_>, Vec<_>) =
                 self.undecided.iter().flatten().copied().partition(|weak: &Weak| self.is_unreached(weak.parts().0));
@@ -106,7 +107,7 @@ impl Evacuator<'_> {
             callbacks.extend(is_settled.then(|| weak.clear()).flatten());
             self.scan(weak.reference(), ALL_WORDS);
         }
-        callbacks.iter_mut().for_each(|callback| self.visit(&mut callback.argument));
+        callbacks.iter_mut().for_each(|cleared| self.visit(&mut cleared.callback.argument));
         self.drain();
         callbacks
     }

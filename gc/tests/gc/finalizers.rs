@@ -149,6 +149,36 @@ fn a_weak_reference_is_cleared_before_the_finalizer_of_its_target() {
 }
 
 #[test]
+fn callbacks_run_by_target_and_the_newest_first() {
+    #[collects]
+    fn note(cx: Cx, number: Value) -> Result<(), Value> {
+        with_log(|log| log.push(number.int().unwrap()));
+        Ok(())
+    }
+    #[collects]
+    fn check(cx: Cx, is_old: bool) {
+        open_log();
+        let (targets, references) = (Array::new(3), Array::new(6));
+        (0..3).for_each(|index| targets.set(index, boxed(Value::NULL)));
+        for (number, target) in [1, 2, 1, 0, 2, 1].into_iter().enumerate() {
+            let (target, argument) = (targets.get(target).object().unwrap(), Value::from_i32(number as i32));
+            references.set(number, Weak::with_callback(target, entry!(note), argument).value());
+        }
+        if is_old {
+            cx.collect();
+        }
+        std::hint::black_box(targets);
+        cx.collect();
+        cx.poll().unwrap();
+        assert_eq!(with_log(std::mem::take), [5, 2, 0, 4, 1, 3]);
+        std::hint::black_box(references);
+    }
+    for (is_old, stress) in [(false, false), (true, false), (true, true)] {
+        heap(TINY_NURSERY, stress).enter(entry!(check), is_old);
+    }
+}
+
+#[test]
 fn what_is_due_waits_for_the_next_thread_to_enter() {
     #[collects]
     fn note(cx: Cx, _: Value) -> Result<(), Value> {

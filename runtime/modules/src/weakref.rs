@@ -1,6 +1,5 @@
 //! `_weakref`. Invariant: an object has at most one plain reference, that is, of no subclass and with no callback.
 
-use sidewinder_builtins::system::report_unraisable;
 use sidewinder_builtins::{
     address, class_get_item, first_weak_reference, forwarded, note_weak_reference, weak_references,
 };
@@ -15,9 +14,6 @@ struct Reference {
     callback: Value,
     /// Null until it has been asked for. It outlives the target.
     hash: Value,
-    /// All the references to its target, once there are several.
-    #[zeroed]
-    siblings: Option<WeakList>,
 }
 
 sidewinder_core::builtin_handles!(Reference "weakref.ReferenceType");
@@ -55,42 +51,21 @@ fn new(class: Class, target: Value, callback: Option<Value>, _keywords: Keywords
         Weak::with_callback(object, entry!(notify), reference.value())
     };
     reference.set_link(Some(link));
-    let siblings = note_weak_reference(object, reference.object(), is_plain)?;
-    reference.set_siblings(siblings);
-    // The first was made before there was a list.
-    for earlier in siblings.filter(|list| list.length() == 2).into_iter().flat_map(WeakList::living) {
-        Reference::of(earlier).into_iter().for_each(|earlier| earlier.set_siblings(siblings));
-    }
+    note_weak_reference(object, reference.object(), is_plain)?;
     Ok(reference.value())
 }
 
 #[builtin(name = "__init__")]
 fn init(_reference: Reference, _target: Value, _callback: Option<Value>) {}
 
-/// The collector gives the references to one object in any order, so the first runs all their callbacks, the newest first.
 #[collects]
 fn notify(cx: Cx, cleared: Value) -> std::result::Result<(), Value> {
     let reference = Reference::of(cleared).expect("it is its own callback's argument");
-    if let Some(list) = reference.siblings() {
-        let mut siblings: Vec<Reference> = list.living().filter_map(Reference::of).collect();
-        list.retain(|_| false);
-        while let Some(newest) = siblings.pop() {
-            call_back(cx, newest);
-        }
-    }
-    call_back(cx, reference);
-    Ok(())
-}
-
-#[collects]
-fn call_back(cx: Cx, reference: Reference) {
     let callback = reference.callback();
     reference.set_callback(NONE);
-    if callback != NONE
-        && let Err(error) = call_1(cx, callback, reference.value())
-    {
-        report_unraisable(cx, unraisable(error, "while calling weakref callback", callback));
-    }
+    call_1(cx, callback, cleared)
+        .map(drop)
+        .map_err(|error| unraisable(error, "while calling weakref callback", callback))
 }
 
 #[builtin(name = "__call__")]

@@ -18,8 +18,7 @@ pub fn first_weak_reference(target: Object) -> Option<Object> {
     WeakList::of(entry).map_or_else(|| weak_target(entry), WeakList::first)
 }
 
-/// Returns the list of them, if there is one.
-pub fn note_weak_reference(target: Object, reference: Object, is_plain: bool) -> Result<Option<WeakList>> {
+pub fn note_weak_reference(target: Object, reference: Object, is_plain: bool) -> Result<()> {
     let list = match vm().weak_references().get(target) {
         Some(entry) if let Some(list) = WeakList::of(entry) => list,
         Some(entry) if let Some(earlier) = weak_target(entry) => {
@@ -29,8 +28,8 @@ pub fn note_weak_reference(target: Object, reference: Object, is_plain: bool) ->
         }
         _ => {
             vm().weak_references().insert(target, Weak::to(reference).value());
-            return Ok(None);
+            return Ok(());
         }
     };
-    if is_plain { list.push_front(reference) } else { list.push(reference) }.and(Ok(Some(list)))
+    if is_plain { list.push_front(reference) } else { list.push(reference) }
 }

@@ -123,6 +123,15 @@ for is_old in False, True:
     gc.collect()
     print("the newest callback first", called)
 
+    called, targets = [], [Noisy(number) for number in range(4)]
+    references = [ref(targets[number % 4], lambda _, number=number: called.append(number)) for number in range(8)]
+    if is_old:
+        gc.collect()
+    while targets:
+        del targets[0]
+    gc.collect()
+    print("target by target", called)
+
 
 class Last:
     def __del__(self):
