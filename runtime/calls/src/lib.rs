@@ -15,7 +15,7 @@ mod writers;
 pub use arguments::{Descriptor, OsPath, c_text, fspath};
 pub use buffers::{Writable, slice_of, to_bytes, to_vec};
 pub use calling::{NO_PATHS, checked, last_error, system_call, transfer};
-pub use lock::Lock;
+pub use lock::{Handlers, Lock};
 pub use numbers::*;
 pub use reclaiming::{note_closed, note_opened, prepare_to_start_program};
 pub use writers::{Flusher, flush_writers, flush_writers_with, forget_writers, note_writer};

@@ -26,6 +26,17 @@ pub struct Lock {
 
 sidewinder_core::builtin_handles!(Lock "_thread.lock");
 
+/// When the handlers of signals that come during a wait run.
+#[derive(Clone, Copy, PartialEq, Eq, Data)]
+pub enum Handlers {
+    /// One that raises leaves the lock untaken.
+    BeforeTaking,
+    /// The same if the signal interrupts the wait. If a release ends it, they run once the lock is taken.
+    AfterTaking,
+    /// At the next poll. Nothing interrupts the wait.
+    Later,
+}
+
 #[traced]
 impl Lock {
     pub fn unowned() -> Lock {
@@ -41,14 +52,19 @@ impl Lock {
         self.count() > 0 && self.owner() == vm().thread().identity()
     }
 
-    /// `timeout` is in seconds, and negative for none.
-    pub fn take(self, cx: Cx, timeout: f64) -> Result<bool> {
+    /// Says whether it was free.
+    pub fn try_take(self) -> bool {
         if self.count() > 0 {
-            return Ok(timeout != 0.0 && self.compete(cx, timeout)?);
+            return false;
         }
         self.set_count(1);
         self.set_owner(vm().thread().identity());
-        Ok(true)
+        true
+    }
+
+    /// `timeout` is in seconds, and negative for none.
+    pub fn take(self, cx: Cx, timeout: f64, handlers: Handlers) -> Result<bool> {
+        Ok(self.try_take() || timeout != 0.0 && self.compete(cx, timeout, handlers)?)
     }
 
     pub fn free(self) {
@@ -71,12 +87,12 @@ impl Lock {
     }
 
     #[residual]
-    fn compete(self, cx: Cx, timeout: f64) -> Result<bool> {
+    fn compete(self, cx: Cx, timeout: f64, handlers: Handlers) -> Result<bool> {
         let (deadline, identity, mut has_lost) = (in_seconds(timeout), vm().thread().identity(), false);
         let mut vigil = Vigil::begin();
-        while self.count() > 0 {
-            if deadline.has_passed() {
-                return Ok(false);
+        let is_taken = loop {
+            if self.count() == 0 || deadline.has_passed() {
+                break self.try_take();
             }
             let is_heir = has_lost && self.heir() == 0;
             if is_heir {
@@ -85,14 +101,17 @@ impl Lock {
             }
             let waking = self.sleep(cx, deadline, vigil);
             if is_heir && self.heir() != identity {
-                return Ok(true);
+                break true;
             } else if is_heir {
                 self.set_heir(0);
             }
-            vigil = attend(cx, waking, vigil)?;
+            vigil = attend(cx, waking, vigil, handlers)?;
             has_lost = true;
+        };
+        if handlers == Handlers::AfterTaking {
+            handle_signals(cx)?;
         }
-        self.take(cx, 0.0)
+        Ok(is_taken)
     }
 }
 
@@ -106,12 +125,13 @@ enum Waking {
 sidewinder_gc::root_as_nothing!(Waking);
 
 #[collects]
-fn attend(cx: Cx, waking: Waking, vigil: Vigil) -> Result<Vigil> {
-    match waking {
+fn attend(cx: Cx, waking: Waking, vigil: Vigil, handlers: Handlers) -> Result<Vigil> {
+    match (waking, handlers) {
+        (_, Handlers::Later) | (Waking::ReleaseOrDeadline, Handlers::AfterTaking) => {}
         // The thread that has ended the wait may have sent a signal first. The next poll could be outside the `try`.
-        Waking::ReleaseOrDeadline => handle_signals(cx)?,
-        Waking::Signal => poll(cx)?,
-        Waking::NapEnded => return vigil.after_nap(cx),
+        (Waking::ReleaseOrDeadline, Handlers::BeforeTaking) => handle_signals(cx)?,
+        (Waking::Signal, _) => poll(cx)?,
+        (Waking::NapEnded, _) => return vigil.after_nap(cx),
     }
     Ok(vigil)
 }
@@ -131,7 +151,7 @@ impl Lock {
         let mut vigil = Vigil::begin();
         while self.count() > 0 && !deadline.has_passed() {
             let waking = self.sleep(cx, deadline, vigil);
-            vigil = attend(cx, waking, vigil)?;
+            vigil = attend(cx, waking, vigil, Handlers::BeforeTaking)?;
         }
         Ok(self.count() == 0)
     }

@@ -9,7 +9,7 @@ use sidewinder_gc::Entry;
 
 const WRITERS: &str = "unflushed files";
 
-/// Hands the system what a stream that has been listed holds. It leaves any other object alone.
+/// Hands the system what a stream that has been listed holds, or lists it again if it is in use. It leaves any other object alone.
 #[derive(Clone, Copy)]
 pub struct Flusher(pub Entry<Value, Result<()>>);
 
@@ -20,7 +20,7 @@ struct Writers {
     #[immutable]
     flusher: Flusher,
     listed: Option<WeakList>,
-    /// The lists that are being flushed. That lets other threads run, and they must not take those files for done.
+    /// The lists that are being flushed. Waiting for a finalizer lets other threads run, and they must not take those files for done.
     in_hand: List,
 }
 
@@ -74,12 +74,7 @@ fn flush_each(cx: Cx, writers: Writers, list: WeakList) -> Result<()> {
     let mut files: Vec<Value> = if list.has_lost_any() { cx.awaiting_finalization() } else { Vec::new() };
     files.extend(living);
     for file in files {
-        // What cannot be written stays pending, and the file's owner is told.
-        if let Err(error) = writers.flusher().0.call(cx, file)
-            && ![Type::OSError, Type::ValueError, Type::RuntimeError].iter().any(|&ty| error.is(ty))
-        {
-            return Err(error);
-        }
+        writers.flusher().0.call(cx, file)?;
     }
     Ok(())
 }

@@ -137,6 +137,17 @@ impl FileIO {
         transfer(cx, self.is_regular(), move || unless_blocked(io::write(file.fd(), &data[start..])))
     }
 
+    /// Writes as much as the system takes, and says how much. No other thread runs meanwhile, so it must be on a disk.
+    pub fn write_at_once(self, data: &[u8]) -> usize {
+        let (Ok(file), mut written) = (self.descriptor(), 0) else { return 0 };
+        while written < data.len()
+            && let Ok(count @ 1..) = io::retry_on_intr(|| io::write(file.fd(), &data[written..]))
+        {
+            written += count;
+        }
+        written
+    }
+
     pub fn move_to(self, offset: i64, whence: i64) -> Result<i64> {
         let outcome = self.descriptor()?.seek(offset, whence);
         if self.can_seek().is_null() {

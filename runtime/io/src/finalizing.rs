@@ -55,9 +55,9 @@ pub(crate) fn abandon(cx: Cx, this: Value) -> Result<()> {
 #[collects]
 pub(crate) fn flush_if_listed(cx: Cx, stream: Value) -> Result<()> {
     if let Some(text) = text::Wrapper::of(stream).filter(|text| text.is_listed()) {
-        text.hand_to_system(cx)
+        if text.hand_to_system(cx)? { Ok(()) } else { text.list() }
     } else if let Some(buffer) = buffered::Buffered::of(stream).filter(|buffer| buffer.is_listed()) {
-        buffer.hand_to_system(cx)
+        if buffer.hand_to_system(cx, None)? { Ok(()) } else { buffer.list() }
     } else {
         Ok(())
     }
@@ -119,6 +119,6 @@ pub fn close_remaining(cx: Cx) {
             report_unraisable(cx, unraisable(error, ACTIVITY, stream));
         }
     }
-    // A program's own `close` may have written another file. Only a signal's handler can make this fail.
+    // A program's own `close` may have written another file. Only a lack of memory can make this fail.
     _ = sidewinder_calls::flush_writers(cx);
 }

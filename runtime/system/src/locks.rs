@@ -1,7 +1,8 @@
 //! `_thread.lock` and `RLock`.
 
 use sidewinder_builtins::address;
-use sidewinder_calls::Lock;
+use sidewinder_calls::{Handlers, Lock};
+use sidewinder_core::handle_signals;
 use sidewinder_core::prelude::*;
 
 pub(crate) const TIMEOUT_MAX: f64 = 9_223_372_036.0;
@@ -61,12 +62,12 @@ fn reset(this: Lock) {
 
 #[builtin(traced)]
 fn acquire(cx: Cx, this: Lock, #[named] blocking_: Option<bool>, #[named] timeout: Option<f64>) -> Result<bool> {
-    this.take(cx, patience(blocking_, timeout)?)
+    this.take(cx, patience(blocking_, timeout)?, Handlers::AfterTaking)
 }
 
 #[builtin(traced, name = "__enter__")]
 fn enter(cx: Cx, this: Lock) -> Result<bool> {
-    this.take(cx, -1.0)
+    this.take(cx, -1.0, Handlers::BeforeTaking)
 }
 
 #[builtin(traced)]
@@ -112,9 +113,13 @@ fn recursion_count(this: Lock) -> i64 {
 
 #[builtin(traced, name = "acquire")]
 fn acquire_again(cx: Cx, this: Lock, #[named] blocking_: Option<bool>, #[named] timeout: Option<f64>) -> Result<bool> {
-    let timeout = patience(blocking_, timeout)?;
+    take_again(cx, this, patience(blocking_, timeout)?, Handlers::AfterTaking)
+}
+
+#[traced]
+fn take_again(cx: Cx, this: Lock, timeout: f64, handlers: Handlers) -> Result<bool> {
     if !is_owned(this) {
-        return this.take(cx, timeout);
+        return this.take(cx, timeout, handlers);
     }
     this.set_count(this.count() + 1);
     Ok(true)
@@ -122,7 +127,7 @@ fn acquire_again(cx: Cx, this: Lock, #[named] blocking_: Option<bool>, #[named] 
 
 #[builtin(traced, name = "__enter__")]
 fn enter_again(cx: Cx, this: Lock) -> Result<bool> {
-    acquire_again(cx, this, None, None)
+    take_again(cx, this, -1.0, Handlers::BeforeTaking)
 }
 
 #[builtin(traced, name = "release")]
@@ -156,5 +161,8 @@ fn release_save(this: Lock) -> Result<Tuple> {
 #[builtin(name = "_acquire_restore")]
 fn acquire_restore(cx: Cx, this: Lock, saved: Tuple) -> Result<()> {
     let count = to_index(cx, get_item(cx, saved.value(), from_length(0))?)?;
-    this.take(cx, -1.0).map(|_| this.set_count(count.max(1)))
+    // The `with` around a condition's `wait` releases the lock however that ends.
+    this.take(cx, -1.0, Handlers::Later)?;
+    this.set_count(count.max(1));
+    handle_signals(cx)
 }

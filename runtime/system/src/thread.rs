@@ -77,7 +77,8 @@ fn new_handle(_class: Class) -> Handle {
 fn make_handle(cx: Cx, identity: i64) -> Result<Handle> {
     let handle = Handle::new(identity as u64, true, None, allocate_lock());
     vm().extension_or(ADOPTED, WeakList::empty).push(handle.object())?;
-    handle.running().take(cx, 0.0).and(Ok(handle))
+    handle.running().try_take();
+    Ok(handle)
 }
 
 #[builtin(getter)]
@@ -142,7 +143,7 @@ fn start(cx: Cx, handle: Handle, function: Value, args: Tuple, keywords: Dict) -
     if !vm().has_threads() {
         vm().set_has_threads(cx, true);
     }
-    handle.running().take(cx, 0.0)?;
+    handle.running().try_take();
     let task = Persistent::new(Tuple::new(&[handle.value(), function, args.value(), keywords.value()]).value());
     let engine = Engine::current();
     let builder = std::thread::Builder::new().stack_size(SYSTEM_STACK_SIZE);

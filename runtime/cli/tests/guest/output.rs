@@ -14,6 +14,12 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         dropped_files_are_found_whole_beside_finalizers,
         other_threads_flush_a_file_in_order,
         truncating_leaves_what_is_pending,
+        an_encoder_may_flush_its_file,
+        flushing_others_swallows_no_exception,
+        flushing_others_leaves_no_lock_to_a_child,
+        a_refused_flush_is_reported_to_the_owner,
+        a_refused_write_does_not_come_later,
+        a_flush_writes_where_reading_stopped,
         dropped_files_reach_other_processes,
         dropped_scripts_can_be_run,
         files_opened_at_the_end_are_flushed,
@@ -146,8 +152,99 @@ fn truncating_leaves_what_is_pending(folder: &Path) {
 with open('p', 'w') as file:
     file.write('kept')
     file.buffer.truncate(0)
+print(open('p').read())
+with open('p', 'a') as log, open('p', 'r+') as other:
+    log.write('also')
+    other.truncate(0)
 print(open('p').read())";
-    assert_eq!(run(folder, &["-c", code]), printed("kept\n"));
+    assert_eq!(run(folder, &["-c", code]), printed("kept\nalso\n"));
+}
+
+fn an_encoder_may_flush_its_file(folder: &Path) {
+    let code = r"
+import codecs, os
+codecs.register_error('asking', lambda error: (os.stat('.') and '?', error.end))
+print('a', '\xe9', 'rest', sep='', end='', file=open('p', 'w', encoding='ascii', errors='asking'))
+print(open('p').read())";
+    assert_eq!(run(folder, &["-c", code]), printed("a?rest\n"));
+}
+
+fn flushing_others_swallows_no_exception(folder: &Path) {
+    let code = "
+import os, signal, threading
+def expire(*_):
+    global has_run
+    has_run = True
+    raise TimeoutError
+def write():
+    with open('p', 'w') as file:
+        while not is_done: file.write('x'), file.seek(0), file.write('y'), os.stat('.')
+signal.signal(signal.SIGALRM, expire)
+is_done, caught = False, 0
+threading.Thread(target=write).start()
+for _ in range(50):
+    has_run = False
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.002)
+        while not has_run: os.stat('.')
+    except TimeoutError: caught += 1
+is_done = True
+print(caught)";
+    assert_eq!(run(folder, &["-c", code]), printed("50\n"));
+}
+
+fn flushing_others_leaves_no_lock_to_a_child(folder: &Path) {
+    let code = "
+import os, signal, threading, time
+def idle():
+    while not is_done: time.sleep(0)
+file, is_done, stuck = open('p', 'w'), False, 0
+for _ in range(4): threading.Thread(target=idle).start()
+for _ in range(50):
+    file.write('a'), file.flush(), file.write('b')
+    child = os.fork()
+    if not child: signal.alarm(10), file.write('c'), file.flush(), file.tell(), os._exit(0)
+    stuck += os.waitpid(child, 0)[1] != 0
+is_done = True
+print(stuck)";
+    assert_eq!(run(folder, &["-W", "ignore", "-c", code]), printed("0\n"));
+}
+
+fn a_refused_flush_is_reported_to_the_owner(folder: &Path) {
+    let code = "
+import os, resource
+resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+for size in -1, 1024:
+    try:
+        with open('p', 'w', buffering=size) as file: file.write('x' * 2000), os.stat('.')
+    except OSError as error: print(error)";
+    assert_eq!(run(folder, &["-c", code]), printed(&"[Errno 27] File too large\n".repeat(2)));
+}
+
+fn a_refused_write_does_not_come_later(folder: &Path) {
+    let code = r"
+import io
+class Raw(io.RawIOBase):
+    def writable(self): return True
+    def write(self, data):
+        print(bytes(data))
+        try: text.write('inner\n')
+        except RuntimeError: print('refused')
+        return len(data)
+text = io.TextIOWrapper(io.BufferedWriter(Raw()), line_buffering=True)
+text.write('outer\n')
+text.close()";
+    assert_eq!(run(folder, &["-c", code]), printed("b'outer\\n'\nrefused\n"));
+}
+
+fn a_flush_writes_where_reading_stopped(folder: &Path) {
+    let code = "
+import os
+open('p', 'w').write('abcdef')
+with open('p', 'r+') as file:
+    file.buffer.read(2), file.write('X'), os.stat('.'), file.write('Y')
+print(open('p').read())";
+    assert_eq!(run(folder, &["-c", code]), printed("abXYef\n"));
 }
 
 fn dropped_files_reach_other_processes(folder: &Path) {

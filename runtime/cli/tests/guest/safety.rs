@@ -10,6 +10,7 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         interrupt_stops_compiled_code,
         interrupt_is_not_lost_in_a_finalizer,
         interrupt_is_raised_by_the_wait_that_it_precedes,
+        interrupt_leaves_a_condition_its_lock,
         threads_take_turns_in_compiled_loops,
         no_page_is_writable_and_executable,
         hashes_are_seeded,
@@ -59,6 +60,23 @@ for _ in range(200):
     except KeyboardInterrupt: caught += 1
 print(caught)";
     assert_eq!(run(folder, &["-c", code]), printed("200\n"));
+}
+
+fn interrupt_leaves_a_condition_its_lock(folder: &Path) {
+    let code = "
+import _thread, os, signal, threading, time
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def wake(interrupt):
+    with condition: condition.notify(), time.sleep(0.05), interrupt()
+def kill(): os.kill(os.getpid(), signal.SIGINT), time.sleep(0.05)
+for lock, interrupt in (threading.Lock(), _thread.interrupt_main), (None, _thread.interrupt_main), (None, kill):
+    condition = threading.Condition(lock)
+    try:
+        with condition:
+            threading.Thread(target=wake, args=(interrupt,)).start()
+            condition.wait()
+    except KeyboardInterrupt: print('stopped')";
+    assert_eq!(run(folder, &["-c", code]), printed(&"stopped\n".repeat(3)));
 }
 
 /// One builtin makes finalizers due and then is interrupted, so that the same poll finds both.

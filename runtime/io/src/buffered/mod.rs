@@ -16,7 +16,7 @@ use crate::support::{
 };
 use crate::{DEFAULT_BUFFER_SIZE, finalizing};
 use sidewinder_builtins::call_named;
-use sidewinder_calls::Lock;
+use sidewinder_calls::{Handlers, Lock};
 use sidewinder_core::prelude::*;
 use sidewinder_gc::Native;
 use std::cell::RefCell;
@@ -158,14 +158,17 @@ impl Buffered {
 
     fn take_lock(self, cx: Cx) -> Result<()> {
         let is_mine = self.lock().is_owned();
-        if self.lock().take(cx, 0.0)?
-            || !is_mine && self.lock().take(cx, if finalizing::is_ending() { PATIENCE_AT_END } else { -1.0 })?
-        {
+        if self.lock().try_take() || !is_mine && self.wait_for_lock(cx)? {
             return Ok(());
         }
         let shown = to_repr(cx, self.value())?;
         let problem = if is_mine { "reentrant call inside" } else { "a daemon thread is still using" };
         Err(Type::RuntimeError.error(format!("{problem} {shown}")))
+    }
+
+    /// Says whether it has taken it.
+    fn wait_for_lock(self, cx: Cx) -> Result<bool> {
+        self.lock().take(cx, if finalizing::is_ending() { PATIENCE_AT_END } else { -1.0 }, Handlers::Later)
     }
 
     pub fn leave<T>(self, outcome: Result<T>) -> Result<T> {
@@ -300,11 +303,6 @@ fn seek(cx: Cx, this: Buffered, target: Value, whence: Option<i64>) -> Result<i6
 
 #[builtin]
 fn tell(cx: Cx, this: Buffered) -> Result<i64> {
-    // Another thread may be flushing it, and hold what is pending.
-    if this.can_write() && !this.lock().is_owned() && this.file().is_some_and(FileIO::is_on_disk) {
-        this.take_lock(cx)?;
-        this.lock().free();
-    }
     let position = this.tell_raw(cx)?;
     Ok(position.saturating_add(this.with(|buffers| buffers.output.len() as i64 - buffers.ahead().len() as i64)).max(0))
 }

@@ -2,6 +2,7 @@
 
 use super::Buffered;
 use crate::file::FileIO;
+use crate::text::Wrapper;
 use sidewinder_calls::{note_writer, to_vec};
 use sidewinder_core::handle_signals;
 use sidewinder_core::prelude::*;
@@ -29,10 +30,32 @@ impl Buffered {
         self.listed_in().is_some()
     }
 
-    /// Like `flush`, but it calls no method that a subclass may have.
-    pub fn hand_to_system(self, cx: Cx) -> Result<()> {
-        self.enter(cx, "flush of")?;
-        self.leave(self.drain(cx))
+    pub fn list(self) -> Result<()> {
+        note_writer(self.value(), self.listed_in()).map(|list| self.set_listed_in(Some(list)))
+    }
+
+    /// Writes what is pending, and then the text that is pending `above` it. Returns false if the stream is in use. Only a
+    /// finalizer can be using one that has been dropped, so nothing else is waited for.
+    pub fn hand_to_system(self, cx: Cx, above: Option<Wrapper>) -> Result<bool> {
+        let may_be_closing = !self.lock().is_owned() && sidewinder_gc::is_finalizing_elsewhere();
+        if !(self.lock().try_take() || may_be_closing && self.wait_for_lock(cx)?) {
+            return Ok(false);
+        }
+        if let Some(file) = self.file().filter(|file| self.can_write() && file.is_on_disk()) {
+            self.write_unseen(file, above.filter(|text| text.has_pending()));
+        }
+        self.leave(Ok(true))
+    }
+
+    /// It runs no guest code and no other thread, so none finds the stream half flushed. What the system refuses stays pending,
+    /// and the stream's owner is told.
+    fn write_unseen(self, file: FileIO, above: Option<Wrapper>) {
+        let ahead = self.with(|buffers| buffers.ahead().len() as i64);
+        if let Some(text) = above.filter(|_| ahead == 0 || file.move_to(-ahead, libc::SEEK_CUR.into()).is_ok()) {
+            self.forget_input();
+            self.with(|buffers| text.move_pending_to(&mut buffers.output));
+        }
+        self.with(|buffers| drop(buffers.output.drain(..file.write_at_once(&buffers.output))));
     }
 
     /// Says whether it could without waiting where it must not.
@@ -98,7 +121,7 @@ impl Buffered {
         let refused = if outcome.is_ok() { left.saturating_sub(self.size()) } else { left.min(count) };
         self.with(|buffers| buffers.output.truncate(left - refused));
         if left > refused && self.file().is_some_and(FileIO::is_on_disk) {
-            self.set_listed_in(Some(note_writer(self.value(), self.listed_in())?));
+            self.list()?;
         }
         outcome?;
         if refused > 0 { Err(would_block(count - refused)) } else { Ok(()) }

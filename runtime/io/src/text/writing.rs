@@ -15,22 +15,30 @@ impl Wrapper {
     /// Gives the buffer what is pending.
     #[inline(always)]
     pub(super) fn pass_on(self, cx: Cx) -> Result<()> {
-        if self.with(|state| state.pending.is_empty()) { Ok(()) } else { self.pass_on_pending(cx) }
+        if self.has_pending() { self.pass_on_pending(cx) } else { Ok(()) }
     }
 
     pub fn is_listed(self) -> bool {
         self.listed_in().is_some()
     }
 
-    /// Like `flush`, but it calls no method that a subclass may have.
-    pub fn hand_to_system(self, cx: Cx) -> Result<()> {
-        let Some(below) = Buffered::plain(self.buffer()) else { return self.pass_on(cx) };
-        if self.with(|state| !state.pending.is_empty()) {
-            // On a full disk, a full buffer would refuse the text and drop it.
-            below.hand_to_system(cx)?;
-            self.pass_on(cx)?;
-        }
-        below.hand_to_system(cx)
+    pub fn list(self) -> Result<()> {
+        note_writer(self.value(), self.listed_in()).map(|list| self.set_listed_in(Some(list)))
+    }
+
+    #[inline(always)]
+    pub fn has_pending(self) -> bool {
+        self.with(|state| !state.pending.is_empty())
+    }
+
+    pub fn move_pending_to(self, output: &mut Vec<u8>) {
+        self.with(|state| output.append(&mut state.pending));
+    }
+
+    /// As [`Buffered::hand_to_system`].
+    pub fn hand_to_system(self, cx: Cx) -> Result<bool> {
+        let Some(below) = Buffered::plain(self.buffer()) else { return Ok(true) };
+        below.hand_to_system(cx, Some(self))
     }
 
     fn pass_on_pending(self, cx: Cx) -> Result<()> {
@@ -42,9 +50,11 @@ impl Wrapper {
         if self.with(|state| plain.try_append(&state.pending).then(|| state.pending.clear())).is_some() {
             return Ok(());
         }
-        // Any thread may flush this file. Text that it took before the lock could be overtaken, or find the file closed.
-        plain.enter(cx, "write to")?;
-        plain.leave(plain.append_locked(cx, self.with(|state| take(&mut state.pending))))
+        // Text that was taken before the lock could be overtaken by another thread's. Text that is refused must not come later.
+        let entered = plain.enter(cx, "write to");
+        let data: Vec<u8> = self.with(|state| take(&mut state.pending));
+        entered?;
+        plain.leave(plain.append_locked(cx, data))
     }
 
     fn encode(self, cx: Cx, text: Str) -> Result<Bytes> {
@@ -65,10 +75,12 @@ pub(crate) fn write(cx: Cx, this: Wrapper, text: Str) -> Result<usize> {
     if this.with(|state| text.length() >= state.chunk_size) {
         this.pass_on(cx)?;
     }
-    let (newline, was_empty) = this.with(|state| (state.newline, state.pending.is_empty()));
+    let (newline, mut was_empty) = this.with(|state| (state.newline, state.pending.is_empty()));
     let expanded = newline.expand(text);
     if !this.with(|state| state.codec.is_some_and(|codec| codec.try_encode(expanded, &mut state.pending))) {
         let encoded = this.encode(cx, expanded)?;
+        // The encoder may have run code that flushed it.
+        was_empty = !this.has_pending();
         this.with(|state| state.pending.extend_from_slice(encoded.bytes()));
     }
     let (ends_line, is_due) = this.with(|state| {
@@ -80,7 +92,7 @@ pub(crate) fn write(cx: Cx, this: Wrapper, text: Str) -> Result<usize> {
     if ends_line || is_due {
         this.pass_on(cx)?;
     } else if was_empty && this.file().is_some_and(FileIO::is_on_disk) {
-        this.set_listed_in(Some(note_writer(this.value(), this.listed_in())?));
+        this.list()?;
     }
     if ends_line {
         this.flush_buffer(cx)?;
