@@ -34,3 +34,5 @@ attempt(lambda: math.log(0), lambda: math.log(-1.0), lambda: math.sin(math.inf),
 attempt(lambda: math.exp(1000), lambda: math.atanh(1), lambda: math.acosh(0), lambda: math.log1p(-1))
 attempt(lambda: math.pow(0, -1), lambda: math.log(2, 1), lambda: math.floor("a"), lambda: math.factorial(-1))
 attempt(lambda: math.fsum([math.inf, -math.inf]), lambda: math.fsum([1e308] * 2), lambda: math.ceil(math.nan))
+attempt(lambda: math.fsum(iter(lambda: 1e308, 0)), lambda: math.fsum([1e308, 1e308, "a"]))
+print(math.fsum([1e308, math.inf, 1e308]), math.fsum([math.inf, math.nan]), math.fsum([1, -math.inf, 2]))

@@ -55,18 +55,24 @@ fn floats(cx: Cx, iterable: Value) -> Result<Vec<f64>> {
 
 #[builtin]
 fn fsum(cx: Cx, iterable: Value) -> Result<f64> {
-    let (iterator, mut parts, mut special) = (iterate(cx, iterable)?, Vec::<f64>::new(), Vec::<f64>::new());
+    let (iterator, mut parts) = (iterate(cx, iterable)?, Vec::<f64>::new());
+    let (mut infinities, mut nans) = (0.0_f64, 0.0_f64);
     while let Some(item) = next_item(cx, iterator)? {
         let x = to_float(cx, item)?;
-        if x.is_finite() { add_exactly(&mut parts, x) } else { try_extend(&mut special, &[x])? }
+        if x.is_finite() {
+            add_exactly(&mut parts, x);
+        } else {
+            parts.clear();
+            if x.is_nan() { nans += x } else { infinities += x }
+        }
+        if parts.last().is_some_and(|part| !part.is_finite()) {
+            return Err(Type::OverflowError.error("intermediate overflow in fsum"));
+        }
     }
-    let total = rounded(parts);
-    if !total.is_finite() {
-        return Err(Type::OverflowError.error("intermediate overflow in fsum"));
-    } else if special.contains(&f64::INFINITY) && special.contains(&f64::NEG_INFINITY) {
+    if infinities.is_nan() {
         return Err(Type::ValueError.error("-inf + inf in fsum"));
     }
-    Ok(special.iter().fold(total, |total, x| total + x))
+    Ok(if infinities + nans == 0.0 { rounded(parts) } else { infinities + nans })
 }
 
 #[builtin]
