@@ -9,7 +9,7 @@ use std::path::PathBuf;
 const OPTIONS_VARIABLE: &str = "SIDEWINDER_OPTIONS";
 
 /// The JIT's own options come between these two.
-pub const USAGE: &str = "\
+const USAGE: &str = "\
 usage: sidewinder [options] [script.py | -c CODE | -m MODULE | -] [args]
 
 options:
@@ -25,13 +25,12 @@ options:
   -I              the same as -E -P -s
   -q              show no banner at the prompt
   -W FILTER       add a filter for warnings
-  -X NAME[=VALUE] set an entry of sys._xoptions. These also take effect: dev, faulthandler, int_max_str_digits,
-                  pycache_prefix and warn_default_encoding
+  -X NAME[=VALUE] set an entry of sys._xoptions
   -R              hash strings at random even if PYTHONHASHSEED is set
   -b, -d, -s, -S, -v
                   only set their entries of sys.flags
 ";
-pub const MORE_HELP: &str = "  \
+const MORE_OPTIONS: &str = "  \
   --gc stress     collect wherever that is allowed, poison what moved or was freed, and verify the heap
   --gc-summary    at exit, show what collecting cost, and the types that take the most memory
   --max-heap SIZE raise MemoryError when more than SIZE is alive, such as 512M (the default is the machine's memory)
@@ -39,8 +38,22 @@ pub const MORE_HELP: &str = "  \
   --heap-dump FILE
                   at exit, write every live object to FILE
   -h, -?, --help  show this help
+  --help-env, --help-xoptions, --help-all
+                  show the environment's variables, the -X options that take effect, or everything
   -V, --version   show the version
-
+";
+const X_OPTIONS: &str = "\
+-X options that take effect:
+  -X dev          turn on checks and warnings for development
+  -X faulthandler show a traceback at a crash
+  -X int_max_str_digits=NUMBER
+                  limit the digits in converting between int and str
+  -X pycache_prefix=FOLDER
+                  keep bytecode caches there
+  -X warn_default_encoding
+                  warn where a text file is opened with no encoding
+";
+const ENVIRONMENT: &str = "\
 environment:
   SIDEWINDER_OPTIONS
                   options that start with --jit, which child processes then have too
@@ -51,7 +64,7 @@ environment:
   PYTHONDONTWRITEBYTECODE, PYTHONINSPECT, PYTHONOPTIMIZE, PYTHONSAFEPATH, PYTHONUNBUFFERED, PYTHONWARNINGS
                   the same as -B, -i, -O, -P, -u and -W
   PYTHONDEVMODE, PYTHONFAULTHANDLER, PYTHONINTMAXSTRDIGITS, PYTHONPYCACHEPREFIX, PYTHONWARNDEFAULTENCODING
-                  the same as those -X options
+                  the same as the -X options of those names
   PYTHONSTARTUP   a file to run before the first prompt, if there is no program
 ";
 
@@ -59,8 +72,12 @@ environment:
 const MAX_HEAP_SIZES: [&str; 2] = ["2M", "1024T"];
 const NURSERY_SIZES: [&str; 2] = ["64K", "16G"];
 
+fn usage() -> String {
+    [USAGE, Options::HELP, MORE_OPTIONS].concat()
+}
+
 pub enum Command {
-    Help,
+    Help(String),
     Version,
     Run(Box<Run>),
 }
@@ -186,7 +203,10 @@ pub fn parse() -> Result<Command, Error> {
     python.source = loop {
         let Some(argument) = parser.next()? else { break Source::Unnamed };
         match argument {
-            Short('h' | '?') | Long("help") => return Ok(Command::Help),
+            Short('h' | '?') | Long("help") => return Ok(Command::Help(usage())),
+            Long("help-env") => return Ok(Command::Help(ENVIRONMENT.into())),
+            Long("help-xoptions") => return Ok(Command::Help(X_OPTIONS.into())),
+            Long("help-all") => return Ok(Command::Help([&usage(), ENVIRONMENT, X_OPTIONS].join("\n"))),
             Short('V') | Long("version") => return Ok(Command::Version),
             Long(name) if name.starts_with("jit") => {
                 let option = format!("--{name}");

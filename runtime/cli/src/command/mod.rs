@@ -10,7 +10,7 @@ use arguments::{Command, Run};
 use program::Ending;
 use sidewinder_builtins::system::describe_os_error;
 use sidewinder_gc::entry;
-use sidewinder_metainterp::{Engine, Options};
+use sidewinder_metainterp::Engine;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -19,7 +19,7 @@ const INTERRUPTED_STATUS: u8 = 130;
 
 pub fn main() -> ExitCode {
     let outcome = match arguments::parse() {
-        Ok(Command::Help) => show(&[arguments::USAGE, Options::HELP, arguments::MORE_HELP].concat()),
+        Ok(Command::Help(text)) => show(&text),
         Ok(Command::Version) => show(concat!("Python 3.14.0 (Sidewinder ", env!("CARGO_PKG_VERSION"), ")\n")),
         Ok(Command::Run(request)) => run(*request),
         Err(error) => Err(format!("{error}; try 'sidewinder -h'")),

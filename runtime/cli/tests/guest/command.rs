@@ -86,6 +86,9 @@ fn bad_options(folder: &Path) {
 fn help_and_version(folder: &Path) {
     assert!(run(folder, &["-h"]).stdout.starts_with("usage: sidewinder [options]"));
     assert_eq!(run(folder, &["-?"]), run(folder, &["-h"]));
+    let parts = ["-h", "--help-env", "--help-xoptions"].map(|option| run(folder, &[option]).stdout);
+    assert!(parts[0].lines().count() < 50 && parts[1].contains("PYTHONPATH") && parts[2].contains("-X dev"));
+    assert_eq!(run(folder, &["--help-all"]), printed(&parts.join("\n")));
     assert_eq!(run(folder, &["-V"]), printed(&format!("Python 3.14.0 (Sidewinder {})\n", env!("CARGO_PKG_VERSION"))));
 }
 
