@@ -21,19 +21,27 @@ pub(crate) fn initialize(cx: Cx, module: Module) {
 fn ascii_of(cx: Cx, data: Value) -> Result<Vec<u8>> {
     if let Some(text) = Str::of(data) {
         return match text.units() {
-            Units::Narrow(bytes) if bytes.is_ascii() => Ok(bytes.to_vec()),
+            Units::Narrow(bytes) if bytes.is_ascii() => check_input(bytes.len()).map(|()| bytes.to_vec()),
             _ => Err(Type::ValueError.error("string argument should contain only ASCII characters")),
         };
     }
     let complaint = "argument should be bytes, buffer or ASCII string, not '{}'";
-    Buffer::of(cx, data).map(Buffer::to_vec).map_err(|_| Type::TypeError.error_about(complaint, data))
+    let buffer = Buffer::of(cx, data).map_err(|_| Type::TypeError.error_about(complaint, data))?;
+    check_input(buffer.size()).map(|()| buffer.to_vec())
+}
+
+/// There must be room for a copy of it, and for a result as long.
+fn check_input(size: usize) -> Result<()> {
+    check_scratch(0, size * 2)
 }
 
 #[builtin]
 fn b2a_base64(data: Buffer, #[keyword] newline: Option<bool>) -> Result<Bytes> {
-    let mut encoded = base64::engine::general_purpose::STANDARD.encode(data.contents());
-    encoded.extend((newline != Some(false)).then_some('\n'));
-    to_bytes(encoded.as_bytes())
+    let length = data.size().div_ceil(3) * 4;
+    check_scratch(length, data.size() + length)?;
+    let mut encoded = vec![b'\n'; length + usize::from(newline != Some(false))];
+    base64::engine::general_purpose::STANDARD.encode_slice(data.contents(), &mut encoded).expect("there is room");
+    to_bytes(&encoded)
 }
 
 #[builtin]
@@ -172,7 +180,7 @@ fn a2b_uu(cx: Cx, string: Value) -> Result<Bytes> {
 #[builtin]
 fn a2b_qp(cx: Cx, #[named] data: Value, #[named] header: Option<bool>) -> Result<Bytes> {
     let text = ascii_of(cx, data)?;
-    let (mut rest, mut decoded) = (&text[..], Vec::new());
+    let (mut rest, mut decoded) = (&text[..], Vec::with_capacity(text.len()));
     loop {
         let (byte, used) = match *rest {
             [] | [b'='] => return to_bytes(&decoded),
@@ -197,6 +205,9 @@ fn b2a_qp(
     #[named] header: Option<bool>,
 ) -> Result<Bytes> {
     const LINE_LENGTH: usize = 76;
+    /// Each may become three, in a buffer that grows by doubling.
+    const SCRATCH_PER_BYTE: usize = 8;
+    check_scratch(0, data.size() * SCRATCH_PER_BYTE)?;
     let (bytes, is_text, is_header) = (data.contents(), istext != Some(false), header == Some(true));
     let first_break = bytes.iter().position(|&byte| byte == b'\n');
     let line_end: &[u8] = if first_break.is_some_and(|at| bytes[..at].ends_with(b"\r")) { b"\r\n" } else { b"\n" };

@@ -337,7 +337,7 @@ for action in (
 /// Each argument fits, and is made longer until the work on it does not.
 fn long_arguments_in_limited_address_space(folder: &Path) {
     let grow = r"
-import json, math, pickle
+import binascii, json, math, pickle
 def outgrows(item, action):
     length = 4 << 20 if type(item) is not list else 1 << 20
     action(item * (length // 4))
@@ -347,7 +347,9 @@ def outgrows(item, action):
             length += length // 2
     except MemoryError: return True
 on_text = repr, str.title, str.format, str.expandtabs, json.dumps, pickle.dumps, lambda text: text % ()
+on_text += lambda text: (text + '\u1234').find(text), lambda text: hasattr(json, text)
 on_bytes = repr, pickle.dumps, int.from_bytes, lambda data: data.decode('utf-16')
+on_bytes += binascii.a2b_base64, binascii.b2a_base64, binascii.a2b_qp, binascii.b2a_qp
 print(all(outgrows('x', action) for action in on_text), all(outgrows(b'x', action) for action in on_bytes))
 print(all(outgrows([0], action) for action in (repr, sorted, math.fsum)), outgrows('x', lambda text: text.replace('x', 'y' * 9)))
 ";

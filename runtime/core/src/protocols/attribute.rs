@@ -349,6 +349,9 @@ pub fn delete_attribute_plainly(cx: Cx, object: Value, name: Str) -> Result<()> 
 #[residual(writes())]
 #[cold]
 pub fn no_attribute(object: Value, name: Str) -> Exception {
+    if let Err(refusal) = check_scratch(name.size_in_bytes(), name.length() * SCRATCH_PER_CHARACTER) {
+        return refusal;
+    }
     let error = Type::AttributeError.error(match (Class::of(object), Module::of(object)) {
         (Some(class), _) => format!("type object '{}' has no attribute '{name}'", class.name()),
         (_, Some(module)) => module.lacks(name),

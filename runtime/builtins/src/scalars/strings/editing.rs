@@ -67,8 +67,9 @@ pub(in crate::scalars) fn expandtabs(this: Str, #[named] tabsize: Option<i64>) -
     let size = i32::try_from(tabsize.unwrap_or(8));
     let size = size.map_err(|_| Type::OverflowError.error("Python int too large to convert to C int"))?.max(0) as usize;
     let (mut expanded, mut line_start) = (Vec::new(), 0);
-    for code in this.working_codes()? {
+    for code in (0..this.length()).map(|index| this.code_at(index)) {
         if code != u32::from('\t') {
+            make_room(&mut expanded, 1)?;
             expanded.push(code);
         } else if size > 0 {
             let spaces = size - (expanded.len() - line_start) % size;

@@ -7,6 +7,7 @@ mod searching;
 pub(super) mod spans;
 mod splitting;
 mod templates;
+mod two_way;
 
 use super::bytes::Binary;
 use super::codecs::{decode, encode};

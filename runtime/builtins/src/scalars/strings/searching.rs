@@ -1,6 +1,6 @@
 //! Finding one string in another.
 
-use super::spans::{End, Text as _, bounds_of, first_match, has_affix, search, span_between, span_of};
+use super::spans::{End, Text as _, bounds_of, count_matches, first_match, has_affix, span_between, span_of};
 use sidewinder_core::prelude::*;
 
 pub(super) const METHODS: &[Definition] =
@@ -32,15 +32,14 @@ finders!(find index Left, rfind rindex Right);
 
 #[builtin]
 fn count(cx: Cx, this: Str, part: Str, start: Option<Value>, end: Option<Value>) -> Result<usize> {
-    let (span, mut total) = (span_of(cx, this, start, end)?, 0);
+    let span = span_of(cx, this, start, end)?;
     if span.start <= span.end
         && let Some(&[byte]) = part.narrow(0..part.length()).as_deref()
         && let Some(bytes) = this.narrow(span.clone())
     {
         return Ok(memchr::memchr_iter(byte, &bytes).count());
     }
-    search(this, part, span, End::Left, usize::MAX, |_| total += 1);
-    Ok(total)
+    Ok(count_matches(this, part, span, usize::MAX))
 }
 
 #[residual(writes())]

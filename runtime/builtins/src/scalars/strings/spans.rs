@@ -1,6 +1,7 @@
 //! Finding the parts of a string or of bytes, as ranges of positions. Invariant: a search takes time in proportion to
 //! the sum of the lengths of what is sought and what is passed over.
 
+use super::two_way;
 use memchr::memmem;
 use sidewinder_core::prelude::*;
 use sidewinder_text::chars;
@@ -108,14 +109,16 @@ pub(in crate::scalars) fn first_match<T: Text>(text: T, part: T, span: Range<usi
             let mut candidates = std::iter::successors(after(span.start), |&start| after(start + 1));
             candidates.find(|&start| has_affix(text, part, start..span.end, End::Left))
         }
-        (.., End::Left) => {
-            Some(span.start + scan(span.map(|index| text.code_at(index)), &codes(part).collect::<Vec<_>>())?)
-        }
-        (.., End::Right) => {
-            let reversed: Vec<_> = codes(part).rev().collect();
-            Some(last_start - scan(span.rev().map(|index| text.code_at(index)), &reversed)?)
+        _ => {
+            let distance = two_way::find(read(text, span.clone(), from), read(part, 0..part.length(), from))?;
+            Some(if from == End::Left { span.start + distance } else { last_start - distance })
         }
     }
+}
+
+/// The length of `span`, and its codes by their distance from one end.
+fn read(text: impl Text, span: Range<usize>, from: End) -> (usize, impl Fn(usize) -> u32) {
+    (span.len(), move |index| text.code_at(if from == End::Left { span.start + index } else { span.end - 1 - index }))
 }
 
 fn first_narrow_match(text: impl Text, part: &[u8], span: Range<usize>, from: End) -> Option<usize> {
@@ -151,30 +154,6 @@ fn for_each_position(byte: u8, bytes: &[u8], mut found: impl FnMut(usize)) {
         }
     }
     (bytes.len() - tail.len()..bytes.len()).filter(|&index| bytes[index] == byte).for_each(found);
-}
-
-/// Knuth, Morris and Pratt's search. Searching the bytes of wide characters would also match between them.
-fn scan(text: impl Iterator<Item = u32>, part: &[u32]) -> Option<usize> {
-    if part.is_empty() {
-        return Some(0);
-    }
-    // For each prefix of `part`, the length of the longest shorter one that it ends with.
-    let mut borders = vec![0; part.len()];
-    let extend = |borders: &[usize], mut matched: usize, code| {
-        while matched > 0 && part[matched] != code {
-            matched = borders[matched - 1];
-        }
-        matched + usize::from(part[matched] == code)
-    };
-    for index in 1..part.len() {
-        borders[index] = extend(&borders, borders[index - 1], part[index]);
-    }
-    let mut matched = 0;
-    let end = text.into_iter().position(|code| {
-        matched = extend(&borders, matched, code);
-        matched == part.len()
-    })?;
-    Some(end + 1 - part.len())
 }
 
 #[traced]
@@ -241,9 +220,9 @@ pub(in crate::scalars) fn list_parts(
     Ok(List::new(parts.len(), parts))
 }
 
-pub(super) fn count_matches<T: Text>(text: T, part: T, limit: usize) -> usize {
+pub(super) fn count_matches<T: Text>(text: T, part: T, span: Range<usize>, limit: usize) -> usize {
     let mut count = 0;
-    search(text, part, 0..text.length(), End::Left, limit, |_| count += 1);
+    search(text, part, span, End::Left, limit, |_| count += 1);
     count
 }
 
@@ -254,7 +233,7 @@ pub(in crate::scalars) fn between<T: Text>(
     from: End,
     limit: usize,
 ) -> Result<Vec<Range<usize>>> {
-    check_parts(text, || count_matches(text, separator, limit))?;
+    check_parts(text, || count_matches(text, separator, 0..text.length(), limit))?;
     let mut ends = Vec::new();
     search(text, separator, 0..text.length(), from, limit, |start| ends.push(start));
     if from == End::Right {

@@ -93,7 +93,7 @@ fn replace_narrow(this: Str, text: &[u8], old: Str, image: &[u8], limit: usize) 
     // The buffer grows by doubling. The matches need counting only if the worst case would not fit.
     let mut result = Vec::new();
     if !has_room_for(length_after(limit.min(text.len() + 1)).saturating_mul(2)) {
-        make_room(&mut result, length_after(count_matches(this, old, limit)))?;
+        make_room(&mut result, length_after(count_matches(this, old, 0..this.length(), limit)))?;
     }
     let mut rest = None;
     search(this, old, 0..text.len(), End::Left, limit, |found| {
