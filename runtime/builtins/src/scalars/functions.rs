@@ -63,6 +63,19 @@ fn modular(cx: Cx, base: Value, exponent: Value, modulus: Value) -> Result<Value
     {
         result = call_method_2(cx, method, exponent, base, modulus)?;
     }
+    // A builtin class of numbers is asked for its modulus too. A float refuses any base, and the others convert an int.
+    let class = class_of(modulus);
+    if result == NOT_IMPLEMENTED
+        && class.is_builtin()
+        && let Some(method) = class.special(Name::Power)
+    {
+        if as_float(modulus).is_some() {
+            result = call_method_2(cx, method, modulus, exponent, modulus)?;
+        } else if as_big(base).is_some() {
+            let converted = call_1(cx, class.value(), base)?;
+            result = call_method_2(cx, method, converted, exponent, modulus)?;
+        }
+    }
     if result == NOT_IMPLEMENTED {
         return Err(unsupported_operands("** or pow()", &[base, exponent, modulus], ", "));
     }

@@ -84,14 +84,16 @@ impl Int {
     }
 
     fn modular_power(base: Value, exponent: Value, modulus: Value) -> Result<Value> {
-        let (Some(modulus), exponent) = (as_big(modulus), big(exponent)) else { return Ok(NOT_IMPLEMENTED) };
+        let [Some(base), Some(exponent), Some(modulus)] = [base, exponent, modulus].map(as_big) else {
+            return Ok(NOT_IMPLEMENTED);
+        };
         if modulus.is_zero() {
             return Err(Type::ValueError.error("pow() 3rd argument cannot be 0"));
         } else if (&modulus).abs().is_one() {
             return Ok(from_length(0));
         }
         let ring = ConstDivisor::new((&modulus).unsigned_abs());
-        let base = ring.reduce(big(base));
+        let base = ring.reduce(base);
         let base = if exponent < IBig::ZERO { base.inv() } else { Some(base) };
         let base = base.ok_or_else(|| Type::ValueError.error("base is not invertible for the given modulus"))?;
         from_big(&numeric::int_divmod(&base.pow(&exponent.unsigned_abs()).residue().into(), &modulus)?.1)

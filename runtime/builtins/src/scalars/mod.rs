@@ -87,7 +87,7 @@ macro_rules! number_methods {
         #[builtin(name = "__pow__")]
         fn raised(this: $This, other: Value, modulus: Option<Value>) -> Result<Value> {
             match modulus {
-                _ if !$This::accepts(other) => Ok(NOT_IMPLEMENTED),
+                None | Some(NONE) if !$This::accepts(other) => Ok(NOT_IMPLEMENTED),
                 None | Some(NONE) => numeric::binary(BinaryOperator::Power, this.value, other),
                 Some(modulus) => $This::modular_power(this.value, other, modulus),
             }
@@ -96,7 +96,7 @@ macro_rules! number_methods {
         #[builtin(name = "__rpow__")]
         fn reflected_raised(this: $This, other: Value, modulus: Option<Value>) -> Result<Value> {
             match modulus {
-                _ if !$This::accepts(other) => Ok(NOT_IMPLEMENTED),
+                None | Some(NONE) if !$This::accepts(other) => Ok(NOT_IMPLEMENTED),
                 None | Some(NONE) => numeric::binary(BinaryOperator::Power, other, this.value),
                 Some(modulus) => $This::modular_power(other, this.value, modulus),
             }
