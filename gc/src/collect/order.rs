@@ -10,7 +10,6 @@ use crate::places::for_each_referent;
 use crate::{Value, Weak};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
-use std::ops::Range;
 
 enum Task {
     Enter(Value),
@@ -32,8 +31,6 @@ pub(crate) struct Order {
     tasks: Vec<Task>,
     /// What has been resurrected is numbered in turn.
     numbers: FxHashMap<u64, usize>,
-    /// It covers their addresses. In a minor collection that spares each old referent a lookup.
-    span: Range<u64>,
     progress: Vec<Progress>,
     /// The nodes that are open, and the positions at which their components may start.
     path: Vec<usize>,
@@ -44,8 +41,7 @@ pub(crate) struct Order {
 impl Order {
     pub(super) fn new(doomed: Vec<Pending>) -> Order {
         let tasks = doomed.iter().map(|pending| Task::Enter(pending.argument)).collect();
-        let first = doomed.first().map_or(0, |pending| pending.argument.bits());
-        Order { doomed, tasks, span: first..first, ..Order::default() }
+        Order { doomed, tasks, ..Order::default() }
     }
 
     /// Gives `resurrect` each dead node once, after which `is_dead` may say either of it. Returns whether it has finished.
@@ -84,7 +80,6 @@ impl Order {
     fn open(&mut self, node: Value, is_dead: impl Fn(Value) -> bool) {
         let (number, position) = (self.progress.len(), self.path.len());
         self.numbers.insert(node.bits(), number);
-        self.span = self.span.start.min(node.bits())..self.span.end.max(node.bits() + 1);
         self.progress.push(Progress::Open(position));
         self.starts.push(position);
         self.tasks.push(Task::Leave(position));
@@ -94,11 +89,7 @@ impl Order {
             // It was unreachable itself, so its callback does not run.
             weak.clear();
         }
-        for_each_referent(node, &mut |referent| {
-            if self.span.contains(&referent.bits()) || is_dead(referent) {
-                self.tasks.push(Task::Enter(referent));
-            }
-        });
+        for_each_referent(node, &mut |referent| self.tasks.push(Task::Enter(referent)));
     }
 
     pub(super) fn finish(mut self) -> Vec<Pending> {

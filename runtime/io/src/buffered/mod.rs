@@ -157,18 +157,18 @@ impl Buffered {
     }
 
     fn take_lock(self, cx: Cx) -> Result<()> {
-        let is_mine = self.lock().is_owned();
-        if self.lock().try_take() || !is_mine && self.wait_for_lock(cx)? {
+        if self.lock().try_take() || self.wait_for_lock(cx)? {
             return Ok(());
         }
-        let shown = to_repr(cx, self.value())?;
+        let (is_mine, shown) = (self.lock().is_owned(), to_repr(cx, self.value())?);
         let problem = if is_mine { "reentrant call inside" } else { "a daemon thread is still using" };
         Err(Type::RuntimeError.error(format!("{problem} {shown}")))
     }
 
-    /// Says whether it has taken it.
+    /// Says whether it has taken it. It does not wait for its own thread.
     fn wait_for_lock(self, cx: Cx) -> Result<bool> {
-        self.lock().take(cx, if finalizing::is_ending() { PATIENCE_AT_END } else { -1.0 }, Handlers::Later)
+        let patience = if finalizing::is_ending() { PATIENCE_AT_END } else { -1.0 };
+        Ok(!self.lock().is_owned() && self.lock().take(cx, patience, Handlers::Later)?)
     }
 
     pub fn leave<T>(self, outcome: Result<T>) -> Result<T> {

@@ -37,8 +37,8 @@ impl Buffered {
     /// Writes what is pending, and then the text that is pending `above` it. Returns false if the stream is in use. Only a
     /// finalizer can be using one that has been dropped, so nothing else is waited for.
     pub fn hand_to_system(self, cx: Cx, above: Option<Wrapper>) -> Result<bool> {
-        let may_be_closing = !self.lock().is_owned() && sidewinder_gc::is_finalizing_elsewhere();
-        if !(self.lock().try_take() || may_be_closing && self.wait_for_lock(cx)?) {
+        let is_taken = self.lock().try_take() || sidewinder_gc::is_finalizing_elsewhere() && self.wait_for_lock(cx)?;
+        if !is_taken {
             return Ok(false);
         }
         if let Some(file) = self.file().filter(|file| self.can_write() && file.is_on_disk()) {

@@ -67,7 +67,7 @@ pub(in crate::scalars) fn expandtabs(this: Str, #[named] tabsize: Option<i64>) -
     let size = i32::try_from(tabsize.unwrap_or(8));
     let size = size.map_err(|_| Type::OverflowError.error("Python int too large to convert to C int"))?.max(0) as usize;
     let (mut expanded, mut line_start) = (Vec::new(), 0);
-    for code in (0..this.length()).map(|index| this.code_at(index)) {
+    for code in super::spans::codes(this) {
         if code != u32::from('\t') {
             make_room(&mut expanded, 1)?;
             expanded.push(code);

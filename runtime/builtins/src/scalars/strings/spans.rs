@@ -56,7 +56,7 @@ impl Text for Str {
     }
 }
 
-fn codes(text: impl Text) -> impl DoubleEndedIterator<Item = u32> {
+pub(super) fn codes(text: impl Text) -> impl DoubleEndedIterator<Item = u32> {
     (0..text.length()).map(move |index| text.code_at(index))
 }
 
